@@ -1,0 +1,6 @@
+"""The shipped networks, and the code that trains and evaluates them."""
+
+from pathlib import Path
+
+FINDER = Path(__file__).parent / "finder.onnx"
+READER = Path(__file__).parent / "reader.onnx"

@@ -1,0 +1,45 @@
+"""The finder's network and its loss, both Ultralytics' own."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from ultralytics.cfg import get_cfg
+from ultralytics.nn.tasks import OBBModel
+
+from models.training.samples import FINDER_PX
+from vision.geometry import Floats, Image
+
+
+def network() -> nn.Module:
+    model = OBBModel(str(Path(__file__).with_name("finder.yaml")), verbose=False)
+    model.args = get_cfg(overrides={"cls": 1.5})
+    model.names = {0: "face", 1: "back"}
+    return model
+
+
+def turned(rng: Generator, images: Image, boxes: Floats) -> tuple[Image, Floats]:
+    """The batch after some quarter turns. Never a mirror: no card is printed that way."""
+    turns = int(rng.integers(4))
+    for _ in range(turns):
+        boxes[..., 1], boxes[..., 2] = boxes[..., 2].copy(), FINDER_PX - boxes[..., 1]
+    boxes[..., 5] = (boxes[..., 5] - turns * math.pi / 2 + math.pi / 4) % math.pi - math.pi / 4
+    return np.rot90(images, turns, (1, 2)), boxes
+
+
+def prepared(images: Tensor) -> Tensor:
+    """Ultralytics' models take RGB from 0 to 1."""
+    return images.flip(1) / 255
+
+
+def loss(model: OBBModel, output: dict[str, Tensor], boxes: Tensor) -> Tensor:
+    picture, row = torch.nonzero(boxes[..., 0] >= 0, as_tuple=True)
+    used = boxes[picture, row]
+    sizes = torch.cat([used[:, 1:5] / FINDER_PX, used[:, 5:]], 1)
+    exact = {name: value.float() if isinstance(value, Tensor) else value for name, value in output.items()}
+    parts, _ = model.loss({"batch_idx": picture.float(), "cls": used[:, 0], "bboxes": sizes}, exact)
+    total: Tensor = parts.sum() / len(boxes)
+    return total

@@ -1,0 +1,94 @@
+"""The reader's network and its loss."""
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from models.training.samples import ARM, CORNERS, COVERED, HELD, INDEX, KIND, NOTHING, SUIT
+from models.training.scenes import Side
+from referee.cards import SUITS
+from vision.crops import CROP_HEIGHT, CROP_WIDTH, FLAT_CROP
+from vision.geometry import Floats, Image
+from vision.lettering import INDICES
+
+OUTPUTS = ("kind", "index", "suit", "covered", "held", "arm", "corners")
+
+
+def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Module:
+    return nn.Sequential(
+        nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()
+    )
+
+
+class _Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.branch = nn.Sequential(nn.Conv2d(width, width, 3, 1, 1, bias=False), nn.BatchNorm2d(width))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return functional.relu(features + self.branch(features))
+
+
+class ReaderNetwork(nn.Module):
+    """Takes (n, 3, CROP_HEIGHT, CROP_WIDTH) BGR crops, each scaled to mean 0 and deviation 1, and gives OUTPUTS.
+
+    The name is pooled from anywhere in the crop. The corners and the arm are about where things are, so their head
+    keeps the layout.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            _layer(3, 16, 2),
+            _layer(16, 32, 2),
+            _Residual(32),
+            _layer(32, 64, 2),
+            _Residual(64),
+            _layer(64, 112, 2),
+            _Residual(112),
+            _Residual(112),
+        )
+        cells = (CROP_HEIGHT // 16) * (CROP_WIDTH // 16)
+        self.marks = _layer(112, 192, kernel=1)
+        self.layout = nn.Sequential(_layer(112, 32, kernel=1), nn.Flatten(), nn.Linear(32 * cells, 128), nn.ReLU())
+        self.naming = nn.Linear(2 * 192 + 128, 3 + len(INDICES) + len(SUITS) + 2)
+        self.placing = nn.Linear(128, 2 + 8)
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
+        features = self.body(crops)
+        marks, layout = self.marks(features), self.layout(features)
+        named = self.naming(torch.cat([marks.mean((2, 3)), marks.amax((2, 3)), layout], 1)).float()
+        placed = self.placing(layout).float()
+        return *named.split([3, len(INDICES), len(SUITS), 1, 1], 1), *placed.split([2, 8], 1)
+
+
+def turned(rng: Generator, crops: Image, labels: Floats) -> tuple[Image, Floats]:
+    """Half of the batches are upside down."""
+    if rng.random() < 0.5:
+        return crops, labels
+    labels[:, ARM] *= -1
+    labels[:, CORNERS] = -np.roll(labels[:, CORNERS], 4, axis=1)
+    return crops[:, ::-1, ::-1], labels
+
+
+def prepared(crops: Tensor) -> Tensor:
+    """As `vision.crops.standardised` does it at the table."""
+    mean = crops.mean((1, 2, 3), keepdim=True)
+    centred = crops - mean
+    return centred / (centred.square().mean((1, 2, 3), keepdim=True).sqrt() + FLAT_CROP)
+
+
+def loss(_model: nn.Module, output: tuple[Tensor, ...], labels: Tensor) -> Tensor:
+    kind, index, suit, covered, held, arm, corners = output
+    face, card = labels[:, KIND] == Side.FACE, labels[:, KIND] != NOTHING
+    return (
+        0.7 * functional.cross_entropy(kind, labels[:, KIND].long())
+        + functional.cross_entropy(index[face], labels[face, INDEX].long(), label_smoothing=0.005)
+        + 0.6 * functional.cross_entropy(suit[face], labels[face, SUIT].long(), label_smoothing=0.005)
+        + 0.8 * functional.binary_cross_entropy_with_logits(covered[card, 0], labels[card, COVERED])
+        + 0.4 * functional.binary_cross_entropy_with_logits(held[card, 0], labels[card, HELD])
+        + 0.8 * functional.mse_loss(arm[card], labels[card, ARM])
+        + 2.5 * functional.smooth_l1_loss(corners[card], labels[card, CORNERS], beta=0.1)
+    )

@@ -1,0 +1,99 @@
+"""Turns scenes into the arrays that each network learns from."""
+
+import math
+from collections.abc import Callable, Iterator
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from models.training.props import Props
+from models.training.scenes import Laid, Scene, Side
+from referee.cards import SUITS
+from vision import geometry
+from vision.crops import CARD_IN_CROP, CORNER_UNIT_PX, brightened, upright
+from vision.geometry import Floats, Image, Quad, mapped, rectangle
+from vision.lettering import INDICES
+from vision.synthetic.chance import log_uniform
+
+Sample = tuple[Image, Floats]
+Sampler = Callable[[Generator, Props], Iterator[Sample]]
+
+FINDER_PX = 160
+MOST_BOXES = 16
+ON_TOP_UP_TO = 0.03
+"""The share of a card that others may cover before the finder should pass it over."""
+COVERED_FROM = 0.008
+"""The share from which the reader should say that another card lies on this one."""
+
+KIND, INDEX, SUIT, COVERED, HELD = range(5)
+ARM, CORNERS = slice(5, 7), slice(7, 15)
+"""Columns of the reader's labels."""
+NOTHING = 2
+"""The reader's third kind, after Side.FACE and Side.BACK: a joker, clutter, or a box that fits no card."""
+
+
+def finder_samples(rng: Generator, props: Props) -> Iterator[Sample]:
+    """One picture, with MOST_BOXES rows of (side, x, y, long, short, angle), where unused rows have side -1."""
+    finer = rng.choice([1.0, 1.3, 1.7])
+    scene = Scene(rng, props, int(FINDER_PX * finer), log_uniform(rng, 38, 92) * finer)
+    shrink = cv2.INTER_AREA if rng.random() < 0.6 else cv2.INTER_LINEAR
+    boxes = np.full((MOST_BOXES, 6), -1, np.float32)
+    seen = [c for c in scene.cards if c.under_cards < ON_TOP_UP_TO and c.in_view * (1 - c.under_hands) > 0.35]
+    for row, card in zip(boxes, seen, strict=False):
+        quad = (card.quad + 0.5) / finer
+        side = Side.BACK if card.side is Side.BACK else Side.FACE
+        along = geometry.angle_of(quad) + math.pi / 2
+        row[:] = side, *geometry.centre(quad), geometry.length(quad), geometry.width(quad), along
+    yield brightened(cv2.resize(scene.image, (FINDER_PX, FINDER_PX), interpolation=shrink)), boxes
+
+
+def reader_samples(rng: Generator, props: Props) -> Iterator[Sample]:
+    """Crops of one scene's cards through loose boxes, and some through boxes that fit nothing."""
+    card_px = rng.uniform(100, 180) if rng.random() < 0.78 else rng.uniform(52, 100)
+    scene = Scene(rng, props, int(card_px * 2.3), card_px)
+    visible = [c for c in scene.cards if c.under_cards < 0.6 and c.in_view > 0.7]
+    visible = [c for c in visible if c.under_cards + c.under_hands < 0.72]
+    for card in visible:
+        covered = card.under_cards > COVERED_FROM
+        for _ in range(int(rng.random() < 0.5) if covered or card.side is Side.BACK else 2):
+            box = _loose_box(rng, card.quad)
+            if min(scene.cards, key=lambda other: geometry.apart(other.quad, box) + 8 * other.under_cards) is card:
+                yield _labelled(scene.image, box, card)
+    if rng.random() < 0.3:
+        buried = scene.cards[rng.integers(len(scene.cards))].quad if scene.cards else None
+        box = rectangle(rng.uniform(0.6, 1.7, 2) * card_px, 0.7 * card_px, card_px, rng.uniform(0, math.pi))
+        if buried is not None and rng.random() < 0.6:
+            turn = rng.choice([0, math.pi / 2, rng.uniform(0, math.pi)])
+            box = rectangle(geometry.centre(buried), 0.7 * card_px, card_px, geometry.angle_of(buried) + turn)
+        plain = [c for c in scene.cards if c.under_cards + c.under_hands < 0.85]
+        if all(geometry.apart(card.quad, box) > 0.24 * card_px for card in plain):
+            label = np.zeros(CORNERS.stop, np.float32)
+            label[KIND] = NOTHING
+            yield upright(scene.image, box)[0], label
+
+
+def _loose_box(rng: Generator, quad: Quad) -> Quad:
+    """As the finder would give it, or as the reader's own corners would on the next frame."""
+    size, slack = geometry.length(quad), rng.choice([0.3, 1.0, 1.0, 2.0])
+    if slack < 1:
+        box: Quad = quad + rng.normal(0, 0.012 * size, (4, 2))
+        return box
+    stretch = np.exp(rng.normal(0, 0.035 * slack, 2))
+    middle = geometry.centre(quad) + rng.normal(0, 0.022 * slack * size, 2)
+    angle = geometry.angle_of(quad) + rng.normal(0, 0.06 * slack)
+    return rectangle(middle, geometry.width(quad) * stretch[0], size * stretch[1], angle)
+
+
+def _labelled(image: Image, box: Quad, card: Laid) -> Sample:
+    crop, to_image = upright(image, box)
+    to_crop = np.linalg.inv(to_image)
+    label = np.zeros(CORNERS.stop, np.float32)
+    label[KIND] = NOTHING if card.side is Side.JOKER else card.side
+    label[INDEX], label[SUIT] = INDICES.index(card.index), SUITS.index(card.suit)
+    label[COVERED], label[HELD] = card.under_cards > COVERED_FROM, card.under_hands > 0.004
+    if label[HELD]:
+        middle = geometry.centre(card.quad)
+        label[ARM] = geometry.unit(mapped(middle + card.arm, to_crop) - mapped(middle, to_crop))
+    label[CORNERS] = (mapped(card.quad, to_crop) - CARD_IN_CROP).ravel() / CORNER_UNIT_PX
+    return crop, label

@@ -1,0 +1,211 @@
+"""Still pictures of piles, hands and clutter, with what is true of each card in them."""
+
+import math
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from models.training.props import Props
+from referee.cards import DECK, JACK, Card
+from vision import geometry
+from vision.geometry import Image, Point, Quad, heading, mapped, point, rectangle
+from vision.synthetic import optics
+from vision.synthetic.canvas import Shadow, Sprite, lay, smeared
+from vision.synthetic.chance import any_colour, log_uniform, pick
+from vision.synthetic.hands import hand_quad
+from vision.synthetic.marks import lettered, stamp
+
+_COURTS = [card for card in DECK if card.rank >= JACK]
+_FIRST_HAND = 200
+"""Cards are numbered from 1 in a scene's owner maps, and hands from here."""
+
+
+class Side(IntEnum):
+    FACE = 0
+    BACK = 1
+    JOKER = 2
+
+
+@dataclass
+class Laid:
+    """One card of a scene. Shares are of its area."""
+
+    quad: Quad
+    side: Side
+    index: str
+    suit: str
+    in_view: float = 1.0
+    under_cards: float = 0.0
+    under_hands: float = 0.0
+    arm: Point = field(default_factory=lambda: point(0, 0))
+    """The unit vector towards the elbow of the hand that hides most of it."""
+
+
+class Scene:
+    """A square picture, `side_px` across, in which a card is about `card_px` long."""
+
+    def __init__(self, rng: Generator, props: Props, side_px: int, card_px: float) -> None:
+        self._rng, self._props, self._card_px = rng, props, card_px
+        self._size = (side_px, side_px)
+        self._deck = pick(rng, props.decks)
+        tilt = math.radians(rng.uniform(0, 25) if rng.random() < 0.8 else rng.uniform(25, 50))
+        self._view = optics.viewpoint(
+            self._size, card_px, tilt=tilt, towards=rng.uniform(0, 2 * math.pi), distance=rng.uniform(3.5, 9)
+        )
+        self._lamp = heading(rng.uniform(0, 2 * math.pi))
+        self._edge_darkness = rng.uniform(0.08, 0.55)
+        self._on_top: Image = np.zeros(self._size, np.uint8)
+        self._top_card: Image = np.zeros(self._size, np.uint8)
+        self._pixels: list[int] = []
+        self._arms: list[Point] = []
+        self.cards: list[Laid] = []
+        self.image = self._table()
+        reach = side_px / card_px / 2
+        places: list[Point] = []
+        for _ in range(int(1 + 2.2 * reach**2)):
+            place = rng.uniform(-1, 1, 2) * (reach - 0.25 if places else max(reach - 0.8, 0.1))
+            if all(geometry.norm(place - other) > rng.uniform(0.85, 1.3) for other in places):
+                places.append(place)
+        for place in reversed(places):
+            self._pile(place)
+        for place in places[:2]:
+            self._visit(place)
+        self._measure()
+        self._photograph()
+
+    def _table(self) -> Image:
+        rng, side = self._rng, self._size[0]
+        top = pick(rng, self._props.tables)
+        turn = cv2.getRotationMatrix2D((200, 200), rng.uniform(0, 360), self._card_px / log_uniform(rng, 40, 200))
+        turn[:, 2] += side / 2 - 200
+        image: Image = cv2.warpAffine(top, turn, self._size, borderMode=cv2.BORDER_REFLECT)
+        for _ in range(rng.integers(1, 6) if rng.random() < 0.4 else 0):
+            place, size = rng.uniform(0, side, 2), rng.uniform(0.1, 1.8, 2) * self._card_px
+            tint = pick(rng, [any_colour(rng), (235, 235, 235), (20, 20, 20)])
+            outline = rectangle(place, size[0], size[1] * rng.choice([1, 4]), rng.uniform(0, math.pi)).astype(np.int32)
+            match rng.integers(4):
+                case 0:
+                    cv2.fillConvexPoly(image, outline, tint, cv2.LINE_AA)
+                case 1:
+                    cv2.circle(image, place.astype(int).tolist(), int(size[0] / 2), tint, -1, cv2.LINE_AA)
+                case 2:
+                    text = lettered("".join(rng.choice(list("AKQJ2345789xyz"), 4)))
+                    stamp(image, text, place, (size[0], size[0] / 3), tint)
+                case _:  # A scrap of some busy picture, as on a packet or a magazine.
+                    scrap = self._deck.sprite(pick(rng, _COURTS)).near(280)[50:-50, 45:-45]
+                    packet = Sprite(np.ascontiguousarray(scrap[..., rng.permutation(3)]), scrap[..., 3].copy())
+                    lay(image, packet, rectangle(place, size[0], size[1], rng.uniform(0, 3)), shadow=self._shadow(0))
+        return image
+
+    def _shadow(self, height: float) -> Shadow:
+        fall = self._card_px * (0.003 + 0.09 * height)
+        softness = max(0.6, self._card_px * (0.006 + 0.05 * height))
+        return Shadow(self._lamp * fall, softness, self._rng.uniform(0.15, 0.5) if height else self._edge_darkness)
+
+    def _pile(self, place: Point) -> None:
+        rng = self._rng
+        angle = rng.uniform(0, 2 * math.pi)
+        kind = rng.random()
+        if kind < 0.06:
+            return
+        if kind < 0.2:
+            for _ in range(rng.integers(1, 4)):
+                self._card(place + rng.normal(0, 0.025, 2), angle + rng.normal(0, 0.06), Side.BACK)
+        elif kind < 0.4:  # A fan or a spread: each card only a little over the last.
+            step, turn = heading(angle + rng.normal(0, 0.5)) * rng.uniform(0.12, 0.72), rng.normal(0, 0.2)
+            for behind in range(rng.integers(1, 4), -1, -1):
+                self._card(place - step * behind, angle - turn * behind)
+        else:
+            scatter, twist = rng.uniform(0.02, 0.22), rng.uniform(0.03, 0.7)
+            for _ in range(rng.choice([1, 1, 2, 2, 3, 4, 5, 8])):
+                self._card(place + rng.normal(0, scatter, 2), angle + rng.normal(0, twist))
+
+    def _visit(self, place: Point) -> None:
+        """Hands come to the pile, empty or with a card."""
+        rng = self._rng
+        for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):
+            towards = rng.uniform(0, 2 * math.pi)
+            arm, height = heading(towards), rng.uniform(0, 1) ** 2
+            smear = heading(towards + rng.normal(0, 0.3)) * self._card_px * 0.15 * rng.random() ** 4
+            middle = place + arm * rng.uniform(0, 0.9) + rng.normal(0, 0.15, 2)
+            if rng.random() < 0.65:
+                side = Side.BACK if rng.random() < 0.12 else None
+                self._card(middle, towards + math.pi / 2 + rng.normal(0, 0.45), side, height, smear)
+                tip = middle + arm * rng.uniform(-0.1, 0.55) + rng.normal(0, 0.08, 2)
+            else:
+                tip = place + arm * rng.uniform(-1.0, 0.7) + rng.normal(0, 0.25, 2)
+            quad = mapped(hand_quad(tip, arm, rng.uniform(1.3, 2.2)), self._view)
+            if np.abs(quad).max() > 12 * self._size[0] or not cv2.isContourConvex(quad.astype(np.float32)):
+                continue  # The arm would reach behind a steeply tilted camera.
+            patch = lay(self.image, pick(rng, self._props.hands), quad, shadow=self._shadow(0.7), smear=smear)
+            if patch:
+                self._on_top[patch.rows, patch.columns][patch.alpha > 128] = _FIRST_HAND + len(self._arms)
+                self._arms.append(geometry.unit(mapped(tip + 0.3 * arm, self._view) - mapped(tip, self._view)))
+
+    def _card(
+        self, middle: Point, angle: float, side: Side | None = None, height: float = 0, smear: Point | None = None
+    ) -> None:
+        rng = self._rng
+        if side is None:
+            side = Side.JOKER if rng.random() < 0.025 else Side.FACE
+        card: Card = pick(rng, _COURTS if rng.random() < 0.18 else DECK)
+        sprite = self._deck.sprite(card if side is Side.FACE else None)
+        if side is Side.JOKER:
+            sprite = pick(rng, self._props.jokers)
+        grown = 1 + 0.18 * height
+        turning = rng.uniform(0.55, 1) if height and rng.random() < 0.15 else 1
+        flat = rectangle(middle, self._deck.width * grown * turning, grown, angle)
+        quad = mapped(flat + rng.normal(0, 0.003 + 0.015 * height, (4, 2)), self._view)
+        shade = rng.uniform(0.95, 1.02) - height * rng.uniform(0, 0.12)
+        patch = lay(self.image, sprite, quad, shadow=self._shadow(height), smear=smear, shade=shade)
+        if patch is None:
+            return
+        solid = patch.alpha > 128
+        self._pixels.append(int(np.count_nonzero(solid)))
+        in_view = self._pixels[-1] / geometry.area(quad)
+        self.cards.append(Laid(quad, side, self._deck.index(card), card.suit, in_view))
+        for owners in (self._on_top, self._top_card):
+            owners[patch.rows, patch.columns][solid] = len(self.cards)
+
+    def _measure(self) -> None:
+        uncovered = np.bincount(self._top_card.ravel(), minlength=_FIRST_HAND)
+        hidden = [
+            np.bincount(self._top_card[self._on_top == _FIRST_HAND + hand], minlength=_FIRST_HAND)
+            for hand in range(len(self._arms))
+        ]
+        for number, (card, pixels) in enumerate(zip(self.cards, self._pixels, strict=True), 1):
+            card.under_cards = 1 - uncovered[number] / max(pixels, 1)
+            by_hand = [counts[number] for counts in hidden]
+            if any(by_hand):
+                card.under_hands, card.arm = sum(by_hand) / pixels, self._arms[int(np.argmax(by_hand))]
+
+    def _photograph(self) -> None:
+        rng, size, image = self._rng, self._size, self.image
+        if rng.random() < 0.25:
+            spot, radius = rng.uniform(0.2, 0.8, 2) * size[0], self._card_px * rng.uniform(0.15, 1)
+            image = optics.glared(image, optics.glare_map(size, spot, radius, rng.uniform(0.2, 0.9)))
+        level = rng.uniform(0.7, 1.25) if rng.random() < 0.75 else rng.uniform(0.25, 0.7)
+        light = optics.light_map(rng, size, level=level, uneven=rng.uniform(0, 0.2), cast=rng.uniform(0, 0.2))
+        if rng.random() < 0.15:  # Somebody's shadow falls across the table.
+            edge = rectangle(rng.uniform(0, size[0], 2), size[0] * rng.uniform(0.2, 1), size[0] * 3, rng.uniform(0, 3))
+            shade = cv2.fillConvexPoly(np.full_like(light, 255), edge.astype(np.int32), [rng.uniform(120, 210)] * 3)
+            light = cv2.multiply(light, cv2.blur(shade, (int(rng.integers(3, 20)),) * 2), scale=1 / 255)
+        haze = rng.uniform(0, 0.7) ** 3
+        curve = 255 * level * haze + 255 * (1 - haze) * np.linspace(0, 1, 256) ** log_uniform(rng, 0.7, 1.4)
+        image = cv2.LUT(optics.lit(image, light), np.clip(curve, 0, 255).astype(np.uint8))
+        vivid = rng.uniform(0.6, 1.25)
+        image = cv2.transform(image, vivid * np.eye(3) + (1 - vivid) / 3)
+        image = optics.softened(image, self._card_px * 0.013 * rng.random() ** 3)
+        if rng.random() < 0.08:
+            image = smeared(image, heading(rng.uniform(0, math.pi)) * self._card_px * rng.uniform(0.02, 0.05))
+        elif rng.random() < 0.25:
+            sharpen = rng.uniform(0.3, 1.2)
+            image = cv2.addWeighted(image, 1 + sharpen, optics.softened(image, 1.2), -sharpen, 0)
+        image = optics.noisy(rng, image, 9 * min(level, 1) * rng.random() ** 2)
+        if rng.random() < 0.6:
+            _, packed = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(35, 95))])
+            image = np.asarray(cv2.imdecode(packed, cv2.IMREAD_COLOR))
+        self.image = image

@@ -1,0 +1,46 @@
+"""Cards and seats, in the notation that the commands print."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
+SUITS = ("C", "D", "H", "S")
+ACE, JACK, QUEEN, KING = 1, 11, 12, 13
+
+
+class Seat(StrEnum):
+    """A player's place, named for the edge of the picture."""
+
+    SOUTH = "south"
+    NORTH = "north"
+    WEST = "west"
+    EAST = "east"
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Card:
+    """A rank from 1 (ace) to 13 (king), and a suit letter.
+
+    >>> Card.parse(" 10d")
+    Card(rank=10, suit='D')
+    """
+
+    rank: int
+    suit: str
+
+    def __post_init__(self) -> None:
+        if not ACE <= self.rank <= KING or self.suit not in SUITS:
+            raise ValueError(f"there is no card of rank {self.rank} and suit {self.suit!r}")
+
+    @classmethod
+    def parse(cls, name: str) -> "Card":
+        text = name.strip().upper()
+        if text[:-1] not in RANK_NAMES or text[-1] not in SUITS:
+            raise ValueError(f"{name!r} is not a card: write a rank and a suit letter, as in AS, 7H or 10D")
+        return cls(RANK_NAMES.index(text[:-1]) + 1, text[-1])
+
+    def __str__(self) -> str:
+        return RANK_NAMES[self.rank - 1] + self.suit
+
+
+DECK = tuple(Card(rank, suit) for suit in SUITS for rank in range(ACE, KING + 1))

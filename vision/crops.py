@@ -1,0 +1,50 @@
+"""The pictures that the networks see, cut the same way in training and at the table."""
+
+import cv2
+import numpy as np
+
+from vision.geometry import Floats, Image, Quad, length, mapping, point, rectangle
+
+CROP_WIDTH, CROP_HEIGHT = 96, 128
+MARGIN = 0.1
+"""Of the card's size, on each side: room for a loose box, and to see what lies on the card."""
+CARD_IN_CROP = rectangle(
+    point(CROP_WIDTH - 1, CROP_HEIGHT - 1) / 2, CROP_WIDTH / (1 + 2 * MARGIN), CROP_HEIGHT / (1 + 2 * MARGIN)
+)
+CORNER_UNIT_PX = 10.0
+"""The reader gives each corner as an offset from CARD_IN_CROP in these units."""
+FLAT_CROP = 4.0
+"""Grey levels added to a crop's deviation, so that scaling does not turn a blank crop into noise."""
+_SHARP_UP_TO = 1.8
+"""Shrinking by more than this with a bilinear warp would drop the thin strokes of an index."""
+
+
+def upright(image: Image, quad: Quad) -> tuple[Image, Floats]:
+    """The crop, and the homography from its pixels to the image's."""
+    to_image = mapping(CARD_IN_CROP, quad)
+    factor = int(length(quad) / length(CARD_IN_CROP) / _SHARP_UP_TO) + 1
+    finer = np.array([[1, 0, (1 - factor) / 2], [0, 1, (1 - factor) / 2], [0, 0, factor]])
+    crop = cv2.warpPerspective(
+        image,
+        to_image @ finer,
+        (CROP_WIDTH * factor, CROP_HEIGHT * factor),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+        borderMode=cv2.BORDER_REPLICATE,
+    )
+    if factor > 1:
+        crop = cv2.resize(crop, (CROP_WIDTH, CROP_HEIGHT), interpolation=cv2.INTER_AREA)
+    return crop, to_image
+
+
+def brightened(image: Image) -> Image:
+    """With its brightest value raised to white, so that a dim room looks to the finder like a bright one."""
+    return cv2.convertScaleAbs(image, alpha=255 / max(cv2.norm(image, cv2.NORM_INF), 48))
+
+
+def standardised(crop: Image) -> Floats:
+    """The reader's (1, 3, height, width) input, with mean 0 and deviation 1."""
+    means, deviations = cv2.meanStdDev(crop.reshape(CROP_HEIGHT, -1))
+    planes: Floats = np.ascontiguousarray(crop.transpose(2, 0, 1)[None]).astype(np.float32)
+    planes -= np.float32(means[0, 0])
+    planes *= np.float32(1 / (deviations[0, 0] + FLAT_CROP))
+    return planes

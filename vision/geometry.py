@@ -1,0 +1,95 @@
+"""Card outlines.
+
+A quad is a (4, 2) array of corners, clockwise in the picture, with the first two along a short edge.
+"""
+
+import math
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Image = NDArray[Any]
+"""(height, width, 3) uint8 in OpenCV's BGR order, unless a docstring says otherwise."""
+Quad = NDArray[Any]
+Point = NDArray[Any]
+Floats = NDArray[Any]
+
+CARD_WIDTH = 0.7
+"""In card lengths: between a bridge card's 0.64 and a poker card's 0.72."""
+
+_UNIT = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
+
+
+def point(x: float, y: float) -> Point:
+    return np.array([x, y], dtype=float)
+
+
+def heading(angle: float) -> Point:
+    return point(math.cos(angle), math.sin(angle))
+
+
+def norm(vector: Point) -> float:
+    return math.hypot(vector[0], vector[1])
+
+
+def unit(vector: Point) -> Point:
+    return vector / max(norm(vector), 1e-9)
+
+
+def rotation(angle: float) -> Floats:
+    """Multiply row vectors by this to turn them clockwise in the picture."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([[cos, sin], [-sin, cos]])
+
+
+def rectangle(middle: Point, width: float, height: float, angle: float = 0.0) -> Quad:
+    quad: Quad = (_UNIT * (width, height)) @ rotation(angle) + middle
+    return quad
+
+
+def centre(quad: Quad) -> Point:
+    middle: Point = (quad[0] + quad[1] + quad[2] + quad[3]) / 4
+    return middle
+
+
+def length(quad: Quad) -> float:
+    return (norm(quad[3] - quad[0]) + norm(quad[2] - quad[1])) / 2
+
+
+def width(quad: Quad) -> float:
+    return (norm(quad[1] - quad[0]) + norm(quad[2] - quad[3])) / 2
+
+
+def angle_of(quad: Quad) -> float:
+    """The turn that `rectangle` would need to lie along this quad."""
+    down = quad[3] - quad[0] + quad[2] - quad[1]
+    return math.atan2(-down[0], down[1])
+
+
+def area(quad: Quad) -> float:
+    return float(cv2.contourArea(quad.astype(np.float32)))
+
+
+def overlap(quad: Quad, other: Quad) -> float:
+    """The shared area, as a share of the smaller quad."""
+    shared, _ = cv2.intersectConvexConvex(quad.astype(np.float32), other.astype(np.float32))
+    return max(0.0, float(shared)) / max(min(area(quad), area(other)), 1e-9)
+
+
+def apart(quad: Quad, other: Quad) -> float:
+    """The mean distance between matching corners. A card is the same after half a turn."""
+    straight, turned = quad - other, quad - other[[2, 3, 0, 1]]
+    return float(min(np.hypot(*straight.T).sum(), np.hypot(*turned.T).sum())) / 4
+
+
+def mapping(source: Quad, target: Quad) -> Floats:
+    """The 3 x 3 homography that takes one quad to the other."""
+    return cv2.getPerspectiveTransform(source.astype(np.float32), target.astype(np.float32))
+
+
+def mapped(points: Floats, homography: Floats) -> Floats:
+    lifted = points @ homography[:, :2].T + homography[:, 2]
+    flat: Floats = lifted[..., :2] / lifted[..., 2:]
+    return flat

@@ -1,0 +1,1 @@
+"""A drawn table with simulated players, for the demo, the tests and the training scenes."""
