@@ -14,7 +14,7 @@ from vision import geometry
 from vision.crops import CARD_IN_CROP, CORNER_UNIT_PX, brightened, upright
 from vision.geometry import Floats, Image, Quad, mapped, rectangle
 from vision.lettering import INDICES
-from vision.synthetic.chance import log_uniform
+from vision.synthetic.chance import log_uniform, pick
 
 Sample = tuple[Image, Floats]
 Sampler = Callable[[Generator, Props], Iterator[Sample]]
@@ -25,6 +25,8 @@ ON_TOP_UP_TO = 0.03
 """The share of a card that others may cover before the finder should pass it over."""
 COVERED_FROM = 0.008
 """The share from which the reader should say that another card lies on this one."""
+CLOSE_UPS = 0.06
+"""The share of scenes whose cards are far too large, which teach that a piece of a card is no card."""
 
 KIND, INDEX, SUIT, COVERED, HELD = range(5)
 ARM, CORNERS = slice(5, 7), slice(7, 15)
@@ -35,10 +37,13 @@ NOTHING = 2
 
 def finder_samples(rng: Generator, props: Props) -> Iterator[Sample]:
     """One picture, with MOST_BOXES rows of (side, x, y, long, short, angle), where unused rows have side -1."""
+    boxes = np.full((MOST_BOXES, 6), -1, np.float32)
+    if rng.random() < CLOSE_UPS:
+        yield brightened(Scene(rng, props, FINDER_PX, log_uniform(rng, 135, 330)).image), boxes
+        return
     finer = rng.choice([1.0, 1.3, 1.7])
     scene = Scene(rng, props, int(FINDER_PX * finer), log_uniform(rng, 38, 92) * finer)
     shrink = cv2.INTER_AREA if rng.random() < 0.6 else cv2.INTER_LINEAR
-    boxes = np.full((MOST_BOXES, 6), -1, np.float32)
     seen = [c for c in scene.cards if c.under_cards < ON_TOP_UP_TO and c.in_view * (1 - c.under_hands) > 0.35]
     for row, card in zip(boxes, seen, strict=False):
         quad = (card.quad + 0.5) / finer
@@ -50,6 +55,9 @@ def finder_samples(rng: Generator, props: Props) -> Iterator[Sample]:
 
 def reader_samples(rng: Generator, props: Props) -> Iterator[Sample]:
     """Crops of one scene's cards through loose boxes, and some through boxes that fit nothing."""
+    if rng.random() < CLOSE_UPS:
+        yield from _fragments(rng, props)
+        return
     card_px = rng.uniform(100, 180) if rng.random() < 0.78 else rng.uniform(52, 100)
     scene = Scene(rng, props, int(card_px * 2.3), card_px)
     visible = [c for c in scene.cards if c.under_cards < 0.6 and c.in_view > 0.7]
@@ -68,9 +76,30 @@ def reader_samples(rng: Generator, props: Props) -> Iterator[Sample]:
             box = rectangle(geometry.centre(buried), 0.7 * card_px, card_px, geometry.angle_of(buried) + turn)
         plain = [c for c in scene.cards if c.under_cards + c.under_hands < 0.85]
         if all(geometry.apart(card.quad, box) > 0.24 * card_px for card in plain):
-            label = np.zeros(CORNERS.stop, np.float32)
-            label[KIND] = NOTHING
-            yield upright(scene.image, box)[0], label
+            yield _nothing(scene.image, box)
+
+
+def _fragments(rng: Generator, props: Props) -> Iterator[Sample]:
+    """Small boxes on the corners of large cards, and on the table around them."""
+    card_px = rng.uniform(160, 260)
+    scene = Scene(rng, props, int(card_px * 1.8), card_px)
+    for _ in range(7):
+        size = card_px * rng.uniform(0.2, 0.68) * geometry.point(rng.uniform(0.5, 0.85), 1)
+        middle, angle = rng.uniform(0.2, 1.6, 2) * card_px, rng.uniform(0, math.pi)
+        if scene.cards and rng.random() < 0.55:
+            quad = pick(rng, scene.cards[-3:]).quad
+            sideways = rng.random() < 0.25
+            angle = geometry.angle_of(quad)
+            room = geometry.point(geometry.width(quad), geometry.length(quad)) - size[:: -1 if sideways else 1]
+            middle = geometry.centre(quad) + (room / 2 * rng.choice([-1, -1, 0, 1, 1], 2)) @ geometry.rotation(angle)
+            angle += sideways * math.pi / 2
+        yield _nothing(scene.image, rectangle(middle, size[0], size[1], angle))
+
+
+def _nothing(image: Image, box: Quad) -> Sample:
+    label = np.zeros(CORNERS.stop, np.float32)
+    label[KIND] = NOTHING
+    return upright(image, box)[0], label
 
 
 def _loose_box(rng: Generator, quad: Quad) -> Quad:

@@ -151,7 +151,7 @@ class Scene:
         rng = self._rng
         if side is None:
             side = Side.JOKER if rng.random() < 0.025 else Side.FACE
-        card: Card = pick(rng, _COURTS if rng.random() < 0.18 else DECK)
+        card: Card = pick(rng, _COURTS if rng.random() < 0.24 else DECK)
         sprite = self._deck.sprite(card if side is Side.FACE else None)
         if side is Side.JOKER:
             sprite = pick(rng, self._props.jokers)

@@ -1,0 +1,63 @@
+"""Calibrates the reader, and writes both networks as ONNX."""
+
+import copy
+import warnings
+from pathlib import Path
+
+import onnx
+import onnxslim
+import torch
+from torch import Tensor, nn
+
+from models.training.reader import OUTPUTS
+from models.training.samples import FINDER_PX
+from vision.crops import CROP_HEIGHT, CROP_WIDTH
+
+
+class _Probabilities(nn.Module):
+    def __init__(self, reader: nn.Module, temperature: float) -> None:
+        super().__init__()
+        self.reader, self.temperature = reader, temperature
+
+    def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
+        kind, index, suit, covered, held, arm, corners = self.reader(crops)
+        index, suit = index / self.temperature, suit / self.temperature
+        return kind.softmax(1), index.softmax(1), suit.softmax(1), covered.sigmoid(), held.sigmoid(), arm, corners
+
+
+def export_finder(finder: nn.Module, path: Path) -> None:
+    """With Ultralytics' own head, which decodes the boxes for a picture of any size."""
+    model = copy.deepcopy(finder).eval().fuse(verbose=False)  # type: ignore[operator]
+    head = model.model[-1]
+    head.export, head.format, head.dynamic = True, "onnx", True
+    sizes = {"images": {2: "height", 3: "width"}, "boxes": {2: "cells"}}
+    _write(model, torch.zeros(1, 3, FINDER_PX, FINDER_PX), path, ["images"], ["boxes"], sizes)
+
+
+def export_reader(reader: nn.Module, path: Path, temperature: float) -> None:
+    model = _Probabilities(reader, temperature).eval()
+    _write(model, torch.zeros(1, 3, CROP_HEIGHT, CROP_WIDTH), path, ["crops"], list(OUTPUTS), None)
+
+
+def _write(
+    model: nn.Module,
+    example: Tensor,
+    path: Path,
+    inputs: list[str],
+    outputs: list[str],
+    sizes: dict[str, dict[int, str]] | None,
+) -> None:
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            model,
+            (example,),
+            path,
+            input_names=inputs,
+            output_names=outputs,
+            dynamic_axes=sizes,
+            opset_version=17,
+            dynamo=False,
+        )
+    graph = onnxslim.slim(onnx.load(path))
+    onnx.helper.set_model_props(graph, {"license": "AGPL-3.0"})
+    onnx.save(graph, path)

@@ -1,0 +1,236 @@
+"""One deal, as a fold over its inputs in the order in which they happened.
+
+A deal is never edited. When an input arrives late or is corrected, the whole deal is folded again, and `referee.py`
+announces whatever came out differently.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+from referee.calls import Event, Finding, Key, Reason, Ruling
+from referee.cards import Card, Seat
+from referee.counts import Count, counted
+from referee.flips import flips_among
+from referee.inputs import Award, Cleared, Input, Landing, Lift, Origin, Reshuffle, Slap
+from referee.pile import RACE_WINDOW_S, Lying, Pile, Verdict
+from referee.rules import Finish, Rules
+
+TOGETHER_S = 0.1
+"""One hand cannot fetch a second card this quickly."""
+STOPPED_S = 2.0
+"""Play has stopped for this long, and the best count says that a seat is out."""
+LONG_STOPPED_S = 10.0
+"""The same when the seat only may be out: longer than players take over a stall."""
+
+_WIN: Key = (Event.WIN, 0)
+
+
+class Deal:
+    def __init__(self, rules: Rules, inputs: Iterable[Input], now: float) -> None:
+        self.rules = rules
+        self.findings: dict[Key, Finding] = {}
+        self.piles = [Pile(rules) for _ in range(rules.piles)]
+        self._reshuffled: list[list[Lying]] = []
+        self._spare_cards = rules.spare_cards
+        self._buried: Counter[Card | None] = Counter()
+        self._found_more: Counter[Seat] = Counter()
+        self._latest: Landing | Lift | Reshuffle | None = None
+        self._after_win: list[Input] = []
+        self._over = False
+        ordered = sorted(inputs, key=lambda item: (item.t, item.id))
+        self._flips = flips_among([item for item in ordered if isinstance(item, Landing)], rules)
+        self._played: Counter[Seat | None] = Counter()
+        for item in ordered:
+            self._wait(item.t)
+            self._take(item)
+        self._wait(now)
+        self.next_change = min((due for due in self._deadlines() if due > now), default=math.inf)
+        """Until then, time alone changes no finding."""
+
+    @property
+    def win(self) -> Finding | None:
+        return self.findings.get(_WIN)
+
+    @property
+    def counts(self) -> dict[Seat, Count]:
+        return counted(self.rules, [*self._reshuffled, *(pile.cards for pile in self.piles)], self._found_more)
+
+    def _take(self, item: Input) -> None:
+        match item:
+            case Award():
+                self._declare(item.seat, self.win.t if self.win else item.t, Reason.OVERRULED)
+            case Cleared():
+                self._stopped(item.t, self._may_be_out())
+                self._over = True
+            case _ if self.win:
+                self._take_after_win(item, self.win)
+            case Landing():
+                self._land(item)
+                self._check_last_card(item)
+            case Lift():
+                self._lift(item)
+            case Reshuffle():
+                self._reshuffle(item)
+            case Slap():
+                self._slap(item)
+
+    def _land(self, landing: Landing) -> None:
+        pile = self.piles[landing.pile]
+        self.findings.setdefault((Event.DEAL, 0), Finding(Event.DEAL, landing.t))
+        self._latest = landing
+        if landing.id in self._flips or not pile.cards:
+            self._flip(landing, pile)
+            return
+        seen_before = self._buried[landing.card] >= self.rules.decks
+        verdict, under = pile.verdict(landing, seen_before=seen_before), pile.cards[-1]
+        if not landing.overruled and (shared := self._shared_verdict(under, landing, verdict)):
+            verdict = shared
+            if not under.landing.overruled:
+                self._remove(pile, -1)
+                self._rule(pile, Lying(under.landing, shared))
+        self._rule(pile, Lying(landing, verdict))
+        self._played[landing.seat] += 1
+
+    @staticmethod
+    def _shared_verdict(under: Lying, landing: Landing, verdict: Verdict) -> Verdict | None:
+        """For two cards that are judged as one: a dead heat, or two put down together."""
+        first = under.landing
+        if under.verdict is None:
+            return None
+        if landing.tied and verdict.ruling is Ruling.TOO_LATE:
+            return Verdict(Ruling.UNSURE, Reason.DEAD_HEAT)
+        one_hand = landing.seat is not None and landing.seat is first.seat and landing.t - first.t <= TOGETHER_S
+        if one_hand and all(one.sure and one.let_go and one.origin is Origin.HAND for one in (first, landing)):
+            return Verdict(Ruling.ILLEGAL, Reason.TWO_CARDS)
+        return None
+
+    def _rule(self, pile: Pile, lying: Lying) -> None:
+        landing, verdict = lying.landing, lying.verdict
+        if verdict and (landing.let_go or lying.good):
+            self.findings[Event.PLAY, landing.id] = Finding(
+                Event.PLAY, landing.t, landing.pile, landing.seat, landing.card, pile.top, verdict.ruling, verdict.reason
+            )
+        pile.cards.append(lying)
+        self._buried[landing.card] += lying.good
+
+    def _remove(self, pile: Pile, position: int) -> Lying:
+        lying = pile.cards.pop(position)
+        self._buried[lying.landing.card] -= lying.good
+        return lying
+
+    def _flip(self, landing: Landing, pile: Pile) -> None:
+        if pile.cards:
+            if self._spare_cards <= 0 and self._buried[landing.card]:
+                self._reshuffle(Reshuffle(id=landing.id, t=landing.t))  # It was not seen, but it must have been done.
+            self._spare_cards -= 1
+        self._rule(pile, Lying(landing))
+        # It shares its key with the play that it may first have been taken for, so that the one corrects the other.
+        self.findings[Event.PLAY, landing.id] = Finding(Event.FLIP, landing.t, landing.pile, card=landing.card)
+
+    def _find(self, lift: Lift) -> tuple[Pile, int] | None:
+        places = ((pile, position) for pile in self.piles for position in range(len(pile.cards)))
+        return next(((p, position) for p, position in places if p.cards[position].landing.id == lift.landing), None)
+
+    def _lift(self, lift: Lift) -> None:
+        if place := self._find(lift):
+            landing = self._remove(*place).landing
+            self._latest = lift
+            self.findings[Event.TAKEBACK, lift.id] = Finding(Event.TAKEBACK, lift.t, landing.pile, card=landing.card)
+
+    def _reshuffle(self, reshuffle: Reshuffle) -> None:
+        if self._latest is None:
+            return
+        self._buried.clear()
+        for pile in self.piles:
+            under, pile.cards = pile.cards[:-1], pile.cards[-1:]
+            self._spare_cards += len(under)
+            self._buried.update(lying.landing.card for lying in pile.cards if lying.good)
+            if under:  # The flip on top counts for nobody, and marks every card under it as gone.
+                self._reshuffled.append([*under, Lying(under[-1].landing)])
+        self._latest = reshuffle
+        self.findings[Event.RESHUFFLE, reshuffle.id] = Finding(Event.RESHUFFLE, reshuffle.t)
+
+    def _may_be_out(self) -> list[Seat]:
+        return [seat for seat, count in self.counts.items() if count.low == 0] if self._latest else []
+
+    def _check_last_card(self, landing: Landing) -> None:
+        seat = landing.seat
+        if self.rules.finish is not Finish.LAST_CARD or seat is None or not (landing.let_go and landing.sure):
+            return
+        if self._played[seat] >= self.rules.dealt_to(seat) and self.counts[seat].high == 0:
+            self._declare(seat, landing.t, None)
+
+    def _slap(self, slap: Slap) -> None:
+        claimants = [seat for seat in self._may_be_out() if slap.seat in (seat, None)]
+        if claimants:
+            self._name_winner(claimants, slap.t, Reason.SLAP)
+        elif not slap.by_camera:
+            reason = Reason.FALSE_CALL if self._latest else Reason.READY
+            self.findings[Event.SLAP, slap.id] = Finding(Event.SLAP, slap.t, seat=slap.seat, reason=reason)
+
+    def _deadlines(self) -> list[float]:
+        if self._latest is None or self.win or self._over:
+            return []
+        return [self._latest.t + wait for wait in (STOPPED_S, self.rules.stall_after_s, LONG_STOPPED_S)]
+
+    def _wait(self, until: float) -> None:
+        if self._latest is None or not (deadlines := self._deadlines()):
+            return
+        stopped, stalled, long_stopped = deadlines
+        hovering = isinstance(self._latest, Landing) and not self._latest.let_go
+        may_end = self.rules.finish is Finish.LAST_CARD and not hovering
+        if may_end and until >= stopped:
+            self._stopped(stopped, [seat for seat, count in self.counts.items() if count.best == 0])
+        if not self.win and until >= stalled and not isinstance(self._latest, Reshuffle):
+            self.findings[Event.STALL, self._latest.id] = Finding(Event.STALL, stalled)
+        if may_end and until >= long_stopped:
+            self._stopped(long_stopped, self._may_be_out())
+
+    def _stopped(self, t: float, seats: list[Seat]) -> None:
+        if seats and not self.win:
+            self._name_winner(seats, t, Reason.PLAY_STOPPED)
+
+    def _name_winner(self, seats: list[Seat], t: float, reason: Reason) -> None:
+        if len(seats) == 1:
+            self._declare(seats[0], t, reason)
+        else:
+            self._declare(None, t, Reason.ASK_PLAYERS)
+
+    def _declare(self, winner: Seat | None, t: float, reason: Reason | None) -> None:
+        left = {seat: 0 if seat is winner else count.best for seat, count in self.counts.items()}
+        self.findings[_WIN] = Finding(Event.WIN, t, seat=winner, reason=reason, left=left)
+
+    def _take_after_win(self, item: Input, win: Finding) -> None:
+        """Cards that were already on their way are still ruled on. The rest is ignored, unless play plainly goes on."""
+        if win.reason is Reason.OVERRULED or self._over:
+            return
+        if isinstance(item, Lift) and (place := self._find(item)) and place[0].cards[place[1]].rejected:
+            self._lift(item)
+        elif isinstance(item, Landing) and item.t - win.t <= RACE_WINDOW_S and item.seat is not win.seat:
+            self._land(item)
+        else:
+            self._after_win.append(item)
+            if isinstance(item, Landing) and self._is_play(item, win):
+                self._withdraw(win)
+
+    def _is_play(self, landing: Landing, win: Finding) -> bool:
+        """A loser may show or throw in any card. Only a flip, or a good card from the winner, shows the win wrong."""
+        if not (landing.let_go and landing.sure and landing.card):
+            return False
+        if landing.origin is Origin.SPARE:
+            return True
+        thrown = [i.card for i in self._after_win[:-1] if isinstance(i, Landing) and i.pile == landing.pile]
+        top = thrown[-1] if thrown else self.piles[landing.pile].top
+        by_winner = landing.origin is Origin.HAND and win.seat in (landing.seat, None)
+        return by_winner and top is not None and self.rules.fits(landing.card, top)
+
+    def _withdraw(self, win: Finding) -> None:
+        del self.findings[_WIN]
+        for seat, count in self.counts.items():
+            if win.seat in (seat, None) and count.best == 0:
+                self._found_more[seat] += 1
+        missed, self._after_win = self._after_win, []
+        for item in missed:
+            self._take(replace(item, by_camera=True) if isinstance(item, Slap) else item)

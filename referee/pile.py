@@ -1,0 +1,107 @@
+"""One play pile, and the ruling on a card that lands on it.
+
+The order of the questions is the policy: does it fit, is there any doubt, was it a race. Only a card that gets past
+all three is illegal.
+"""
+
+from dataclasses import dataclass, field
+
+from referee.calls import Reason, Ruling
+from referee.cards import Card
+from referee.inputs import Landing, Origin
+from referee.rules import Rules
+
+RACE_WINDOW_S = 0.5
+"""A card that lands this soon after another player's could not have been held back."""
+LONGEST_FLIGHT_S = 1.0
+"""A card still "on its way" after this long was waiting, and its player could see the pile."""
+TWO_VISITS_S = 0.6
+"""A pile hidden for this long could have taken a card that we never saw."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ruling: Ruling
+    reason: Reason | None = None
+
+
+@dataclass(frozen=True)
+class Lying:
+    """A card on a pile. A flipped card has no verdict."""
+
+    landing: Landing
+    verdict: Verdict | None = None
+
+    @property
+    def rejected(self) -> bool:
+        return self.verdict is not None and self.verdict.ruling.rejects
+
+    @property
+    def good(self) -> bool:
+        return self.verdict is None or self.verdict.ruling is Ruling.LEGAL
+
+
+@dataclass
+class Pile:
+    rules: Rules
+    cards: list[Lying] = field(default_factory=list)
+    """Bottom first."""
+
+    @property
+    def top(self) -> Card | None:
+        return self.cards[-1].landing.card if self.cards else None
+
+    def verdict(self, landing: Landing, *, seen_before: bool) -> Verdict:
+        if landing.overruled:
+            return Verdict(landing.overruled, Reason.OVERRULED)
+        if landing.card is None:
+            return Verdict(Ruling.UNSURE, Reason.UNREAD)
+        if landing.doubled and landing.sure:
+            return Verdict(Ruling.ILLEGAL, Reason.TWO_CARDS)
+        targets = self._targets(len(self.cards))
+        if self._fits(landing.card, targets):
+            return Verdict(Ruling.LEGAL)
+        if doubt := self._doubt(landing, targets, seen_before):
+            return Verdict(Ruling.UNSURE, doubt)
+        beaten_by = self._beaten_by(landing, landing.card)
+        if beaten_by is None:
+            return Verdict(Ruling.ILLEGAL)
+        if beaten_by.verdict and landing.seat is not None and beaten_by.landing.seat is landing.seat:
+            return Verdict(Ruling.UNSURE, Reason.SEAT_UNCLEAR)  # Nobody races against themselves.
+        return Verdict(Ruling.TOO_LATE)
+
+    def _targets(self, height: int) -> list[Lying]:
+        """What may be played on when the pile is this high: its top card, and on down to the last good one."""
+        targets = []
+        for lying in reversed(self.cards[:height]):
+            targets.append(lying)
+            if lying.good or (len(targets) > 1 and not lying.rejected):
+                break
+        return targets
+
+    def _fits(self, card: Card, targets: list[Lying]) -> bool:
+        ends = targets[:1] + targets[-1:]
+        return any(lying.landing.card and self.rules.fits(card, lying.landing.card) for lying in ends)
+
+    def _doubt(self, landing: Landing, targets: list[Lying], seen_before: bool) -> Reason | None:
+        if not landing.sure:
+            return Reason.UNREAD
+        if landing.hidden_s >= TWO_VISITS_S:
+            return Reason.PILE_HIDDEN
+        if not all((lying.good or lying.rejected) and lying.landing.sure and lying.landing.card for lying in targets):
+            return Reason.PILE_UNREAD
+        if landing.origin is Origin.UNSEEN:
+            return Reason.ARRIVAL_UNSEEN
+        return Reason.SEEN_BEFORE if seen_before else None
+
+    def _beaten_by(self, landing: Landing, card: Card) -> Lying | None:
+        """The card that took the place which this one was meant for."""
+        set_off = landing.t if landing.set_off is None else max(landing.set_off, landing.t - LONGEST_FLIGHT_S)
+        since = min(landing.t - RACE_WINDOW_S, set_off)
+        for height in reversed(range(len(self.cards))):
+            rival = self.cards[height]
+            if rival.landing.t < since:
+                break
+            if not rival.rejected and self._fits(card, self._targets(height)):
+                return rival
+        return None

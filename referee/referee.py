@@ -1,0 +1,164 @@
+"""Keeps the inputs, folds them into deals, and announces what has changed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from referee.calls import Call, Event, Finding, Key
+from referee.counts import Count
+from referee.cards import Seat
+from referee.deal import Deal
+from referee.inputs import Award, Cleared, Correction, Input, Landing, Slap
+from referee.match import Standing, standing_after
+from referee.rules import Rules
+
+TIMELY_BUZZ_S = 1.0
+"""A later buzz would be taken for the next card's."""
+
+Entry = tuple[float, Input | None]
+"""When the referee was told something, and what. None is time passing."""
+
+
+@dataclass
+class _Sheet:
+    """One deal's inputs, and what has been said about them."""
+
+    number: int
+    deal: Deal
+    inputs: dict[int, Input] = field(default_factory=dict)
+    said: dict[Key, Call] = field(default_factory=dict)
+    buzzed: set[Key] = field(default_factory=set)
+
+    def standing_inputs(self) -> list[Input]:
+        """The inputs with their corrections applied. A correction only ever points back, so go through in reverse."""
+        latest: dict[int, Input | None] = {}
+        standing = []
+        for original in reversed(self.inputs.values()):
+            item = latest.get(original.id, original)
+            if isinstance(item, Correction):
+                latest.setdefault(item.of, item.to)
+            elif item is not None:
+                standing.append(item if item.id == original.id else replace(item, id=original.id))
+        return standing
+
+
+class Referee:
+    """`now` is the capture time of the latest frame or press, and never goes back."""
+
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.record: list[Entry] = []
+        """Enough for `replay` to give the same calls."""
+        self._sheets = [self._sheet(1)]
+        self._calls_made = 0
+
+    @property
+    def counts(self) -> dict[Seat, Count]:
+        return self._sheets[-1].deal.counts
+
+    @property
+    def standing(self) -> Standing:
+        begun = [sheet for sheet in self._sheets if sheet.deal.findings]
+        return self._standings()[max(len(begun), 1) - 1]
+
+    def sees(self, item: Input, now: float) -> list[Call]:
+        sheet = self._sheet_for(item)
+        self._check(item)
+        sheet.inputs[item.id] = item
+        self.record.append((now, item))
+        calls = self._refold(sheet, now)
+        if isinstance(item, Cleared) and (Event.DEAL, 0) in sheet.deal.findings:
+            self._sheets.append(self._sheet(sheet.number + 1))
+        elif isinstance(item, Cleared):
+            del sheet.inputs[item.id]  # An empty table cannot be cleared.
+            self._refold(sheet, now)
+        return calls
+
+    def waits(self, now: float) -> list[Call]:
+        """Time passing can call a stall or a win."""
+        if now < self._sheets[-1].deal.next_change:
+            return []
+        self.record.append((now, None))
+        return self._refold(self._sheets[-1], now)
+
+    def _sheet(self, number: int) -> _Sheet:
+        return _Sheet(number, Deal(self.rules, [], 0.0))
+
+    def _sheet_for(self, item: Input) -> _Sheet:
+        if isinstance(item, Correction):
+            for sheet in reversed(self._sheets):
+                if item.of in sheet.inputs:
+                    return sheet
+            raise ValueError(f"correction {item.id} points at input {item.of}, which the referee was never given")
+        between_deals = len(self._sheets) > 1 and (Event.DEAL, 0) not in self._sheets[-1].deal.findings
+        return self._sheets[-2 if isinstance(item, Award) and between_deals else -1]
+
+    def _check(self, item: Input) -> None:
+        if any(item.id in sheet.inputs for sheet in self._sheets):
+            raise ValueError(f"input {item.id} was given twice: each needs an id of its own")
+        meant = item.to if isinstance(item, Correction) else item
+        if isinstance(meant, Landing) and not 0 <= meant.pile < self.rules.piles:
+            raise ValueError(f"input {item.id} names pile {meant.pile}, but the piles are 0 to {self.rules.piles - 1}")
+        if isinstance(meant, Landing | Slap | Award) and meant.seat not in (None, *self.rules.seats):
+            raise ValueError(f"input {item.id} names {meant.seat}, where nobody sits")
+
+    def _standings(self) -> list[Standing]:
+        standings: list[Standing] = []
+        for sheet in self._sheets:
+            standings.append(standing_after(self.rules, standings[-1] if standings else None, sheet.deal.win))
+        return standings
+
+    def _refold(self, changed: _Sheet, now: float) -> list[Call]:
+        changed.deal = Deal(self.rules, changed.standing_inputs(), now)
+        calls = []
+        # Another winner of this deal can change who won the match in a later one.
+        for sheet, standing in list(zip(self._sheets, self._standings(), strict=True))[changed.number - 1 :]:
+            findings = dict(sheet.deal.findings)
+            if standing.winner and sheet.deal.win:
+                won = Finding(Event.MATCH, sheet.deal.win.t, seat=standing.winner, score=standing.score)
+                findings[Event.MATCH, 0] = won
+            calls += self._announce(sheet, findings, now)
+        return calls
+
+    def _announce(self, sheet: _Sheet, findings: dict[Key, Finding], now: float) -> list[Call]:
+        calls = []
+        for key in [key for key in sheet.said if key not in findings]:
+            gone = sheet.said.pop(key)
+            calls.append(self._call(sheet, key, Finding(Event.VOID, gone.finding.t), now, gone, buzz=False))
+        for key, finding in findings.items():
+            earlier = sheet.said.get(key)
+            if earlier is None or (finding != earlier.finding and finding.event is not Event.DEAL):
+                rejects = finding.ruling is not None and finding.ruling.rejects
+                buzz = rejects and key not in sheet.buzzed and now - finding.t <= TIMELY_BUZZ_S
+                sheet.said[key] = self._call(sheet, key, finding, now, earlier, buzz=buzz)
+                calls.append(sheet.said[key])
+                if buzz:
+                    sheet.buzzed.add(key)
+        return calls
+
+    def _call(self, sheet: _Sheet, key: Key, finding: Finding, now: float, earlier: Call | None, *, buzz: bool) -> Call:
+        self._calls_made += 1
+        return Call(
+            id=self._calls_made,
+            deal=sheet.number,
+            decided=max(now, finding.t),
+            finding=finding,
+            replaces=earlier.id if earlier else None,
+            buzz=buzz,
+            input=key[1] if key[0] in (Event.PLAY, Event.TAKEBACK, Event.SLAP) else None,
+        )
+
+
+def replay(rules: Rules, record: Iterable[Entry]) -> list[Call]:
+    referee = Referee(rules)
+    return [call for now, item in record for call in (referee.sees(item, now) if item else referee.waits(now))]
+
+
+def standing_calls(calls: Iterable[Call]) -> list[Call]:
+    """What is left once every correction has been applied, in the order in which things happened."""
+    standing: dict[int, Call] = {}
+    for call in calls:
+        if call.replaces is not None:
+            del standing[call.replaces]
+        if call.finding.event is not Event.VOID:
+            standing[call.id] = call
+    return sorted(standing.values(), key=lambda call: (call.deal, call.finding.event is not Event.DEAL, call.finding.t))

@@ -1,0 +1,132 @@
+"""Films the synthetic table."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+
+import cv2
+import numpy as np
+
+from vision.frame import Frame
+from vision.geometry import Floats, Image, Point, heading, mapped, norm, point, rectangle, rotation
+from vision.synthetic import optics
+from vision.synthetic.canvas import Shadow, lay
+from vision.synthetic.cloths import cloth
+from vision.synthetic.decks import Deck, DrawnDeck
+from vision.synthetic.hands import drawn_hand, hand_quad
+from vision.synthetic.stage import Piece
+from vision.synthetic.table import Table
+
+_CLOTH_MARGIN = 1.6
+"""The cloth is this much larger than the picture, to leave room for a tilt or a knock."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Look:
+    """The room and the camera."""
+
+    size: tuple[int, int] = (1280, 720)
+    fps: float = 60
+    card_px: float = 160
+    cloth: str = "felt"
+    tilt_deg: float = 0
+    shutter_s: float = 0.004
+    blur_px: float = 0.6
+    light: float = 1.0
+    flicker: float = 0.0
+    """The share by which the brightness swings from frame to frame."""
+    glare: float = 0.0
+    noise: float = 2.0
+    """In grey levels."""
+    knock_at: float = math.inf
+    """When the camera is bumped."""
+    lamp_off_at: float = math.inf
+
+
+class Film:
+    """Iterating steps the table and yields its frames. A live clock can call `frame` instead."""
+
+    def __init__(self, table: Table, look: Look, *, seed: int, deck: Deck | None = None) -> None:
+        self.table, self.look = table, look
+        self._rng = rng = np.random.default_rng(seed)
+        self._deck = deck or DrawnDeck(rng)
+        self._hands = {}
+        for seat in table.rules.seats:
+            person = int(rng.integers(2**32))
+            for flat in (False, True):
+                self._hands[seat, flat] = drawn_hand(np.random.default_rng(person), flat=flat)
+        self._hand_length = rng.uniform(1.5, 1.9)
+        self._lamp = heading(rng.uniform(0, 2 * math.pi))
+        width, height = look.size
+        self._cloth = cloth(rng, look.cloth, (int(width * _CLOTH_MARGIN), int(height * _CLOTH_MARGIN)))
+        self._steady = optics.viewpoint(
+            look.size, look.card_px, tilt=math.radians(look.tilt_deg), towards=rng.uniform(0, 2 * math.pi), distance=9
+        )
+        self._knock = np.eye(3)
+        self._knock[:2, :2], self._knock[:2, 2] = rotation(rng.uniform(-0.08, 0.08)), heading(rng.uniform(0, 7)) * 0.3
+        self._view = self._steady
+        self._light = optics.light_map(rng, look.size, level=look.light, uneven=0.08, cast=0.06)
+        spot = mapped(table.stage.piles[0] + rng.normal(0, 0.2, 2), self._steady)
+        self._glare = optics.glare_map(look.size, spot, 0.6 * look.card_px, look.glare)
+        self._still: Image = self._bare_table()
+        self._still_places: list[Point] = []
+
+    def __iter__(self) -> Iterator[Frame]:
+        for number in count():
+            frame = self.frame(number / self.look.fps)
+            if self.table.over:
+                return
+            yield frame
+
+    def frame(self, t: float) -> Frame:
+        self.table.step(t)
+        look, stage = self.look, self.table.stage
+        if t >= look.knock_at and self._view is self._steady:
+            self._view = self._steady @ self._knock
+            self._still, self._still_places = self._bare_table(), []
+        moving = next((i for i, piece in enumerate(stage.lying) if piece.velocity.any()), len(stage.lying))
+        image = self._with_still(stage.lying[:moving]).copy()
+        for piece in stage.lying[moving:]:
+            self._draw(image, piece)
+        for arm in stage.arms:
+            for piece in arm.holding:
+                self._draw(image, piece)
+            if norm(arm.tip - arm.rest) > 0.4:
+                quad = mapped(hand_quad(arm.tip, arm.towards_elbow(arm.tip), self._hand_length), self._view)
+                sprite = self._hands[arm.seat, arm.flat]
+                lay(image, sprite, quad, shadow=self._shadow(0.7), smear=self._smear(arm.velocity))
+        if look.glare:
+            image = optics.glared(image, self._glare)
+        gain = (0.45 if t >= look.lamp_off_at else 1) * (1 + look.flicker * math.sin(2 * math.pi * 100.3 * t))
+        image = optics.softened(optics.lit(image, self._light, gain), look.blur_px)
+        return Frame(optics.noisy(self._rng, image, look.noise), t)
+
+    def _bare_table(self) -> Image:
+        height, width = self._cloth.shape[:2]
+        to_table: Floats = np.array([[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, self.look.card_px]])
+        return cv2.warpPerspective(self._cloth, self._view @ to_table, self.look.size, borderMode=cv2.BORDER_REFLECT)
+
+    def _with_still(self, pieces: list[Piece]) -> Image:
+        """The table with the cards at rest, drawn again only from the first that has moved."""
+        drawn = self._still_places
+        if len(drawn) > len(pieces) or any(p.place is not place for p, place in zip(pieces, drawn, strict=False)):
+            self._still, drawn = self._bare_table(), []
+        for piece in pieces[len(drawn) :]:
+            self._draw(self._still, piece)
+        self._still_places = [piece.place for piece in pieces]
+        return self._still
+
+    def _draw(self, image: Image, piece: Piece) -> None:
+        lift = max(piece.height, 1 - abs(piece.turn))
+        grown = 1 + 0.14 * lift
+        flat = rectangle(piece.place, self._deck.width * grown * max(abs(piece.turn), 0.03), grown, piece.angle)
+        sprite = self._deck.sprite(piece.card if piece.turn > 0 else None)
+        lay(image, sprite, mapped(flat, self._view), shadow=self._shadow(lift), smear=self._smear(piece.velocity))
+
+    def _shadow(self, height: float) -> Shadow:
+        card_px = self.look.card_px
+        return Shadow(self._lamp * card_px * (0.004 + 0.08 * height), card_px * (0.006 + 0.04 * height), 0.3)
+
+    def _smear(self, velocity: Point) -> Point:
+        return point(*velocity) * self.look.card_px * self.look.shutter_s

@@ -1,0 +1,132 @@
+"""The things on the synthetic table and the way they move. Places are in card lengths from the middle.
+
+A movement is a generator that yields once for every tick of the table's clock.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from referee.cards import Card, Seat
+from referee.rules import Rules
+from vision.geometry import Point, point, unit
+from vision.seating import TOWARDS
+
+TICK_S = 0.005
+Movement = Iterator[None]
+
+
+@dataclass(eq=False)
+class Piece:
+    """A physical card."""
+
+    card: Card | None
+    place: Point
+    angle: float
+    height: float = 0.0
+    """From 0 on the table to 1 in a raised hand."""
+    turn: float = 1.0
+    """From 1 face up, through 0 on edge, to -1 face down."""
+    velocity: Point = field(default_factory=lambda: point(0, 0))
+
+
+@dataclass(eq=False)
+class Arm:
+    seat: Seat
+    shoulder: Point
+    rest: Point
+    """Where the fingertips wait, out of the picture."""
+    tip: Point
+    flat: bool = False
+    holding: list[Piece] = field(default_factory=list)
+    velocity: Point = field(default_factory=lambda: point(0, 0))
+
+    def towards_elbow(self, place: Point) -> Point:
+        return unit(self.shoulder - place)
+
+    def grip(self, place: Point, depth: float = 0.25) -> Point:
+        """Where the fingertips go to hold a card that lies at `place`."""
+        return place + self.towards_elbow(place) * depth
+
+
+@dataclass
+class Stage:
+    """What a camera could see. `lying` is bottom first, and the last of `arms` is on top."""
+
+    piles: list[Point]
+    spares: list[Point]
+    angle: float
+    """Of a card that is laid square."""
+    lying: list[Piece] = field(default_factory=list)
+    arms: list[Arm] = field(default_factory=list)
+
+    @classmethod
+    def set_for(cls, rules: Rules) -> "Stage":
+        if rules.piles == 4:
+            corners = [point(x, y) for y in (-1, 1) for x in (-1, 1)]
+            return cls([c * (0.6, 0.72) for c in corners], [c * (1.9, 1.1) for c in corners], 0.0)
+        if set(rules.seats) == {Seat.WEST, Seat.EAST}:
+            return cls([point(0, -0.62), point(0, 0.62)], [point(0, -1.8), point(0, 1.8)], math.pi / 2)
+        return cls([point(-0.68, 0), point(0.68, 0)], [point(-2.05, 0), point(2.05, 0)], 0.0)
+
+    def seat(self, seat: Seat, lean: float) -> Arm:
+        """Adds an arm whose shoulder is `lean` card lengths to one side."""
+        out = TOWARDS[seat]
+        side = point(out[1], -out[0])
+        distance = 5.6 if out[0] else 3.8
+        rest = out * distance + side * lean * 0.6
+        self.arms.append(Arm(seat, out * (distance + 2.5) + side * lean, rest, rest.copy()))
+        return self.arms[-1]
+
+    def raise_arm(self, arm: Arm) -> None:
+        self.arms.remove(arm)
+        self.arms.append(arm)
+
+    def pick_up(self, arm: Arm, piece: Piece) -> None:
+        self.lying.remove(piece)
+        arm.holding.append(piece)
+
+    def put_down(self, arm: Arm) -> None:
+        self.lying += arm.holding
+        arm.holding = []
+
+
+def pause(seconds: float) -> Movement:
+    for _ in range(round(seconds / TICK_S)):
+        yield
+
+
+def together(*movements: Movement) -> Movement:
+    running = list(movements)
+    while running := [movement for movement in running if next(movement, StopIteration) is None]:
+        yield
+
+
+def _shares(seconds: float, *, coasting: bool) -> Iterator[float]:
+    """For each tick, the share of the remaining way to cover: a hand's minimum-jerk reach, or a slide to a stop."""
+    ticks, done = max(round(seconds / TICK_S), 1), 0.0
+    for tick in range(1, ticks + 1):
+        x = tick / ticks
+        way = 1 - (1 - x) ** 2 if coasting else x**3 * (10 - 15 * x + 6 * x * x)
+        yield (way - done) / (1 - done)
+        done = way
+
+
+def reach(arm: Arm, to: Point, seconds: float) -> Movement:
+    for share in _shares(seconds, coasting=False):
+        step = (to - arm.tip) * share
+        arm.tip, arm.velocity = arm.tip + step, step / TICK_S
+        yield
+    arm.velocity = point(0, 0)
+
+
+def carry(piece: Piece, to: Piece, seconds: float, *, coasting: bool = False) -> Movement:
+    """Moves the piece until it lies as `to` does."""
+    for share in _shares(seconds, coasting=coasting):
+        step = (to.place - piece.place) * share
+        piece.place, piece.velocity = piece.place + step, step / TICK_S
+        piece.angle += (to.angle - piece.angle) * share
+        piece.height += (to.height - piece.height) * share
+        piece.turn += (to.turn - piece.turn) * share
+        yield
+    piece.velocity = point(0, 0)
