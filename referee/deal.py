@@ -110,7 +110,14 @@ class Deal:
         landing, verdict = lying.landing, lying.verdict
         if verdict and (landing.let_go or lying.good):
             self.findings[Event.PLAY, landing.id] = Finding(
-                Event.PLAY, landing.t, landing.pile, landing.seat, landing.card, pile.top, verdict.ruling, verdict.reason
+                Event.PLAY,
+                landing.t,
+                landing.pile,
+                landing.seat,
+                landing.card,
+                pile.top,
+                verdict.ruling,
+                verdict.reason,
             )
         pile.cards.append(lying)
         self._buried[landing.card] += lying.good
@@ -181,8 +188,8 @@ class Deal:
         stopped, stalled, long_stopped = deadlines
         hovering = isinstance(self._latest, Landing) and not self._latest.let_go
         may_end = self.rules.finish is Finish.LAST_CARD and not hovering
-        if may_end and until >= stopped:
-            self._stopped(stopped, [seat for seat, count in self.counts.items() if count.best == 0])
+        if may_end and until >= stopped and any(count.best == 0 for count in self.counts.values()):
+            self._stopped(stopped, self._may_be_out())
         if not self.win and until >= stalled and not isinstance(self._latest, Reshuffle):
             self.findings[Event.STALL, self._latest.id] = Finding(Event.STALL, stalled)
         if may_end and until >= long_stopped:

@@ -1,11 +1,11 @@
 """Keeps the inputs, folds them into deals, and announces what has changed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from referee.calls import Call, Event, Finding, Key
-from referee.counts import Count
 from referee.cards import Seat
+from referee.counts import Count
 from referee.deal import Deal
 from referee.inputs import Award, Cleared, Correction, Input, Landing, Slap
 from referee.match import Standing, standing_after
@@ -14,8 +14,8 @@ from referee.rules import Rules
 TIMELY_BUZZ_S = 1.0
 """A later buzz would be taken for the next card's."""
 
-Entry = tuple[float, Input | None]
-"""When the referee was told something, and what. None is time passing."""
+Entry = tuple[float, tuple[Input, ...]]
+"""When the referee was told something, and what. With no inputs, only time has passed."""
 
 
 @dataclass
@@ -27,6 +27,10 @@ class _Sheet:
     inputs: dict[int, Input] = field(default_factory=dict)
     said: dict[Key, Call] = field(default_factory=dict)
     buzzed: set[Key] = field(default_factory=set)
+
+    @property
+    def begun(self) -> bool:
+        return any(isinstance(item, Landing) for item in self.inputs.values())
 
     def standing_inputs(self) -> list[Input]:
         """The inputs with their corrections applied. A correction only ever points back, so go through in reverse."""
@@ -57,49 +61,57 @@ class Referee:
 
     @property
     def standing(self) -> Standing:
-        begun = [sheet for sheet in self._sheets if sheet.deal.findings]
+        begun = [sheet for sheet in self._sheets if sheet.begun]
         return self._standings()[max(len(begun), 1) - 1]
 
     def sees(self, item: Input, now: float) -> list[Call]:
-        sheet = self._sheet_for(item)
-        self._check(item)
-        sheet.inputs[item.id] = item
-        self.record.append((now, item))
-        calls = self._refold(sheet, now)
-        if isinstance(item, Cleared) and (Event.DEAL, 0) in sheet.deal.findings:
-            self._sheets.append(self._sheet(sheet.number + 1))
-        elif isinstance(item, Cleared):
-            del sheet.inputs[item.id]  # An empty table cannot be cleared.
-            self._refold(sheet, now)
-        return calls
+        return self.sees_all([item], now)
+
+    def sees_all(self, items: Sequence[Input], now: float) -> list[Call]:
+        """Inputs from one frame are weighed together, so that none is ruled on without the others."""
+        self._check(items)
+        self.record.append((now, tuple(items)))
+        changed = self._sheets[-1].number
+        for item in items:
+            sheet = self._sheet_for(item)
+            changed = min(changed, sheet.number)
+            if isinstance(item, Cleared):
+                if not sheet.begun:
+                    continue
+                self._sheets.append(self._sheet(sheet.number + 1))
+            sheet.inputs[item.id] = item
+        return self._refold(changed, now)
 
     def waits(self, now: float) -> list[Call]:
         """Time passing can call a stall or a win."""
-        if now < self._sheets[-1].deal.next_change:
-            return []
-        self.record.append((now, None))
-        return self._refold(self._sheets[-1], now)
+        return self.sees_all([], now) if now >= self._sheets[-1].deal.next_change else []
 
     def _sheet(self, number: int) -> _Sheet:
         return _Sheet(number, Deal(self.rules, [], 0.0))
 
     def _sheet_for(self, item: Input) -> _Sheet:
         if isinstance(item, Correction):
-            for sheet in reversed(self._sheets):
-                if item.of in sheet.inputs:
-                    return sheet
-            raise ValueError(f"correction {item.id} points at input {item.of}, which the referee was never given")
-        between_deals = len(self._sheets) > 1 and (Event.DEAL, 0) not in self._sheets[-1].deal.findings
+            return next(sheet for sheet in reversed(self._sheets) if item.of in sheet.inputs)
+        between_deals = len(self._sheets) > 1 and not self._sheets[-1].begun
         return self._sheets[-2 if isinstance(item, Award) and between_deals else -1]
 
-    def _check(self, item: Input) -> None:
-        if any(item.id in sheet.inputs for sheet in self._sheets):
-            raise ValueError(f"input {item.id} was given twice: each needs an id of its own")
-        meant = item.to if isinstance(item, Correction) else item
-        if isinstance(meant, Landing) and not 0 <= meant.pile < self.rules.piles:
-            raise ValueError(f"input {item.id} names pile {meant.pile}, but the piles are 0 to {self.rules.piles - 1}")
-        if isinstance(meant, Landing | Slap | Award) and meant.seat not in (None, *self.rules.seats):
-            raise ValueError(f"input {item.id} names {meant.seat}, where nobody sits")
+    def _check(self, items: Sequence[Input]) -> None:
+        """Before any of them is kept, so that a refusal changes nothing."""
+        for position, item in enumerate(items):
+            known = [{earlier.id: earlier for earlier in items[:position]}, *(sheet.inputs for sheet in self._sheets)]
+            if any(item.id in inputs for inputs in known):
+                raise ValueError(f"input {item.id} was given twice: each needs an id of its own")
+            if isinstance(item, Correction):
+                target = next((inputs[item.of] for inputs in known if item.of in inputs), None)
+                if target is None:
+                    raise ValueError(f"correction {item.id} points at input {item.of}, which the referee does not have")
+                if isinstance(target, Cleared) or isinstance(item.to, Cleared):
+                    raise ValueError(f"correction {item.id} would move the end of a deal, which cannot be corrected")
+            meant = item.to if isinstance(item, Correction) else item
+            if isinstance(meant, Landing) and not 0 <= meant.pile < self.rules.piles:
+                raise ValueError(f"input {item.id} names pile {meant.pile}, but there are {self.rules.piles}, from 0")
+            if isinstance(meant, Landing | Slap | Award) and meant.seat not in (None, *self.rules.seats):
+                raise ValueError(f"input {item.id} names {meant.seat}, where nobody sits")
 
     def _standings(self) -> list[Standing]:
         standings: list[Standing] = []
@@ -107,11 +119,13 @@ class Referee:
             standings.append(standing_after(self.rules, standings[-1] if standings else None, sheet.deal.win))
         return standings
 
-    def _refold(self, changed: _Sheet, now: float) -> list[Call]:
-        changed.deal = Deal(self.rules, changed.standing_inputs(), now)
+    def _refold(self, changed: int, now: float) -> list[Call]:
+        """From the deal of that number on."""
+        for sheet in self._sheets[changed - 1 :]:
+            sheet.deal = Deal(self.rules, sheet.standing_inputs(), now)
         calls = []
         # Another winner of this deal can change who won the match in a later one.
-        for sheet, standing in list(zip(self._sheets, self._standings(), strict=True))[changed.number - 1 :]:
+        for sheet, standing in list(zip(self._sheets, self._standings(), strict=True))[changed - 1 :]:
             findings = dict(sheet.deal.findings)
             if standing.winner and sheet.deal.win:
                 won = Finding(Event.MATCH, sheet.deal.win.t, seat=standing.winner, score=standing.score)
@@ -150,7 +164,7 @@ class Referee:
 
 def replay(rules: Rules, record: Iterable[Entry]) -> list[Call]:
     referee = Referee(rules)
-    return [call for now, item in record for call in (referee.sees(item, now) if item else referee.waits(now))]
+    return [call for now, items in record for call in referee.sees_all(items, now)]
 
 
 def standing_calls(calls: Iterable[Call]) -> list[Call]:

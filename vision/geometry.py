@@ -22,6 +22,11 @@ CARD_WIDTH = 0.7
 _UNIT = np.array([[-0.5, -0.5], [0.5, -0.5], [0.5, 0.5], [-0.5, 0.5]])
 
 
+def to_bytes(values: Floats) -> Image:
+    image: Image = np.clip(values, 0, 255).astype(np.uint8)
+    return image
+
+
 def point(x: float, y: float) -> Point:
     return np.array([x, y], dtype=float)
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from vision.files import FileError, check_readable
 from vision.frame import Frame
+from vision.geometry import Image
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +96,7 @@ class Recorder:
         height, width = (side // 2 * 2 for side in frame.image.shape[:2])
         if not self._started:
             self._stream.width, self._stream.height = width, height
-        planes = cv2.cvtColor(frame.image[:height, :width], cv2.COLOR_BGR2YUV_I420)
+        planes: Image = cv2.cvtColor(frame.image[:height, :width], cv2.COLOR_BGR2YUV_I420)
         picture = av.VideoFrame.from_ndarray(planes, format="yuv420p")
         picture.pts, picture.time_base = round(frame.t / _STAMPS), _STAMPS
         self._encode(picture)

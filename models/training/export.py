@@ -1,4 +1,4 @@
-"""Calibrates the reader, and writes both networks as ONNX."""
+"""Writes the networks as ONNX."""
 
 import copy
 import warnings
@@ -8,6 +8,7 @@ import onnx
 import onnxslim
 import torch
 from torch import Tensor, nn
+from ultralytics.nn.tasks import DetectionModel
 
 from models.training.reader import OUTPUTS
 from models.training.samples import FINDER_PX
@@ -37,6 +38,13 @@ def export_finder(finder: nn.Module, path: Path) -> None:
 def export_reader(reader: nn.Module, path: Path, temperature: float) -> None:
     model = _Probabilities(reader, temperature).eval()
     _write(model, torch.zeros(1, 3, CROP_HEIGHT, CROP_WIDTH), path, ["crops"], list(OUTPUTS), None)
+
+
+def export_baseline(path: Path) -> None:
+    """Stock YOLO11n with random weights, which cost the same to run as trained ones."""
+    model = DetectionModel("yolo11n.yaml", verbose=False).eval().fuse(verbose=False)
+    model.model[-1].export, model.model[-1].format = True, "onnx"
+    _write(model, torch.zeros(1, 3, 640, 640), path, ["images"], ["boxes"], None)
 
 
 def _write(

@@ -2,6 +2,7 @@
 
 import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,10 +16,11 @@ from vision.geometry import Floats, Image
 
 
 def network() -> nn.Module:
-    model = OBBModel(str(Path(__file__).with_name("finder.yaml")), verbose=False)
+    model: Any = OBBModel(str(Path(__file__).with_name("finder.yaml")), verbose=False)
     model.args = get_cfg(overrides={"cls": 1.5})
     model.names = {0: "face", 1: "back"}
-    return model
+    built: nn.Module = model
+    return built
 
 
 def turned(rng: Generator, images: Image, boxes: Floats) -> tuple[Image, Floats]:

@@ -81,7 +81,7 @@ def train(course: Course, storeroom: Storeroom, work: Path, *, seed: int, start:
     model = course.network()
     if start:
         model.load_state_dict(torch.load(start))
-    model = model.to(memory_format=torch.channels_last).train()  # type: ignore[call-overload]
+    model = model.to(memory_format=torch.channels_last).train()
     average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(0.97), use_buffers=True)
     optimiser = _Optimiser(model)
     parts: list[Any] = [model, average, *optimiser.parts]
@@ -105,7 +105,7 @@ def train(course: Course, storeroom: Storeroom, work: Path, *, seed: int, start:
                 output = model(course.prepared(pixels))
             loss = course.loss(model, output, torch.from_numpy(labels))
             model.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
+            loss.backward()
             nn.utils.clip_grad_norm_(model.parameters(), 10.0)
             at = number + step / course.steps
             optimiser.step(LEARNING_RATE * min(1, at / WARM_UP_ROUNDS, (1 - at / course.rounds) / DECAY_SHARE))

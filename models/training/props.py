@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from models.debian_decks import FOR_TRAINING, Artwork, PicturedDeck, debian_artwork, scanned_artwork
+from models.debian_decks import FOR_TRAINING, HELD_OUT, Artwork, PicturedDeck, debian_artwork, scanned_artwork
 from referee.cards import DECK, JACK, SUITS, Card
 from vision.geometry import Image
 from vision.lettering import Lettering
@@ -25,8 +25,8 @@ _FONTS = (
     "Go-Mono* Go-Medium.* Lato-Medium.* Lato-Bold.* LeagueSpartan-Medium* Liberation* LinLibertine_R.* "
     "LinLibertine_RB.* Nimbus* OldStandard-* OpenSans-Cond* P052-* PT?[57][57]F.* RobotoSlab-* URWBookman-* "
     "cmunbx.* cmunorm.* cmunobx.* cmuntb.* cmuntt.* cmunssdc.* texgyre*"
-).split()
-_SLAB_FONTS = "RobotoSlab-* Go-Mono* cmunt[bt].* cmuno* FreeMono* DejaVuSerif* PTM* C059-*".split()
+)
+_SLAB_FONTS = "RobotoSlab-* Go-Mono* cmunt[bt].* cmuno* FreeMono* DejaVuSerif* PTM* C059-*"
 """The closest to what card makers use, so they are drawn three times as often."""
 _UNSUITABLE = ("italic", "oblique", "thin", "extralight", "chorus", "math")
 _LETTERINGS = (*[Lettering.ENGLISH] * 5, Lettering.GERMAN, Lettering.FRENCH, Lettering.DUTCH)
@@ -41,14 +41,19 @@ class Props:
 
 
 class Storeroom:
-    """Everything on this machine that may be trained on. `art` may hold decks/, hands/ and tables/."""
+    """Everything on this machine that may be trained on. `art` may hold decks/, hands/ and tables/.
 
-    def __init__(self, art: Path | None, cache: Path) -> None:
+    With `held_out` it has only the decks that are never trained on.
+    """
+
+    def __init__(self, art: Path | None, cache: Path, *, held_out: bool = False) -> None:
         def files(folder: str) -> list[Path]:
             return sorted((art / folder).glob("*")) if art else []
 
         scans = [scanned_artwork(folder) for folder in files("decks")]
-        self._artwork = [debian_artwork(name, cache) for name in FOR_TRAINING] + scans * 3
+        self._artwork = [debian_artwork(name, cache) for name in (HELD_OUT if held_out else FOR_TRAINING)]
+        self._artwork += [] if held_out else scans * 3
+        self._drawn_decks = 0 if held_out else 14
         self._hands, self._tables = files("hands"), files("tables")
         self._shop = Printshop(
             _fonts(),
@@ -61,7 +66,7 @@ class Storeroom:
 
     def props(self, rng: Generator) -> Props:
         """A fresh selection, with newly drawn decks."""
-        decks: list[Deck] = [DrawnDeck(rng, pick(rng, _LETTERINGS), self._shop) for _ in range(14)]
+        decks: list[Deck] = [DrawnDeck(rng, pick(rng, _LETTERINGS), self._shop) for _ in range(self._drawn_decks)]
         decks += [PicturedDeck(rng, pick(rng, self._artwork)) for _ in range(6)]
         jokers = [pick(rng, decks).cut(joker) for artwork in self._artwork for joker in artwork.jokers]
         arms = [hands.drawn_hand(rng, flat=rng.random() < 0.2) for _ in range(5)]
@@ -76,7 +81,7 @@ class Storeroom:
 def _fonts() -> list[Path]:
     found = sorted(path for folder in SYSTEM_FONTS for path in folder.rglob("*.[ot]tf"))
     upright = [path for path in found if not any(word in path.name.lower() for word in _UNSUITABLE)]
-    patterns = _FONTS + _SLAB_FONTS * 2
+    patterns = _FONTS.split() + _SLAB_FONTS.split() * 2
     return [FONT, *(path for pattern in patterns for path in upright if fnmatch(path.name, pattern))]
 
 

@@ -66,7 +66,9 @@ def reader_samples(rng: Generator, props: Props) -> Iterator[Sample]:
         covered = card.under_cards > COVERED_FROM
         for _ in range(int(rng.random() < 0.5) if covered or card.side is Side.BACK else 2):
             box = _loose_box(rng, card.quad)
-            if min(scene.cards, key=lambda other: geometry.apart(other.quad, box) + 8 * other.under_cards) is card:
+            if not covered and rng.random() < 0.2:
+                box = _straddling(rng, box, card, scene.cards)
+            if min(scene.cards, key=lambda c: geometry.apart(c.quad, box) + 0.2 * card_px * c.under_cards) is card:
                 yield _labelled(scene.image, box, card)
     if rng.random() < 0.3:
         buried = scene.cards[rng.integers(len(scene.cards))].quad if scene.cards else None
@@ -112,6 +114,18 @@ def _loose_box(rng: Generator, quad: Quad) -> Quad:
     middle = geometry.centre(quad) + rng.normal(0, 0.022 * slack * size, 2)
     angle = geometry.angle_of(quad) + rng.normal(0, 0.06 * slack)
     return rectangle(middle, geometry.width(quad) * stretch[0], size * stretch[1], angle)
+
+
+def _straddling(rng: Generator, box: Quad, card: Laid, cards: list[Laid]) -> Quad:
+    """The finder's worst habit: white on white, it takes in a row of pips from the card underneath."""
+    size = geometry.length(card.quad)
+    under = [c for c in cards if c is not card and geometry.apart(c.quad, card.quad) < 0.4 * size]
+    if not under:
+        return box
+    turn = geometry.rotation(geometry.angle_of(card.quad))
+    shift = (geometry.centre(pick(rng, under).quad) - geometry.centre(card.quad)) @ turn.T * rng.uniform(0.4, 1)
+    grown = geometry.point(geometry.width(box), geometry.length(box)) + np.abs(shift).clip(0, 0.25 * size)
+    return rectangle(geometry.centre(box) + shift @ turn / 2, grown[0], grown[1], geometry.angle_of(box))
 
 
 def _labelled(image: Image, box: Quad, card: Laid) -> Sample:

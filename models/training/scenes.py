@@ -56,7 +56,8 @@ class Scene:
             self._size, card_px, tilt=tilt, towards=rng.uniform(0, 2 * math.pi), distance=rng.uniform(3.5, 9)
         )
         self._lamp = heading(rng.uniform(0, 2 * math.pi))
-        self._edge_darkness = rng.uniform(0.08, 0.55)
+        self._edge_darkness = 0.03 + 0.5 * rng.random() ** 1.7
+        self._unevenness = 0.05 * rng.random() ** 2
         self._on_top: Image = np.zeros(self._size, np.uint8)
         self._top_card: Image = np.zeros(self._size, np.uint8)
         self._pixels: list[int] = []
@@ -79,7 +80,9 @@ class Scene:
     def _table(self) -> Image:
         rng, side = self._rng, self._size[0]
         top = pick(rng, self._props.tables)
-        turn = cv2.getRotationMatrix2D((200, 200), rng.uniform(0, 360), self._card_px / log_uniform(rng, 40, 200))
+        turn: geometry.Floats = cv2.getRotationMatrix2D(
+            (200, 200), rng.uniform(0, 360), self._card_px / log_uniform(rng, 40, 200)
+        )
         turn[:, 2] += side / 2 - 200
         image: Image = cv2.warpAffine(top, turn, self._size, borderMode=cv2.BORDER_REFLECT)
         for _ in range(rng.integers(1, 6) if rng.random() < 0.4 else 0):
@@ -119,7 +122,7 @@ class Scene:
             for behind in range(rng.integers(1, 4), -1, -1):
                 self._card(place - step * behind, angle - turn * behind)
         else:
-            scatter, twist = rng.uniform(0.02, 0.22), rng.uniform(0.03, 0.7)
+            scatter, twist = rng.uniform(0.04, 0.22), log_uniform(rng, 0.03, 0.8)
             for _ in range(rng.choice([1, 1, 2, 2, 3, 4, 5, 8])):
                 self._card(place + rng.normal(0, scatter, 2), angle + rng.normal(0, twist))
 
@@ -128,12 +131,14 @@ class Scene:
         rng = self._rng
         for _ in range(rng.choice([0, 0, 0, 1, 1, 2])):
             towards = rng.uniform(0, 2 * math.pi)
+            if self.cards and rng.random() < 0.5:  # Players mostly bring a card in line with those on the pile.
+                towards = geometry.angle_of(self.cards[-1].quad) + rng.choice([-0.5, 0.5]) * math.pi
             arm, height = heading(towards), rng.uniform(0, 1) ** 2
             smear = heading(towards + rng.normal(0, 0.3)) * self._card_px * 0.15 * rng.random() ** 4
             middle = place + arm * rng.uniform(0, 0.9) + rng.normal(0, 0.15, 2)
             if rng.random() < 0.65:
                 side = Side.BACK if rng.random() < 0.12 else None
-                self._card(middle, towards + math.pi / 2 + rng.normal(0, 0.45), side, height, smear)
+                self._card(middle, towards + math.pi / 2 + rng.normal(0, 0.4), side, height, smear)
                 tip = middle + arm * rng.uniform(-0.1, 0.55) + rng.normal(0, 0.08, 2)
             else:
                 tip = place + arm * rng.uniform(-1.0, 0.7) + rng.normal(0, 0.25, 2)
@@ -159,7 +164,7 @@ class Scene:
         turning = rng.uniform(0.55, 1) if height and rng.random() < 0.15 else 1
         flat = rectangle(middle, self._deck.width * grown * turning, grown, angle)
         quad = mapped(flat + rng.normal(0, 0.003 + 0.015 * height, (4, 2)), self._view)
-        shade = rng.uniform(0.95, 1.02) - height * rng.uniform(0, 0.12)
+        shade = 1 + self._unevenness * rng.uniform(-1, 0.4) - height * rng.uniform(0, 0.12)
         patch = lay(self.image, sprite, quad, shadow=self._shadow(height), smear=smear, shade=shade)
         if patch is None:
             return

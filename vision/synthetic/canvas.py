@@ -83,7 +83,7 @@ def smeared(image: Image, travel: Point) -> Image:
     if kernel.size <= 49:
         return cv2.filter2D(image, -1, kernel / kernel.sum())
     # A long line is mostly zeros, so adding shifted copies is far cheaper than filtering.
-    padded = cv2.copyMakeBorder(image, reach, reach, reach, reach, cv2.BORDER_REPLICATE)
+    padded: Image = cv2.copyMakeBorder(image, reach, reach, reach, reach, cv2.BORDER_REPLICATE)
     height, width = image.shape[:2]
     total = np.zeros(image.shape, np.uint16)
     for y, x in zip(rows, columns, strict=True):

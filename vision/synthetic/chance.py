@@ -14,7 +14,7 @@ Colour = tuple[int, int, int]
 
 
 def pick(rng: Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
+    return options[int(rng.integers(len(options)))]
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:

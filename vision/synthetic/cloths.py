@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from vision.geometry import Floats, Image
+from vision.geometry import Floats, Image, to_bytes
 from vision.synthetic.chance import any_colour, clouds, pick
 
 CLOTHS = ("felt", "wood", "pale", "checked", "striped", "speckled", "plain")
@@ -34,4 +34,4 @@ def cloth(rng: Generator, kind: str, size: tuple[int, int]) -> Image:
             bands = (bands + (np.arange(height) // step % 2)[:, None]) / 2
         other = np.array(pick(rng, [(225, 228, 230), any_colour(rng)]))
         picture = picture + cv2.blur(bands, (3, 3))[..., None] * (other - base)
-    return np.clip(picture * (1 + grain[..., None]), 0, 255).astype(np.uint8)
+    return to_bytes(picture * (1 + grain[..., None]))

@@ -103,9 +103,7 @@ class Deck:
 
 
 class DrawnDeck(Deck):
-    def __init__(
-        self, rng: Generator, lettering: Lettering = Lettering.ENGLISH, shop: Printshop | None = None
-    ) -> None:
+    def __init__(self, rng: Generator, lettering: Lettering = Lettering.ENGLISH, shop: Printshop | None = None) -> None:
         super().__init__(rng, lettering)
         shop = shop or Printshop()
         self._font, self._bolder = pick(rng, shop.fonts), int(rng.choice([0, 0, 1, 2]))
@@ -134,12 +132,14 @@ class DrawnDeck(Deck):
         self._eights_in_columns, self._worn = rng.random() < 0.2, rng.random() < 0.15
 
     def _face(self, card: Card, rng: Generator) -> Image:
-        paper = np.full((HEIGHT, WIDTH, 3), 255, np.uint8)
+        paper: Image = np.full((HEIGHT, WIDTH, 3), 255, np.uint8)
         ink = self._red if card.suit in "DH" else self._black
         (left, top), (right, bottom) = (_MIDDLE - self._panel).astype(int), (_MIDDLE + self._panel).astype(int)
         if card.rank >= JACK:
             picture = self._court(card, ink, rng)
-            paper[top:bottom, left:right] = cv2.resize(picture, (right - left, bottom - top), None, 0, 0, cv2.INTER_AREA)
+            paper[top:bottom, left:right] = cv2.resize(
+                picture, (right - left, bottom - top), None, 0, 0, cv2.INTER_AREA
+            )
         elif self._frames_pips:
             paper[top:bottom, left:right] = self._tint
         if self._frames_courts if card.rank >= JACK else self._frames_pips:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from vision.geometry import Floats, Image, Point, rotation
+from vision.geometry import Floats, Image, Point, rotation, to_bytes
 from vision.synthetic.chance import clouds
 
 _UNITY = 128
@@ -32,7 +32,8 @@ def light_map(rng: Generator, size: tuple[int, int], *, level: float, uneven: fl
     field = level * np.exp(uneven * clouds(rng, (24, 24), 3, 3))
     warmth = np.exp(cast * (rng.normal() * np.array([-1, 0, 0.7]) + rng.normal(0, 0.35, 3)))
     small = np.clip(field[..., None] * warmth / warmth.max() * _UNITY, 0, 255).astype(np.uint8)
-    return cv2.resize(small, size)
+    light: Image = cv2.resize(small, size)
+    return light
 
 
 def lit(image: Image, light: Image, gain: float = 1.0) -> Image:
@@ -41,7 +42,7 @@ def lit(image: Image, light: Image, gain: float = 1.0) -> Image:
 
 def glare_map(size: tuple[int, int], spot: Point, radius_px: float, strength: float) -> Image:
     across, down = (np.exp(-(((np.arange(n) - at) / radius_px) ** 2)) for n, at in zip(size, spot, strict=True))
-    return cv2.cvtColor((np.outer(down, across) * strength * 255).astype(np.uint8), cv2.COLOR_GRAY2BGR)
+    return cv2.cvtColor(to_bytes(np.outer(down, across) * strength * 255), cv2.COLOR_GRAY2BGR)
 
 
 def glared(image: Image, glare: Image) -> Image:
@@ -53,7 +54,7 @@ def _grain(rows: int, columns: int) -> Image:
     rng = np.random.default_rng(0)
     grey = rng.standard_normal((rows, columns, 1), dtype=np.float32)
     mixed = 0.85 * grey + 0.5 * rng.standard_normal((rows, columns, 3), dtype=np.float32)
-    return np.clip(128 + _NOISE_SIGMA * mixed, 0, 255).astype(np.uint8)
+    return to_bytes(128 + _NOISE_SIGMA * mixed)
 
 
 def noisy(rng: Generator, image: Image, sigma: float) -> Image:

@@ -107,7 +107,7 @@ class Table:
         while piles:
             shares = []
             for player in self._players[: len(piles)]:
-                pile = min(piles, key=lambda pile: norm(self.stage.spares[pile] - player.arm.rest))  # noqa: B023
+                pile = min(piles, key=lambda pile: norm(self.stage.spares[pile] - player.arm.rest))
                 piles.remove(pile)
                 shares.append(movement(player, pile, truth))
             yield from together(*shares)

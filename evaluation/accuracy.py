@@ -1,0 +1,71 @@
+"""`make evaluate`: referees filmed deals, then many more as noisy sightings, and prints the figures."""
+
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from random import Random
+from typing import Annotated
+
+import cv2
+import typer
+
+from evaluation.deals import Sitting, sittings
+from evaluation.noisy import Noise, refereed, sightings
+from evaluation.scoring import Score, scored
+from models.debian_decks import HELD_OUT, MissingArt, debian_artwork
+from referee.calls import Event, Finding
+from referee.inputs import Slap
+from referee.rules import USUAL_SEATS
+from speedref.judge import Judge
+from vision.video import Video
+
+
+def judged_from_film(sitting: Sitting, cache: Path) -> Score:
+    cv2.setNumThreads(1)
+    # As `speedref judge` with no --seats: it must work out for itself where two players sit.
+    judge = Judge(replace(sitting.rules, seats=USUAL_SEATS[: len(sitting.rules.seats)]), infer_seats=True)
+    with Video(sitting.filmed(cache)) as video:
+        calls = [call for frame in video for call in judge.watch(frame)]
+    told = [item for _, items in judge.referee.record for item in items]
+    return scored(calls, sitting.truth(), [Finding(Event.SLAP, i.t, seat=i.seat) for i in told if isinstance(i, Slap)])
+
+
+def judged_from_sightings(sitting: Sitting) -> Score:
+    truth = sitting.truth()
+    calls = refereed(sitting.rules, list(sightings(truth, Noise(), Random(sitting.number))))
+    return scored(calls, [true for true in truth if true.event is not Event.SLAP])
+
+
+def _print(title: str, total: Score) -> None:
+    print(f"\n{title}", *(f"  {name:13}{figure}" for name, figure in total.figures().items()), sep="\n", flush=True)
+
+
+def main(
+    deals: int = 30,
+    noisy_deals: int = 1000,
+    cache: Path = Path(".work"),
+    verbose: Annotated[bool, typer.Option(help="List every mistake.")] = False,
+) -> None:
+    try:
+        for name in HELD_OUT:
+            debian_artwork(name, cache)
+    except MissingArt as error:
+        raise SystemExit(str(error)) from None
+    with ProcessPoolExecutor() as pool:
+        filmed, total = sittings(deals), Score()
+        for sitting, score in zip(filmed, pool.map(partial(judged_from_film, cache=cache), filmed), strict=True):
+            total.add(score)
+            figures = score.figures()
+            print(f"{sitting.number:3}: right {figures['right']}, winner {figures['winner']}", flush=True)
+            for mistake in score.mistakes if verbose else ():
+                print(f"       {mistake}")
+        _print(f"{deals} filmed deals", total)
+        singles, total = [replace(s, deals=1) for s in sittings(2 * noisy_deals)[:noisy_deals]], Score()
+        for score in pool.map(judged_from_sightings, singles, chunksize=10):
+            total.add(score)
+        _print(f"{noisy_deals} deals as noisy sightings", total)
+
+
+if __name__ == "__main__":
+    typer.run(main)

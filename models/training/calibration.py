@@ -1,0 +1,35 @@
+"""Makes the reader's confidence a probability, on decks that it has never seen."""
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+
+from models.training import reader
+from models.training.props import Storeroom
+from models.training.samples import INDEX, KIND, reader_samples
+from models.training.scenes import Side
+from vision.geometry import Floats, Image
+
+SCENES_A_SELECTION = 250
+
+
+def face_crops(storeroom: Storeroom, *, seed: int, selections: int) -> tuple[Image, Floats]:
+    rng = np.random.default_rng([seed, 2**20])
+    faces = [
+        (crop, label)
+        for props in (storeroom.props(rng) for _ in range(selections))
+        for _ in range(SCENES_A_SELECTION)
+        for crop, label in reader_samples(rng, props)
+        if label[KIND] == Side.FACE
+    ]
+    return np.stack([crop for crop, _ in faces]), np.stack([label for _, label in faces])
+
+
+def temperature(network: nn.Module, crops: Image, labels: Floats) -> float:
+    """What to divide the logits by, for the least surprise at these labels."""
+    with torch.no_grad():
+        batches = torch.from_numpy(crops).permute(0, 3, 1, 2).split(128)
+        logits = torch.cat([network.eval()(reader.prepared(batch.float()))[1] for batch in batches])
+    truth = torch.from_numpy(labels[:, INDEX]).long()
+    return float(min(np.arange(0.7, 2.0, 0.02), key=lambda t: functional.cross_entropy(logits / t, truth).item()))

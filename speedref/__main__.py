@@ -1,0 +1,3 @@
+from speedref.cli import main
+
+main()

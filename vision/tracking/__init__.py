@@ -1,0 +1,4 @@
+"""Follows the piles from frame to frame, and tells the referee what lands on them and what is lifted.
+
+`tracker.py` is the way in. Distances are in card lengths and times in seconds, unless a name ends in `_px`.
+"""

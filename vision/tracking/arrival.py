@@ -1,0 +1,95 @@
+"""What a card's journey says about it: whose it is, whether it is a flip, and when it touched."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from referee.cards import Seat
+from referee.inputs import Origin
+from vision.geometry import Point, norm, point, unit
+from vision.seating import TOWARDS
+from vision.tracking.track import STILL_SPEED, Track
+
+SEEN_TRAVELLING = 0.2
+"""A card that was seen to move less than this may have been lying there all along."""
+CLEAR_SEAT = 0.15
+"""The lead, in half-pictures, that one seat needs over the next."""
+TURN_OVER_S = 0.6
+"""The longest between the last sight of a card's back and the first of its face."""
+TURN_OVER_REACH = 1.3
+AT_REST_WITHIN = 0.04
+LAST_CRAWL_S = 0.025
+"""A hand slows so much that the last of its way cannot be seen. It takes about this long."""
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the journey is measured against."""
+
+    seats: Sequence[Seat]
+    half_picture: Point
+    moving_backs: Sequence[tuple[float, Point]]
+    """When and where face-down cards were seen on the move."""
+
+
+def travelled(track: Track) -> Point:
+    """From where the card is now back to where it was first seen."""
+    way: Point = track.first.place - track.last.place
+    return way
+
+
+def _arm(track: Track) -> Point:
+    """The hand that brought it, from the looks before it came to rest. Up to length 1 when the looks agree."""
+    rested = track.near_since(AT_REST_WITHIN)
+    looks = [look for look in track.journey() if look.t <= rested + 0.05]
+    return sum((look.reading.arm for look in looks), point(0, 0)) / max(len(looks), 3)
+
+
+def seat_of(track: Track, around: Surroundings) -> Seat | None:
+    """From the card's path and the arm behind it, never from the look of the hand."""
+    way = travelled(track)
+    return seat_along(track.last.place, unit(way) * min(norm(way), 1.2) + _arm(track), around)
+
+
+def seat_along(place: Point, direction: Point, around: Surroundings) -> Seat | None:
+    """The seat at the edge where a line from `place` leaves the picture."""
+    if norm(direction) < SEEN_TRAVELLING:
+        return None
+    start, step = place / around.half_picture - 1, direction / around.half_picture
+    steps = min((math.copysign(1, d) - s) / d for s, d in zip(start, step, strict=True) if abs(d) > 1e-9)
+    leaves = start + steps * step
+    (lead, best), (second, _) = sorted((float(leaves @ TOWARDS[seat]), seat) for seat in around.seats)[:-3:-1]
+    return best if lead - second >= CLEAR_SEAT else None
+
+
+def origin_of(track: Track, spare: Point | None, around: Surroundings) -> Origin:
+    """A played card comes face up along its arm. A flipped one starts as a back, and comes from the spare pile."""
+    if track.from_pile:
+        return Origin.UNSEEN
+    first, way, arm = track.first, travelled(track), _arm(track)
+    turned = [t for t, at in around.moving_backs if norm(at - first.place) < TURN_OVER_REACH]
+    if sum(-0.02 <= first.t - t <= TURN_OVER_S for t in turned) >= 2 and norm(way) < 1.25:
+        return Origin.SPARE
+    if norm(way) < SEEN_TRAVELLING:
+        return Origin.UNSEEN
+    from_spare = spare is not None and float(unit(way) @ unit(spare - track.last.place)) > 0.8
+    if from_spare and norm(arm) > 0.4 and float(unit(way) @ unit(arm)) < 0.5:
+        return Origin.SPARE
+    return Origin.UNSEEN if from_spare and norm(way) < 0.8 else Origin.HAND
+
+
+def touched_at(track: Track) -> float:
+    """When it stopped, or when it left the hand if it was thrown."""
+    stopped = min(track.near_since(AT_REST_WITHIN) + LAST_CRAWL_S, track.last.t)
+    let_go = track.free_since()
+    thrown = let_go is not None and let_go > track.first.t
+    return max(min(stopped, let_go - LAST_CRAWL_S), stopped - 0.15) if let_go is not None and thrown else stopped
+
+
+def set_off_at(track: Track) -> float:
+    """When its last unbroken move began, as far as we saw it."""
+    looks = [look for look in track.journey() if look.t <= track.near_since(0.15)]
+    for earlier, later in reversed(list(zip(looks, looks[3:], strict=False))):
+        if norm(later.place - earlier.place) < STILL_SPEED * (later.t - earlier.t) / 2:
+            return later.t
+    return track.first.t

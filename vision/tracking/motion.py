@@ -1,0 +1,82 @@
+"""Cheap change detection, which decides where the networks are worth running."""
+
+import cv2
+import numpy as np
+
+from vision.geometry import Image, Point, Quad, mapping, point, rectangle
+
+ACROSS_PX = 96
+"""The longer side of the thumbnail: about 12 px a card."""
+CHANGE = 0.07
+"""A thumbnail pixel has changed when it differs by this share of the picture's white."""
+LEAST_CHANGE = 5
+"""In grey levels: above a dim picture's noise."""
+BLANK_BELOW = 14
+"""A picture with no more grey levels than this between its darkest and brightest shows nothing."""
+
+_CELLS = (12, 16)
+_CELL_CHANGE = 0.13
+_PRINT_CORNERS = rectangle(point(23.5, 31.5), 48, 64)
+
+
+class Motion:
+    """Compares each frame with the last one that was looked at, so that a slow drift adds up."""
+
+    def __init__(self) -> None:
+        self._reference: Image | None = None
+        self._thumbnail: Image = np.zeros((1, 1), np.uint8)
+        self._changed: Image = self._thumbnail
+        self._scale = 1.0
+        self.blank = False
+
+    def update(self, image: Image) -> None:
+        self._scale = ACROSS_PX / max(image.shape[:2])
+        size = [max(round(side * self._scale), 1) for side in image.shape[1::-1]]
+        self._thumbnail = cv2.resize(cv2.resize(image, (2 * size[0], 2 * size[1])), size)
+        darkest, white, _, _ = cv2.minMaxLoc(cv2.extractChannel(self._thumbnail, 1))
+        self.blank = white - darkest <= BLANK_BELOW
+        if self._reference is None or self._reference.shape != self._thumbnail.shape:
+            self._changed = np.ones(size[::-1], np.uint8)
+            return
+        # Flicker and automatic exposure change the whole picture by one factor.
+        gain = float(np.median((self._thumbnail[::4, ::4, 1] + 1.0) / (self._reference[::4, ::4, 1] + 1.0)))
+        difference = cv2.absdiff(self._thumbnail, cv2.convertScaleAbs(self._reference, alpha=gain))
+        grey = cv2.cvtColor(difference, cv2.COLOR_BGR2GRAY)
+        _, self._changed = cv2.threshold(grey, max(CHANGE * white, LEAST_CHANGE), 1, cv2.THRESH_BINARY)
+
+    def looked(self) -> None:
+        self._reference = self._thumbnail
+
+    def within(self, low: Point, high: Point) -> tuple[Point, Point] | None:
+        """The corners of what has changed between these corners of the frame, if anything has."""
+        (left, top), (right, bottom) = (np.maximum(corner * self._scale, 0).astype(int) for corner in (low, high))
+        part = self._changed[top : bottom + 1, left : right + 1]
+        if part.size == 0 or cv2.countNonZero(part) < 3:
+            return None
+        x, y, width, height = cv2.boundingRect(part)
+        first = point(left + x, top + y)
+        return first / self._scale, (first + (width, height)) / self._scale
+
+    def middle(self) -> Point | None:
+        """The centre of all that has changed."""
+        moments = cv2.moments(self._changed, binaryImage=True)
+        return point(moments["m10"], moments["m01"]) / moments["m00"] / self._scale if moments["m00"] >= 3 else None
+
+
+class Imprint:
+    """A coarse picture of a card at rest. While that place looks the same, the card is there and nothing is on it."""
+
+    def __init__(self, image: Image, quad: Quad) -> None:
+        self._to_image = mapping(_PRINT_CORNERS, quad)
+        self._cells = self._sample(image)
+
+    def changed(self, image: Image) -> float:
+        """The share of the card that looks different now."""
+        return float(np.count_nonzero(np.abs(self._sample(image) - self._cells) > _CELL_CHANGE)) / self._cells.size
+
+    def _sample(self, image: Image) -> Image:
+        patch = cv2.warpPerspective(image, self._to_image, (48, 64), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        green = cv2.resize(cv2.extractChannel(patch, 1), _CELLS, interpolation=cv2.INTER_AREA)  # Red ink is dark in it.
+        paper = np.partition(green.ravel(), -green.size // 5)[-green.size // 5]
+        cells: Image = green / np.float32(max(paper, 1))
+        return cells

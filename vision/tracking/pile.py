@@ -1,0 +1,196 @@
+"""One pile as the camera knows it: where it is, which cards lie on it, and when it was last in plain sight.
+
+A card joins the pile in two steps. When it stops there it is reported at once, so that a good play gets its light
+with no wait. Only when the hand has left it is it `let_go`, which is what a buzz or a win needs.
+"""
+
+from dataclasses import replace
+
+from referee.inputs import Landing, Origin
+from vision.geometry import Image, Point, norm, overlap, unit
+from vision.tracking import arrival
+from vision.tracking.arrival import Surroundings
+from vision.tracking.motion import Imprint
+from vision.tracking.reports import Landed, Reports
+from vision.tracking.track import Track
+
+ON_PILE = 0.85
+"""A card that is left within this distance of the pile's middle is on the pile."""
+SQUARELY_ON = 0.42
+"""One that is still in the hand counts as down only this close in, and no larger than RAISED."""
+RAISED = 1.08
+CARRIED_OFF = 0.7
+INTACT = 0.02
+"""The share of a top card that may look different while it still counts as untouched."""
+LET_GO_S = 0.03
+APPEARED_S = 0.25
+"""A card that nobody was seen to bring must lie in plain sight this long."""
+STACKING_S = 0.005
+"""The least by which a card is timed after the one under it."""
+RACE_LEAD_S = 0.15
+"""The usual lead of the first card in a race, for one that was seen only after the second was taken back."""
+
+
+class PileWatch:
+    def __init__(self, number: int, place: Point, reports: Reports) -> None:
+        self.number, self.place, self._reports = number, place, reports
+        self.spare: Point | None = None
+        self.size = 1.0
+        """Of a card lying here: a tilted camera sees one pile larger than the other."""
+        self.cards: list[Landed] = []
+        """Bottom first."""
+        self.hidden = 1.0
+        """The share of the top card that looks different from when it was last seen clearly."""
+        self.seen_at = 0.0
+        self._lifted: tuple[Landing, float] | None = None
+        """The last card to be taken back, and when."""
+
+    @property
+    def top(self) -> Landed | None:
+        return self.cards[-1] if self.cards else None
+
+    @property
+    def intact(self) -> bool:
+        return self.hidden <= INTACT
+
+    @property
+    def settled(self) -> bool:
+        """Nothing more is to be learnt from looking at it as it is."""
+        return self.top is None or (self.intact and self.top.track.evidence >= 3)
+
+    def glance(self, image: Image, t: float) -> None:
+        imprint = self.top.track.imprint if self.top else None
+        self.hidden = imprint.changed(image) if imprint else 1.0
+        if self.intact:
+            self.seen_at = t
+
+    def shift(self, by: Point) -> None:
+        """The pile has been pushed, or the camera knocked."""
+        self.place = self.place + by
+        self.spare = None if self.spare is None else self.spare + by
+        for landed in self.cards:
+            landed.place = landed.place + by
+
+    def offer(self, track: Track, around: Surroundings) -> bool:
+        """Takes a loose card that has just been seen, if it has come down here."""
+        look, distance = track.last, norm(track.last.place - self.place)
+        if distance > ON_PILE or not track.stopped or track.evidence < 0.5:
+            return False
+        if norm(arrival.travelled(track)) >= arrival.SEEN_TRAVELLING and not track.from_pile:
+            down = self._is_let_go(track) or (distance <= SQUARELY_ON and look.size <= RAISED * self.size)
+        else:
+            lying = self._is_let_go(track) and look.t - track.near_since(0.06) >= APPEARED_S
+            down = lying and look.reading.covered < 0.5 and track.evidence > 1.5
+        if down:
+            self._land(track, arrival.touched_at(track), around)
+        return down
+
+    def slip_under(self, track: Track, around: Surroundings) -> bool:
+        """Takes a card that was lost to sight on its way in, ahead of the card that has just landed over it."""
+        top, lost = self.cards[-1], track.last
+        velocity, way = track.velocity, self.place - lost.place
+        coming = velocity is None or track.stopped or float(unit(velocity) @ unit(way)) > 0 or norm(way) < 0.25
+        rival = min(top.track.journey(), key=lambda look: abs(look.t - lost.t))
+        ahead = lost.t < top.track.first.t or norm(way) < norm(self.place - rival.place)
+        hovering = track.stopped and norm(way) > SQUARELY_ON
+        unseen_since = len(self.cards) < 2 or self.cards[-2].track.last.t <= lost.t
+        brought = norm(arrival.travelled(track)) >= arrival.SEEN_TRAVELLING and not track.from_pile
+        if not (coming and ahead and unseen_since and brought and norm(way) < ON_PILE and track.evidence > 0.6):
+            return False
+        if hovering or lost.t > top.landing.t or top.landing.t - lost.t > 0.6:
+            return False
+        t = arrival.touched_at(track) if track.stopped else lost.t + 0.04 + 0.1 * norm(way)
+        self.cards.pop()
+        self._land(track, min(t, top.landing.t - STACKING_S), around)
+        self.cards[-1].landing = replace(self.cards[-1].landing, hidden_s=top.landing.hidden_s)
+        top.landing = replace(top.landing, t=max(top.landing.t, self.cards[-1].landing.t + STACKING_S))
+        self.cards.append(top)
+        return True
+
+    def review(self, image: Image, t: float) -> list[Track]:
+        """Draws the conclusions from this frame's looks at the pile's own cards. Returns those that have left it."""
+        gone = [landed for landed in self.cards[-3:] if landed.track.last.t == t and self._carried_off(landed)]
+        shown = next((c for c in reversed(self.cards[:-1]) if c.track.last.t == t and self._uncovered(c)), None)
+        if shown and not self.intact:
+            above = self.cards[self.cards.index(shown) + 1 :]
+            unseen = [c for c in above if t - c.track.last.t > 0.1 and c not in gone]
+            if len(unseen) + len(gone) >= len(above) and overlap(above[-1].track.quad, shown.track.quad) > 0.3:
+                gone += unseen
+        for landed in sorted(gone, key=self.cards.index, reverse=True):
+            self._take_off(landed, t)
+        if self.top and self.top.track.last.t == t:
+            self._top_seen(self.top, image, t)
+        for landed in self.cards[-3:]:
+            self._reports.tell(landed, t)
+        return [landed.track for landed in gone]
+
+    def _land(self, track: Track, t: float, around: Surroundings) -> None:
+        origin, seat = arrival.origin_of(track, self.spare, around), arrival.seat_of(track, around)
+        under, hidden_s = self.top, max(t - self.seen_at, 0.0)
+        if origin is Origin.UNSEEN and self._lifted and track.first.t - self._lifted[1] < 0.6:
+            # It came to light as the card above was taken back, so it was there before that one.
+            lifted, others = self._lifted[0], [other for other in around.seats if other is not self._lifted[0].seat]
+            t, seat, hidden_s = lifted.t - RACE_LEAD_S, others[0] if len(others) == 1 else None, lifted.hidden_s
+        if under:
+            t = max(t, under.landing.t + STACKING_S)
+        landing = Landing(
+            id=self._reports.next_id(),
+            t=t,
+            pile=self.number,
+            card=None,
+            seat=seat,
+            origin=origin,
+            let_go=False,
+            set_off=arrival.set_off_at(track),
+            hidden_s=hidden_s,
+        )
+        self.cards.append(Landed(track, track.last.place, landing))
+        self.hidden, self._lifted = 1.0, None
+
+    @staticmethod
+    def _is_let_go(track: Track) -> bool:
+        since = track.free_since()
+        return since is not None and track.last.t - since >= LET_GO_S and track.stopped
+
+    def _carried_off(self, landed: Landed) -> bool:
+        looks = list(landed.track.looks)[-2:]
+        reach = CARRIED_OFF if landed.landing.let_go else SQUARELY_ON
+        away = all(
+            norm(look.place - landed.place) > reach * share for look, share in zip(looks, (0.3, 1), strict=False)
+        )
+        return away and looks[-1].reading.held > 0.5 and norm(looks[-1].place - self.place) > reach
+
+    @staticmethod
+    def _uncovered(landed: Landed) -> bool:
+        track = landed.track
+        looks = [look for look in list(track.looks)[-3:] if track.last.t - look.t < 0.2]
+        return len(looks) == 3 and all(look.reading.covered < 0.4 and look.worth > 0.5 for look in looks)
+
+    def _take_off(self, landed: Landed, t: float) -> None:
+        track = landed.track
+        in_place = [look for look in track.looks if norm(look.place - landed.place) < 0.08]
+        left_at = in_place[-1].t if in_place and track.last.t == t else t - 0.2
+        self._reports.remove(landed, max(left_at, t - 0.4))
+        self.cards.remove(landed)
+        self.hidden = 1.0
+        if landed.landing.let_go:
+            self._lifted = (landed.landing, t)
+            track.first, track.from_pile, track.imprint = track.last, True, None
+
+    def _top_seen(self, top: Landed, image: Image, t: float) -> None:
+        track, look = top.track, top.track.last
+        if look.reading.covered < 0.5:
+            self.seen_at = t
+        if not top.landing.let_go and self._is_let_go(track):
+            moved_on = norm(look.place - top.place) > 0.2  # It had only paused on its way in.
+            top.landing = replace(top.landing, t=max(arrival.touched_at(track) * moved_on, top.landing.t))
+            for landed in self.cards[-3:]:  # A card cannot be hovering under one that lies still.
+                landed.landing = replace(landed.landing, let_go=True)
+            top.place = look.place
+            self.place = self.place + 0.2 * (look.place - self.place)
+            self.size += 0.3 * (min(max(look.size, 0.8), 1.2) - self.size)
+        if top.landing.let_go and track.stopped and look.reading.held < 0.35 and look.worth > 0.3:
+            if norm(look.place - top.place) > 0.15:
+                self.shift(look.place - top.place)
+            if look.reading.covered < 0.5 and not self.intact:
+                track.imprint, self.hidden = Imprint(image, track.quad), 0.0

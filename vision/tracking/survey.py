@@ -1,0 +1,75 @@
+"""Looks over the whole table, to find the piles when a deal starts or after they have been lost."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from vision import geometry
+from vision.finder import Box, Finder
+from vision.geometry import Image, Point, centre, length, norm, point
+from vision.photo import boxes_at_every_scale
+from vision.reader import Reader, Reading
+
+FINDER_CARD_PX = 52
+"""The size at which the finder is shown cards. Its cost goes with the square of this."""
+SEARCH_VIEW_PX = 620
+"""With no idea of their size, cards are looked for down to a seventeenth of the picture's longer side."""
+NEIGHBOURS = (0.7, 3.0)
+"""The least and the most distance from a pile to the next."""
+SPARE_REACH = 2.4
+MOST_CARDS = 8
+
+
+@dataclass(frozen=True)
+class Survey:
+    faces: list[Reading]
+    """Face-up cards that lie on the table with no card and no hand on them."""
+    backs: list[Box]
+
+    @property
+    def card_px(self) -> float | None:
+        lengths = [length(card.quad) for card in self.faces] or [length(back.quad) for back in self.backs]
+        return float(np.median(lengths)) if lengths else None
+
+
+def whole_table(image: Image, finder: Finder, card_px: float) -> list[Box]:
+    scale = FINDER_CARD_PX / card_px
+    return finder.find_in(image, point(0, 0), (int(image.shape[1] * scale) + 1, int(image.shape[0] * scale) + 1), scale)
+
+
+def surveyed(image: Image, finder: Finder, reader: Reader, card_px: float | None) -> Survey:
+    boxes = whole_table(image, finder, card_px) if card_px else boxes_at_every_scale(image, finder, SEARCH_VIEW_PX)
+    distinct: list[Box] = []
+    for box in boxes:
+        if box.score > 0.45 and all(geometry.overlap(box.quad, other.quad) < 0.3 for other in distinct):
+            distinct.append(box)
+    readings = [reader.read(image, box.quad) for box in distinct[: 2 * MOST_CARDS] if box.face_up]
+    faces = [r for r in readings if r.face > 0.9 and r.covered < 0.6 and r.held < 0.5 and r.indices.max() > 0.5]
+    return Survey(faces[:MOST_CARDS], [box for box in distinct if not box.face_up])
+
+
+def middle_cards(faces: list[Reading], piles: int, picture: Point) -> list[Reading]:
+    """The group that looks most like the tops of the piles, in reading order. Empty if there is no such group."""
+
+    def plausible(group: tuple[Reading, ...]) -> bool:
+        sizes = [length(card.quad) for card in group]
+        places = [centre(card.quad) for card in group]
+        gaps = [sorted(norm(place - other) for other in places)[1] / max(sizes) for place in places]
+        inside = all(min(*place, *(picture - place)) > 0.45 * max(sizes) for place in places)
+        return inside and min(sizes) > 0.75 * max(sizes) and NEIGHBOURS[0] <= min(gaps) and max(gaps) <= NEIGHBOURS[1]
+
+    groups = [group for group in combinations(faces, piles) if plausible(group)]
+    if not groups:
+        return []
+    best = min(groups, key=lambda group: sum(norm(centre(card.quad) - picture / 2) for card in group))
+    top, row = min(centre(card.quad)[1] for card in best), 0.7 * length(best[0].quad)
+    return sorted(best, key=lambda card: ((centre(card.quad)[1] - top) // row, centre(card.quad)[0]))
+
+
+def spare_beside(pile: Point, middle: Point, backs: list[Point]) -> Point | None:
+    """The face-down pile on its outer side. The players' stocks are further off, and not in line."""
+    outward = geometry.unit(pile - middle)
+    beside = [back for back in backs if 0.6 < norm(back - pile) < SPARE_REACH]
+    beside = [back for back in beside if float(geometry.unit(back - pile) @ outward) > 0.55]
+    return min(beside, key=lambda back: norm(back - pile), default=None)
