@@ -4,7 +4,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from referee.cards import JACK, KING, QUEEN, RANK_NAMES, SUITS, Card
+from referee.cards import JACK, RANK_NAMES, SUITS, Card
 from vision.geometry import Floats
 
 INDICES = (*RANK_NAMES, "B", "D", "V", "R", "H")
@@ -20,44 +20,56 @@ class Lettering(StrEnum):
 
 
 COURTS = {Lettering.ENGLISH: "JQK", Lettering.GERMAN: "BDK", Lettering.FRENCH: "VDR", Lettering.DUTCH: "BVH"}
-_PLAIN_MEANINGS = {"J": JACK, "B": JACK, "Q": QUEEN, "D": QUEEN, "K": KING, "R": KING, "H": KING}
-_TELLS = {"D": Lettering.FRENCH, "R": Lettering.FRENCH, "B": Lettering.DUTCH, "H": Lettering.DUTCH}
-"""In a deck that has a V, each of these letters settles what the V is."""
+_SHOWS = np.array([[index in letters for index in INDICES] for letters in COURTS.values()], float)
+"""(decks, indices): which letters each deck has."""
+_PRIOR = np.array([0.85, 0.07, 0.04, 0.04])
+"""How likely each deck is before any card has been seen."""
+_IN_TRAINING = np.array([0.68, 0.13, 0.1, 0.09])
+"""The reader's own idea of that, which is divided out."""
 CLEAR_LETTER = 0.9
+STRAY_LETTER = 0.05
+"""The chance of a clear reading of a letter that the deck does not have."""
+LEAST_WEIGHT = 0.03
+"""No letter is ever ruled out, in case the players change decks."""
+V_SETTLED = 0.9
 
 
 class Namer:
     """Turns the reader's probabilities into cards.
 
-    Every letter but V means the same rank in all the decks that use it. A V is a French jack or a Dutch queen, so with
-    `Lettering.AUTO` it has no name until another court has shown which deck this is.
+    With `Lettering.AUTO` it works out the deck from the courts seen so far, so that a smudged Q in an English deck is
+    not taken for a German B. Every letter but V has one meaning. A V is a French jack or a Dutch queen, and has no name
+    until another court has shown which.
     """
 
     def __init__(self, lettering: Lettering = Lettering.AUTO) -> None:
-        self._lettering = lettering
-        self._votes = {Lettering.FRENCH: 0, Lettering.DUTCH: 0}
-        self._to_ranks = self._meanings()
+        self._learning = lettering is Lettering.AUTO
+        self._decks = _PRIOR if self._learning else np.array([deck is lettering for deck in COURTS], float)
+        self._update()
 
     def learn(self, indices: Floats) -> None:
         """Call once for each card that has been read."""
-        if indices.max() >= CLEAR_LETTER and (deck := _TELLS.get(INDICES[indices.argmax()])):
-            self._votes[deck] += 1
-            self._to_ranks = self._meanings()
+        having = _SHOWS[:, indices.argmax()]
+        if self._learning and indices.max() >= CLEAR_LETTER and having.any():
+            decks = self._decks * np.maximum(having, STRAY_LETTER)
+            self._decks = np.maximum(decks / decks.sum(), 1e-6)
+            self._update()
 
     def name(self, indices: Floats, suits: Floats) -> tuple[Card | None, float]:
         """The likeliest card, and the probability that its rank is right."""
-        ranks = indices @ self._to_ranks
+        numbers, letters = indices[: JACK - 1], indices[JACK - 1 :]
+        weighed = letters * self._weights
+        ranks = np.concatenate([numbers, weighed @ self._meanings * letters.sum() / max(weighed.sum(), 1e-12)])
         if 1 - ranks.sum() > ranks.max():
             return None, float(ranks.max())
         return Card(int(ranks.argmax()) + 1, SUITS[suits.argmax()]), float(ranks.max())
 
-    def _meanings(self) -> Floats:
-        """(indices, ranks), with an empty row for a letter that means nothing in this deck."""
-        meanings = {name: rank for rank, name in enumerate(RANK_NAMES[: JACK - 1], 1)}
-        deck = self._lettering
-        if deck is Lettering.AUTO:
-            meanings |= _PLAIN_MEANINGS
-            if len(set(self._votes.values())) > 1:
-                deck = max(self._votes, key=self._votes.__getitem__)
-        meanings |= {letter: rank for rank, letter in enumerate(COURTS.get(deck, ""), JACK)}
-        return np.array([[meanings.get(index) == rank for rank in range(1, KING + 1)] for index in INDICES], float)
+    def _update(self) -> None:
+        shows = _SHOWS[:, JACK - 1 :]
+        self._weights = np.maximum(self._decks @ shows / (_IN_TRAINING @ shows), LEAST_WEIGHT)
+        votes = np.zeros((len(INDICES), 3))
+        for letters, likelihood in zip(COURTS.values(), self._decks, strict=True):
+            votes[[INDICES.index(letter) for letter in letters], range(3)] += likelihood + 1e-12
+        meanings = votes[JACK - 1 :] / votes[JACK - 1 :].sum(axis=1, keepdims=True)
+        self._meanings = (meanings >= V_SETTLED).astype(float)
+        """(letters, courts), with an empty row for a V that is not settled."""

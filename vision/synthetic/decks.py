@@ -14,6 +14,7 @@ from vision.lettering import COURTS, Lettering
 from vision.synthetic.canvas import Sprite
 from vision.synthetic.chance import Colour, any_colour, clouds, colour, pick
 from vision.synthetic.marks import FONT, Pips, drawn_pips, filigree, lettered, stamp
+from vision.synthetic.strokes import Pen
 
 WIDTH, HEIGHT = 200, 280
 WHITE = (255, 255, 255)
@@ -107,6 +108,7 @@ class DrawnDeck(Deck):
         super().__init__(rng, lettering)
         shop = shop or Printshop()
         self._font, self._bolder = pick(rng, shop.fonts), int(rng.choice([0, 0, 1, 2]))
+        self._pen = Pen(rng) if rng.random() < 0.45 else None
         self._pips = pick(rng, shop.pips) if shop.pips and rng.random() < 0.65 else drawn_pips(rng)
         self._courts = pick(rng, shop.courts) if shop.courts and rng.random() < 0.92 else None
         self._black = colour(rng.uniform(5, 55) + rng.normal(0, 5, 3))
@@ -151,6 +153,8 @@ class DrawnDeck(Deck):
             for place in _columns(-1, -1 / 3, 1 / 3, 1) if in_columns else _PIP_PLACES[card.rank]:
                 pip = self._pips[card.suit][:: -1 if place[1] > 0 else 1]
                 stamp(paper, pip, _MIDDLE + self._spread * place, (self._pip[0], self._pip[1]), ink)
+        if card.rank in (ACE, 2, 4, 6) and rng.random() < 0.25:
+            self._makers_mark(paper, card, rng)
         for _ in range(2):
             self._indices(paper, card, ink)
             paper = cv2.rotate(paper, cv2.ROTATE_180)
@@ -170,10 +174,22 @@ class DrawnDeck(Deck):
             else:
                 marks = [(text, x, self._letter_width * {"1": 0.55, "J": 0.8, "Q": 1.1, "A": 1.1}.get(text, 1))]
             for letter, middle, width in marks:
-                mask = lettered(letter, self._font, self._bolder)
+                mask = self._pen.write(letter) if self._pen else lettered(letter, self._font, self._bolder)
                 stamp(paper, mask, point(middle, self._corner[1]), (width, height), ink)
             below = point(x, self._corner[1] + height / 2 + 4 + small * 0.6)
             stamp(paper, self._pips[card.suit], below, (small, small * 1.2), ink)
+
+    def _makers_mark(self, paper: Image, card: Card, rng: Generator) -> None:
+        """A trademark or a tax stamp on bare paper, where it could be counted as one more pip."""
+        rows = {ACE: [-0.65, 0.65], 6: [-0.5, 0.5]}.get(card.rank, [0.0])
+        place, size = _MIDDLE + (0, pick(rng, rows) * self._spread[1]), rng.uniform(22, 52)
+        ink = pick(rng, [self._black, self._black, self._red, any_colour(rng)])
+        stamp(paper, filigree(rng, int(rng.integers(8, 50))), place, (size, size), ink)
+        if rng.random() < 0.6:
+            stamp(paper, self._maker(rng), place - (0, size / 2), (size * 1.1, rng.uniform(5, 10)), ink)
+
+    def _maker(self, rng: Generator) -> Image:
+        return lettered("".join(rng.choice(list("ABCDEGHKLMNOPRSTUaeinorst"), rng.integers(5, 11))), self._font)
 
     def _ace(self, paper: Image, suit: str, ink: Colour, rng: Generator) -> None:
         fancy = rng.random() < (0.8 if suit == "S" else 0.2)
@@ -186,9 +202,8 @@ class DrawnDeck(Deck):
             return
         stamp(paper, filigree(rng, int(rng.integers(4, 40))), _MIDDLE, (size * 0.85, size * 0.9), WHITE)
         for line in range(rng.integers(4)):
-            maker = lettered("".join(rng.choice(list("ABCDEGHKLMNOPRSTUaeinorst"), rng.integers(5, 11))), self._font)
             place = _MIDDLE + (0, pick(rng, [1, 1, -1]) * (size / 2 + 12 + 15 * line))
-            stamp(paper, maker, place, (rng.uniform(50, 110), rng.uniform(6, 18)), self._black)
+            stamp(paper, self._maker(rng), place, (rng.uniform(50, 110), rng.uniform(6, 18)), self._black)
 
     def _court(self, card: Card, ink: Colour, rng: Generator) -> Image:
         """Half the time it is another rank's figure, so that only the letter tells which court this is."""

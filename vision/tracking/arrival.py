@@ -17,7 +17,8 @@ CLEAR_SEAT = 0.15
 TURN_OVER_S = 0.6
 """The longest between the last sight of a card's back and the first of its face."""
 TURN_OVER_REACH = 1.3
-AT_REST_WITHIN = 0.04
+AT_REST_WITHIN = 0.06
+SETTLING_S = 0.35
 LAST_CRAWL_S = 0.025
 """A hand slows so much that the last of its way cannot be seen. It takes about this long."""
 
@@ -38,9 +39,22 @@ def travelled(track: Track) -> Point:
     return way
 
 
+def was_brought(track: Track) -> bool:
+    """It was seen travelling or, if it came too fast for that, plainly in somebody's hand."""
+    in_hand = norm(track.arm) > 0.6 and track.evidence > 1.2
+    return not track.from_pile and (norm(travelled(track)) >= SEEN_TRAVELLING or in_hand)
+
+
+def _reached_at(track: Track) -> float:
+    """When it first got to where it is now. Later looks may have wandered off and back."""
+    last = track.last
+    here = (look.t for look in track.journey() if norm(look.place - last.place) <= AT_REST_WITHIN)
+    return min(track.near_since(AT_REST_WITHIN), next(t for t in here if last.t - t <= SETTLING_S))
+
+
 def _arm(track: Track) -> Point:
     """The hand that brought it, from the looks before it came to rest. Up to length 1 when the looks agree."""
-    rested = track.near_since(AT_REST_WITHIN)
+    rested = _reached_at(track)
     looks = [look for look in track.journey() if look.t <= rested + 0.05]
     return sum((look.reading.arm for look in looks), point(0, 0)) / max(len(looks), 3)
 
@@ -80,7 +94,7 @@ def origin_of(track: Track, spare: Point | None, around: Surroundings) -> Origin
 
 def touched_at(track: Track) -> float:
     """When it stopped, or when it left the hand if it was thrown."""
-    stopped = min(track.near_since(AT_REST_WITHIN) + LAST_CRAWL_S, track.last.t)
+    stopped = min(_reached_at(track) + LAST_CRAWL_S, track.last.t)
     let_go = track.free_since()
     thrown = let_go is not None and let_go > track.first.t
     return max(min(stopped, let_go - LAST_CRAWL_S), stopped - 0.15) if let_go is not None and thrown else stopped

@@ -4,6 +4,7 @@ A card joins the pile in two steps. When it stops there it is reported at once, 
 with no wait. Only when the hand has left it is it `let_go`, which is what a buzz or a win needs.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from referee.inputs import Landing, Origin
@@ -20,6 +21,8 @@ SQUARELY_ON = 0.42
 """One that is still in the hand counts as down only this close in, and no larger than RAISED."""
 RAISED = 1.08
 CARRIED_OFF = 0.7
+NEARLY_STOPPED = 3.0
+"""In card lengths a second: this slow, a hand is within a frame or two of the pile."""
 INTACT = 0.02
 """The share of a top card that may look different while it still counts as untouched."""
 LET_GO_S = 0.03
@@ -27,6 +30,8 @@ APPEARED_S = 0.25
 """A card that nobody was seen to bring must lie in plain sight this long."""
 STACKING_S = 0.005
 """The least by which a card is timed after the one under it."""
+DEAD_HEAT_S = 0.08
+"""Landing times this close could be the wrong way round."""
 RACE_LEAD_S = 0.15
 """The usual lead of the first card in a race, for one that was seen only after the second was taken back."""
 
@@ -85,41 +90,68 @@ class PileWatch:
             self._land(track, arrival.touched_at(track), around)
         return down
 
+    def adopt(self, track: Track, around: Surroundings) -> bool:
+        """Takes a card that vanished on its way in, if the pile has not been seen without it since."""
+        taken = self._vanished_here(track) and self.seen_at <= track.last.t and not self.intact
+        if taken := taken and not (self.top and self.top.landing.t > track.last.t):
+            self._land_unseen(track, around, by=track.last.t + 0.2)
+        return taken
+
     def slip_under(self, track: Track, around: Surroundings) -> bool:
-        """Takes a card that was lost to sight on its way in, ahead of the card that has just landed over it."""
+        """Takes a card that vanished on its way in, ahead of the card that has just landed over it."""
         top, lost = self.cards[-1], track.last
-        velocity, way = track.velocity, self.place - lost.place
-        coming = velocity is None or track.stopped or float(unit(velocity) @ unit(way)) > 0 or norm(way) < 0.25
         rival = min(top.track.journey(), key=lambda look: abs(look.t - lost.t))
-        ahead = lost.t < top.track.first.t or norm(way) < norm(self.place - rival.place)
-        hovering = track.stopped and norm(way) > SQUARELY_ON
-        unseen_since = len(self.cards) < 2 or self.cards[-2].track.last.t <= lost.t
-        brought = norm(arrival.travelled(track)) >= arrival.SEEN_TRAVELLING and not track.from_pile
-        if not (coming and ahead and unseen_since and brought and norm(way) < ON_PILE and track.evidence > 0.6):
+        ahead = lost.t < top.track.first.t or norm(self.place - lost.place) < norm(self.place - rival.place)
+        another = float(track.arm @ top.track.arm) < 0.4 or lost.t < top.track.first.t - 0.15
+        if not (self._vanished_here(track) and ahead and another and self.seen_at <= lost.t):
             return False
-        if hovering or lost.t > top.landing.t or top.landing.t - lost.t > 0.6:
-            return False
-        t = arrival.touched_at(track) if track.stopped else lost.t + 0.04 + 0.1 * norm(way)
         self.cards.pop()
-        self._land(track, min(t, top.landing.t - STACKING_S), around)
-        self.cards[-1].landing = replace(self.cards[-1].landing, hidden_s=top.landing.hidden_s)
-        top.landing = replace(top.landing, t=max(top.landing.t, self.cards[-1].landing.t + STACKING_S))
+        self._land_unseen(track, around, by=top.landing.t - STACKING_S)
+        under = self.cards[-1].landing
+        top.landing = replace(top.landing, t=max(top.landing.t, under.t + STACKING_S), hidden_s=0.0)
         self.cards.append(top)
         return True
 
-    def review(self, image: Image, t: float) -> list[Track]:
-        """Draws the conclusions from this frame's looks at the pile's own cards. Returns those that have left it."""
+    def _vanished_here(self, track: Track) -> bool:
+        velocity, way = track.velocity, self.place - track.last.place
+        if track.evidence < 0.6 or not arrival.was_brought(track):
+            return False
+        if velocity is None or track.stopped:
+            return norm(way) <= SQUARELY_ON
+        inward = float(unit(velocity) @ -unit(arrival.travelled(track))) > 0
+        return inward and norm(way) <= ON_PILE
+
+    def _land_unseen(self, track: Track, around: Surroundings, *, by: float) -> None:
+        """Nobody saw it let go, and it could have been a feint, so it is never a foul."""
+        velocity = track.velocity
+        if velocity is None or norm(velocity) < NEARLY_STOPPED:
+            t = track.near_since(0.1) + arrival.LAST_CRAWL_S
+        else:
+            t = track.last.t + 0.04 + 0.1 * norm(self.place - track.last.place)
+        self._land(track, min(t, by), around)
+        if self.cards[-1].landing.origin is Origin.HAND:
+            self.cards[-1].landing = replace(self.cards[-1].landing, origin=Origin.UNSEEN)
+
+    def review(self, image: Image, t: float, *, busy: bool) -> list[Track]:
+        """Draws the conclusions from this frame's looks at the pile's own cards. Returns those that have left it.
+
+        `busy` says that some other card may be over the top one.
+        """
         gone = [landed for landed in self.cards[-3:] if landed.track.last.t == t and self._carried_off(landed)]
-        shown = next((c for c in reversed(self.cards[:-1]) if c.track.last.t == t and self._uncovered(c)), None)
+        under = [landed for landed in reversed(self.cards[-3:-1]) if landed.track.last.t == t]
+        shown = next((landed for landed in under if self._uncovered(landed, image)), None)
         if shown and not self.intact:
             above = self.cards[self.cards.index(shown) + 1 :]
             unseen = [c for c in above if t - c.track.last.t > 0.1 and c not in gone]
             if len(unseen) + len(gone) >= len(above) and overlap(above[-1].track.quad, shown.track.quad) > 0.3:
-                gone += unseen
+                if not gone and self._was_under(above[-1], shown):
+                    self._swap_top_two()
+                else:
+                    gone += unseen
         for landed in sorted(gone, key=self.cards.index, reverse=True):
             self._take_off(landed, t)
         if self.top and self.top.track.last.t == t:
-            self._top_seen(self.top, image, t)
+            self._top_seen(self.top, image, t, busy=busy)
         for landed in self.cards[-3:]:
             self._reports.tell(landed, t)
         return [landed.track for landed in gone]
@@ -127,7 +159,7 @@ class PileWatch:
     def _land(self, track: Track, t: float, around: Surroundings) -> None:
         origin, seat = arrival.origin_of(track, self.spare, around), arrival.seat_of(track, around)
         under, hidden_s = self.top, max(t - self.seen_at, 0.0)
-        if origin is Origin.UNSEEN and self._lifted and track.first.t - self._lifted[1] < 0.6:
+        if not arrival.was_brought(track) and self._lifted and track.first.t - self._lifted[1] < 0.6:
             # It came to light as the card above was taken back, so it was there before that one.
             lifted, others = self._lifted[0], [other for other in around.seats if other is not self._lifted[0].seat]
             t, seat, hidden_s = lifted.t - RACE_LEAD_S, others[0] if len(others) == 1 else None, lifted.hidden_s
@@ -143,6 +175,7 @@ class PileWatch:
             let_go=False,
             set_off=arrival.set_off_at(track),
             hidden_s=hidden_s,
+            doubled=track.companion.confirmed,
         )
         self.cards.append(Landed(track, track.last.place, landing))
         self.hidden, self._lifted = 1.0, None
@@ -161,10 +194,24 @@ class PileWatch:
         return away and looks[-1].reading.held > 0.5 and norm(looks[-1].place - self.place) > reach
 
     @staticmethod
-    def _uncovered(landed: Landed) -> bool:
+    def _uncovered(landed: Landed, image: Image) -> bool:
         track = landed.track
+        if track.imprint and track.imprint.changed(image) > INTACT:
+            return False
         looks = [look for look in list(track.looks)[-3:] if track.last.t - look.t < 0.2]
         return len(looks) == 3 and all(look.reading.covered < 0.4 and look.worth > 0.5 for look in looks)
+
+    def _was_under(self, top: Landed, shown: Landed) -> bool:
+        """Two cards arrived together, the one that we timed first lies on top, and the other was not seen to leave."""
+        close = shown is self.cards[-2] and top.landing.t - shown.landing.t < DEAD_HEAT_S
+        return close and not top.landing.let_go and norm(top.track.last.place - top.place) < 0.1
+
+    def _swap_top_two(self) -> None:
+        """The clock and the stacking disagree, so neither is trusted with a buzz."""
+        first, second = self.cards[-2:]
+        earlier, later = first.landing.t, second.landing.t
+        first.landing, second.landing = replace(first.landing, t=later, tied=True), replace(second.landing, t=earlier)
+        self.cards[-2:] = second, first
 
     def _take_off(self, landed: Landed, t: float) -> None:
         track = landed.track
@@ -177,9 +224,9 @@ class PileWatch:
             self._lifted = (landed.landing, t)
             track.first, track.from_pile, track.imprint = track.last, True, None
 
-    def _top_seen(self, top: Landed, image: Image, t: float) -> None:
+    def _top_seen(self, top: Landed, image: Image, t: float, *, busy: bool) -> None:
         track, look = top.track, top.track.last
-        if look.reading.covered < 0.5:
+        if look.reading.covered < 0.5 and not busy:
             self.seen_at = t
         if not top.landing.let_go and self._is_let_go(track):
             moved_on = norm(look.place - top.place) > 0.2  # It had only paused on its way in.
@@ -192,5 +239,9 @@ class PileWatch:
         if top.landing.let_go and track.stopped and look.reading.held < 0.35 and look.worth > 0.3:
             if norm(look.place - top.place) > 0.15:
                 self.shift(look.place - top.place)
-            if look.reading.covered < 0.5 and not self.intact:
+            if not (busy or self.intact) and (look.reading.covered < 0.5 or track.imprint is None):
                 track.imprint, self.hidden = Imprint(image, track.quad), 0.0
+
+
+def nearest(piles: Sequence[PileWatch], place: Point) -> PileWatch:
+    return min(piles, key=lambda pile: norm(pile.place - place))

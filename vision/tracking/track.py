@@ -3,23 +3,37 @@
 import math
 from collections import deque
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from referee.cards import SUITS
+from referee.cards import JACK, SUITS
 from vision import geometry
 from vision.geometry import Floats, Point, Quad, norm, point
 from vision.lettering import INDICES
 from vision.reader import Reading
+from vision.tracking.companion import Companion
 from vision.tracking.motion import Imprint
 
 STILL_SPEED = 1.2
 """In card lengths a second. Slower than this, a card has stopped: the reader's outline wobbles by nearly as much."""
 SPEED_OVER_S = 0.03
+WOBBLE = 0.08
+"""How far the outline of a still card can wander when it lies white on white."""
 COAST_S = 0.05
 """How far ahead a card's last speed is trusted."""
 SIZE_SLACK = 0.13
 """An outline that is further than this from a card's size has taken in part of another card, or lost part of one."""
+
+
+_SAME_RANK = np.eye(len(INDICES))
+_SAME_RANK[JACK - 1 :, JACK - 1 :] = np.maximum(_SAME_RANK[JACK - 1 :, JACK - 1 :], 0.25)
+_SAME_SUIT = np.array([[1 if a == b else 0.35 if (a in "DH") == (b in "DH") else 0.03 for b in SUITS] for a in SUITS])
+
+
+def likeness(indices: Floats, suits: Floats, reading: Reading) -> float:
+    """From 0 to 1: whether this could be the same card. In a blur, courts look alike, and so do suits of one colour."""
+    return float(indices @ _SAME_RANK @ reading.indices) * float(suits @ _SAME_SUIT @ reading.suits)
 
 
 @dataclass(frozen=True)
@@ -35,7 +49,7 @@ class Look:
     def of(cls, reading: Reading, t: float, card_px: float) -> "Look":
         return cls(t, reading, geometry.centre(reading.quad) / card_px, geometry.length(reading.quad) / card_px)
 
-    @property
+    @cached_property
     def worth(self) -> float:
         """From 0 to 1: how much this look should count towards the card's name."""
         reading = self.reading
@@ -54,6 +68,7 @@ class Track:
         self.from_pile = False
         """Whether that journey began on a pile."""
         self.imprint: Imprint | None = None
+        self.companion = Companion()
         self.evidence = 0.0
         """The number of perfect looks that all its looks add up to."""
         self._indices, self._suits = np.zeros(len(INDICES)), np.zeros(len(SUITS))
@@ -85,8 +100,13 @@ class Track:
         return self._suits / self.evidence
 
     def likeness(self, reading: Reading) -> float:
-        """The probability that this reading names the same card."""
-        return float(self.indices @ reading.indices) * float(self.suits @ reading.suits)
+        return likeness(self.indices, self.suits, reading)
+
+    @property
+    def arm(self) -> Point:
+        """Towards the elbow of the hand that it set out in. Short if that was not clear."""
+        looks = self.journey()[:6]
+        return sum((look.reading.arm for look in looks), point(0, 0)) / len(looks)
 
     @property
     def velocity(self) -> Point | None:
@@ -100,7 +120,9 @@ class Track:
     @property
     def stopped(self) -> bool:
         velocity = self.velocity
-        return velocity is not None and norm(velocity) < STILL_SPEED
+        if velocity is None:
+            return False
+        return norm(velocity) < STILL_SPEED or self.last.t - self.near_since(WOBBLE) >= 2 * SPEED_OVER_S
 
     def drift(self, t: float) -> Point:
         """How far it has probably moved since its last look."""
@@ -122,7 +144,7 @@ class Track:
     def free_since(self) -> float | None:
         """Since when its own hand has been off it. A hand that comes from across the table is somebody else's."""
         journey = self.journey()
-        own = geometry.unit(sum((look.reading.arm for look in journey[:6]), point(0, 0)))
+        own = geometry.unit(self.arm)
         since = None
         for look in reversed(journey):
             if look.reading.held > 0.35 and float(look.reading.arm @ own) > -0.4:

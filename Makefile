@@ -1,0 +1,51 @@
+# Each target sets up what it needs in .venv.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+CACHE ?= .work
+DEALS ?= 30
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+
+.PHONY: demo test test-full lint evaluate bench train art
+
+demo: $(VENV)/.basic
+	$(BIN)/speedref demo
+
+test: $(VENV)/.basic
+	$(BIN)/pytest -m "not full"
+
+test-full: $(VENV)/.full
+	$(BIN)/pytest -m full
+
+lint: $(VENV)/.full
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+evaluate: $(VENV)/.basic
+	$(BIN)/python -m evaluation.accuracy --deals $(DEALS) --cache $(CACHE) $(ARGS)
+
+bench: $(VENV)/.full
+	$(BIN)/python -m evaluation.cost --cache $(CACHE) $(ARGS)
+
+# Without the MALLOC settings glibc hands every large tensor back to the kernel, and training takes half as long again.
+train: $(VENV)/.full
+	MALLOC_MMAP_THRESHOLD_=2000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
+		$(BIN)/python -m models.training --cache $(CACHE) $(if $(ART),--art "$(ART)") $(ARGS)
+
+# Debian's card decks and fonts, for `train`, `evaluate` and `test-full`. Run it as root.
+art:
+	apt-get update --quiet
+	xargs apt-get install --quiet --yes --no-install-recommends < models/training/debian-packages.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.basic: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e ".[test]"
+	touch $@
+
+$(VENV)/.full: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e ".[test,lint,train]"
+	touch $@

@@ -1,0 +1,36 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import models
+
+CHECKOUT = Path(__file__).parents[1]
+
+
+def run(*command, cwd):
+    return subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_models_are_under_ten_megabytes_together():
+    assert models.FINDER.stat().st_size + models.READER.stat().st_size < 10_000_000
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_an_installed_copy_referees_outside_the_checkout_without_pytorch(tmp_path, source):
+    if source == "wheel":
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", CHECKOUT, cwd=tmp_path)
+        [package] = tmp_path.glob("*.whl")
+    elif shutil.which("git") and (CHECKOUT / ".git").exists():
+        package = f"git+{CHECKOUT.as_uri()}"
+    else:
+        pytest.skip("this is not a git checkout")
+    run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
+    run("env/bin/pip", "install", package, cwd=tmp_path)
+    assert "torch" not in run("env/bin/pip", "list", cwd=tmp_path)
+    calls = run("env/bin/speedref", "demo", "--json", "--cards-each", 3, cwd=tmp_path)
+    assert "win" in [json.loads(line)["event"] for line in calls.splitlines()]

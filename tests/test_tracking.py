@@ -1,0 +1,115 @@
+from dataclasses import replace
+from itertools import takewhile
+
+import pytest
+
+from referee.calls import Event, Reason, Ruling
+from referee.referee import replay, standing_calls
+from referee.rules import USUAL_SEATS, Finish, Rules
+from speedref.judge import Judge
+from tests.filming import TIDY, Shoot
+from tests.helpers import EAST, SOUTH, WEST
+from vision.geometry import point
+from vision.tracking.tracker import Tracker
+
+
+def called(calls, event):
+    return [call.finding for call in standing_calls(calls) if call.finding.event is event]
+
+
+def test_from_pixels_to_the_winner():
+    shoot = Shoot(seed=1)
+    calls = shoot.judged()
+    assert shoot.mistakes(calls) == []
+    assert [(win.seat, win.left) for win in called(calls, Event.WIN)] == [
+        (true.seat, true.left) for true in shoot.true(Event.WIN)
+    ]
+    assert replay(shoot.rules, shoot.judge.referee.record) == calls
+
+
+def test_a_recording_cut_short_gives_the_same_calls_up_to_the_cut():
+    shoot = Shoot(seed=1)
+    longer, shorter = (shoot.judged(takewhile(lambda f, end=end: f.t <= end, shoot.frames())) for end in (8, 5.5))
+    assert len(longer) > len(shorter) > 3
+    assert shorter == [call for call in longer if call.decided <= 5.5]
+
+
+def test_fouls_buzz_and_are_taken_back():
+    shoot = Shoot(seed=2, manners=replace(TIDY, fouls=0.3))
+    fouls = shoot.true(Event.PLAY, ruling=Ruling.ILLEGAL)
+    calls = shoot.judged()
+    assert len(fouls) >= 2
+    assert shoot.mistakes(calls) == []
+    assert {foul.card.rank for foul in fouls} <= {call.finding.card.rank for call in calls if call.buzz}
+
+
+def test_races_go_to_the_card_underneath():
+    shoot = Shoot(seed=3, manners=replace(TIDY, races=1), fps=60)
+    assert shoot.true(Event.PLAY, ruling=Ruling.TOO_LATE)
+    assert shoot.mistakes(shoot.judged()) == []
+
+
+def test_a_hover_is_not_a_play_and_a_thrown_card_is():
+    shoot = Shoot(seed=4, manners=replace(TIDY, feints=0.4, throws=0.6))
+    assert shoot.mistakes(shoot.judged()) == []
+
+
+def test_two_cards_at_once_are_a_foul():
+    shoot = Shoot(seed=5, manners=replace(TIDY, two_cards=0.5), fps=60)
+    calls = shoot.judged()
+    assert shoot.true(Event.PLAY, reason=Reason.TWO_CARDS)
+    assert shoot.mistakes(calls) == []
+    assert Reason.TWO_CARDS in {play.reason for play in called(calls, Event.PLAY)}
+
+
+def test_players_at_the_left_and_right_are_seated_by_the_line_of_the_piles():
+    shoot = Shoot(seed=6, rules=Rules(seats=(WEST, EAST), cards_each=5), card_px=92)
+    assert shoot.mistakes(shoot.judged(judge=Judge(Rules(cards_each=5), infer_seats=True))) == []
+
+
+def test_where_the_slap_is_needed_the_camera_sees_it():
+    shoot = Shoot(seed=7, rules=Rules(cards_each=4, finish=Finish.SLAP))
+    [win], [slap] = called(shoot.judged(), Event.WIN), shoot.true(Event.SLAP)
+    assert (win.seat, win.reason) == (slap.seat, Reason.SLAP)
+    assert win.t == pytest.approx(slap.t, abs=0.3)
+
+
+def test_the_places_of_the_piles_can_be_handed_over_while_they_are_empty(networks):
+    shoot = Shoot(seed=1)
+    judge, middle = Judge(shoot.rules), point(*shoot.look.size) / 2
+    places = [middle + point(side * 0.68 * shoot.look.card_px, 0) for side in (-1, 1)]
+    judge.tracker = Tracker(*networks, shoot.rules, places=places, card_px=shoot.look.card_px)
+    assert shoot.mistakes(shoot.judged(judge=judge)) == []
+
+
+def test_places_need_one_for_each_pile(networks):
+    with pytest.raises(ValueError, match="each of the 2 piles"):
+        Tracker(*networks, Rules(), places=[point(1, 1)], card_px=100)
+
+
+@pytest.mark.full
+def test_a_reshuffle_is_not_a_new_deal():
+    shoot = Shoot(seed=8, rules=Rules(cards_each=24, fewer_cards={SOUTH: 12}))
+    calls = shoot.judged()
+    assert len(called(calls, Event.RESHUFFLE)) == len(shoot.true(Event.RESHUFFLE)) > 0
+    assert (shoot.mistakes(calls), {call.deal for call in calls}) == ([], {1})
+
+
+@pytest.mark.full
+def test_one_deal_follows_another_and_the_match_goes_on():
+    shoot = Shoot(seed=9, rules=Rules(cards_each=5), deals=3)
+    calls = shoot.judged()
+    assert (shoot.mistakes(calls), len(called(calls, Event.DEAL)), len(called(calls, Event.MATCH))) == ([], 3, 1)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(("players", "cards_each"), [(2, 20), (2, 15), (3, 20), (4, 20)])
+def test_a_whole_deal_of_each_layout(players, cards_each):
+    rules = Rules(seats=USUAL_SEATS[:players], cards_each=cards_each)
+    manners = replace(TIDY, reaction_s=0.3 * players, races=0.3, feints=0.08, fouls=0.06, throws=0.1)
+    shoot = Shoot(seed=10, rules=rules, manners=manners, size=(1280, 720), card_px=150, fps=60, cloth="wood")
+    calls = shoot.judged()
+    mistakes = shoot.mistakes(calls)
+    assert not [mistake for mistake in mistakes if mistake.startswith("false")]
+    assert len(mistakes) <= len(shoot.true(Event.PLAY)) // 12
+    assert [win.seat for win in called(calls, Event.WIN)] == [true.seat for true in shoot.true(Event.WIN)]

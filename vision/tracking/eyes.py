@@ -1,0 +1,132 @@
+"""Spends each frame's budget: one finder window where things move, and a few readings of what could be news."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from vision import geometry
+from vision.finder import STRIDE_PX, Box, Finder
+from vision.frame import Frame
+from vision.geometry import CARD_WIDTH, Point, Quad, apart, centre, length, norm, overlap, point
+from vision.reader import Reader
+from vision.tracking.motion import Motion
+from vision.tracking.pile import ON_PILE, PileWatch, nearest
+from vision.tracking.survey import FINDER_CARD_PX, whole_table
+from vision.tracking.track import Look, Track
+
+WATCHED = 1.75
+"""How far around the piles movement matters: enough to see a card coming, and a hand on a spare pile."""
+NEAR = 1.0
+"""Movement this close to a pile gets every frame. Further out, FAR_LOOK_S will do."""
+FAR_LOOK_S = 0.03
+RECHECK_S = 0.09
+"""How often a well-known top card is read again while it stays where it was."""
+MOST_READS = 4
+LEAST_FACE = 0.5
+LEAST_WORTH = 0.08
+OVERSIZE = 1.14
+"""White on white, a box can take in part of the card underneath. One this much too large is tried from both ends."""
+ONE_CARD = 0.72
+"""Two looks that overlap by more than this are of the same card."""
+
+
+class Eyes:
+    def __init__(self, finder: Finder, reader: Reader, piles: Sequence[PileWatch], card_px: float) -> None:
+        self._finder, self._reader, self._piles, self._card_px = finder, reader, piles, card_px
+        self._looked_at, self._reads = -math.inf, 0
+
+    def movement(self, motion: Motion) -> tuple[Point, Point] | None:
+        """The corners of what has changed around the piles."""
+        places = np.array([pile.place for pile in self._piles])
+        return motion.within((places.min(0) - WATCHED) * self._card_px, (places.max(0) + WATCHED) * self._card_px)
+
+    def find_everywhere(self, frame: Frame) -> list[Box]:
+        return whole_table(frame.image, self._finder, self._card_px)
+
+    def find(self, frame: Frame, motion: Motion, loose: Sequence[Track], *, lingering: bool) -> list[Box] | None:
+        """None if nothing in this frame is worth the finder's time."""
+        px, t, moving = self._card_px, frame.t, self.movement(motion)
+        urgent = moving is not None and (
+            any(t - track.last.t < 0.1 and not track.from_pile for track in loose)
+            or any(motion.within((pile.place - NEAR) * px, (pile.place + NEAR) * px) for pile in self._piles)
+        )
+        corners = [(p.place + side) * px for p in self._piles if lingering and not p.settled for side in (-0.9, 0.9)]
+        corners += [moving[0] - 0.2 * px, moving[1] + 0.2 * px] if moving else []
+        if not corners or (not urgent and t - self._looked_at < FAR_LOOK_S):
+            return None
+        self._looked_at, scale = t, FINDER_CARD_PX / px
+        low, high = (np.clip(end(corners, axis=0), 0, frame.image.shape[1::-1]) for end in (np.min, np.max))
+        width, height = (max(math.ceil(side * scale / STRIDE_PX - 0.25), 3) * STRIDE_PX for side in high - low)
+        return self._finder.find_in(frame.image, (low + high) / 2, (width, height), scale)
+
+    def read(self, frame: Frame, boxes: Sequence[Quad], loose: Sequence[Track]) -> list[Look]:
+        """One look for each card: through the finder's boxes, then where it has dropped a card that is in play."""
+        t, px = frame.t, self._card_px
+        near = [track for track in loose if t - track.last.t < 0.07 and self._from_pile(track.quad) < ON_PILE]
+        choices = [self._outlines(quad) for quad in boxes if self._is_news(quad, t, crowded=bool(near))]
+        unsettled = [p.top.track for p in self._piles if p.top and not p.settled and p.top.track.imprint is None]
+        for track in near + unsettled:
+            expected = track.quad + track.drift(t) * px
+            if all(overlap(expected, quad) < 0.6 for quad in boxes):
+                choices.append([expected])
+        looks, self._reads = [], 0
+        for outlines in choices:
+            if self._reads + len(outlines) <= MOST_READS:
+                looks.append(max((self._look(frame, quad) for quad in outlines), key=lambda look: look.worth))
+        kept: list[Look] = []
+        for look in sorted(looks, key=lambda look: -look.worth):
+            distinct = all(overlap(look.reading.quad, other.reading.quad) < ONE_CARD for other in kept)
+            if distinct and look.reading.face >= LEAST_FACE and look.worth >= LEAST_WORTH and self._possible(look):
+                kept.append(look)
+        return kept
+
+    def look_beside(self, frame: Frame, track: Track) -> None:
+        """For a second card in the same hand, when the frame's budget has room."""
+        on_its_way = not track.from_pile and len(track.looks) > 1 and track.last.reading.held > 0.5
+        if on_its_way and track.last.worth > 0.4 and self._reads <= MOST_READS - 2:
+            track.companion.look_for(track.last.reading, lambda quad: self._look(frame, quad).reading)
+
+    def _from_pile(self, quad: Quad) -> float:
+        place = centre(quad) / self._card_px
+        return norm(nearest(self._piles, place).place - place)
+
+    def _is_news(self, quad: Quad, t: float, *, crowded: bool) -> bool:
+        if self._from_pile(quad) > WATCHED or not 0.7 < length(quad) / self._card_px < 1.6:
+            return False
+        for pile in self._piles:
+            if pile.top is None:
+                continue
+            top = pile.top.track
+            if pile.settled and overlap(quad, top.quad) > 0.3:
+                return False
+            known = top.imprint is not None and top.evidence >= 3 and t - top.last.t < RECHECK_S
+            if known and apart(quad, top.quad) < 0.05 * self._card_px and (not crowded or pile.hidden < 0.1):
+                return False
+        return True
+
+    def _possible(self, look: Look) -> bool:
+        """Nothing lies on an intact card, so a look across it is of that card, or a mistake."""
+        quad, tops = look.reading.quad, [pile.top.track.quad for pile in self._piles if pile.top and pile.intact]
+        return not any(overlap(quad, top) > 0.3 and apart(quad, top) > 0.12 * self._card_px for top in tops)
+
+    def _outlines(self, quad: Quad) -> list[Quad]:
+        pile = nearest(self._piles, centre(quad) / self._card_px)
+        size = point(geometry.width(quad), length(quad))
+        proper = point(CARD_WIDTH, 1) * 1.03 * pile.size * self._card_px
+        if self._from_pile(quad) > ON_PILE or (size / proper).max() < OVERSIZE / 1.03:
+            return [quad]
+        axis, angle = int((size / proper).argmax()), geometry.angle_of(quad)
+        slack = np.eye(2)[axis] * (size - proper) / 2 @ geometry.rotation(angle)
+        width, height = np.minimum(size, proper)
+        return [geometry.rectangle(centre(quad) + end * slack, width, height, angle) for end in (-1, 1)]
+
+    def _look(self, frame: Frame, quad: Quad) -> Look:
+        self._reads += 1
+        reading = self._reader.read(frame.image, quad)
+        look = Look.of(reading, frame.t, self._card_px)
+        if look.size > OVERSIZE > length(quad) / self._card_px:
+            # The reader has strayed onto the card underneath: keep the outline, and trust the name less.
+            return Look.of(replace(reading, quad=quad, covered=max(reading.covered, 0.45)), frame.t, self._card_px)
+        return look
