@@ -56,10 +56,10 @@ def main(
             export_finder(network, out / models.FINDER.name)
         else:
             unseen = Storeroom(art, cache, held_out=True)
-            crops = calibration.face_crops(unseen, seed=seed, selections=max(round(10 * round_size), 1))
-            temperature = calibration.temperature(network, *crops)
+            crops, labels = calibration.face_crops(unseen, seed=seed, selections=max(round(10 * round_size), 1))
+            temperature = calibration.temperature(network, crops, labels)
             log.info("reader temperature %.2f", temperature)
-            export_reader(network, out / models.READER.name, temperature)
+            export_reader(network, out / models.READER.name, temperature, crops[::20])
 
 
 if __name__ == "__main__":

@@ -7,12 +7,14 @@ from pathlib import Path
 import onnx
 import onnxslim
 import torch
+from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 from torch import Tensor, nn
 from ultralytics.nn.tasks import DetectionModel
 
 from models.training.reader import OUTPUTS
 from models.training.samples import FINDER_PX
-from vision.crops import CROP_HEIGHT, CROP_WIDTH
+from vision.crops import CROP_HEIGHT, CROP_WIDTH, standardised
+from vision.geometry import Floats, Image
 
 
 class _Probabilities(nn.Module):
@@ -35,9 +37,33 @@ def export_finder(finder: nn.Module, path: Path) -> None:
     _write(model, torch.zeros(1, 3, FINDER_PX, FINDER_PX), path, ["images"], ["boxes"], sizes)
 
 
-def export_reader(reader: nn.Module, path: Path, temperature: float) -> None:
+class _Examples(CalibrationDataReader):  # type: ignore[misc]
+    def __init__(self, crops: Image) -> None:
+        self._crops = iter(crops)
+
+    def get_next(self) -> dict[str, Floats] | None:
+        crop = next(self._crops, None)
+        return None if crop is None else {"crops": standardised(crop)}
+
+
+def export_reader(reader: nn.Module, path: Path, temperature: float, examples: Image) -> None:
+    """With int8 convolutions, which halve its cost. `examples` are crops to measure their ranges on.
+
+    The weights use 7 bits, because x86 processors without VNNI can overflow on 8.
+    """
     model = _Probabilities(reader, temperature).eval()
     _write(model, torch.zeros(1, 3, CROP_HEIGHT, CROP_WIDTH), path, ["crops"], list(OUTPUTS), None)
+    graph = onnx.load(path)
+    body = [node.name for node in graph.graph.node if node.name.startswith(("/reader/body", "/reader/marks"))]
+    quantize_static(
+        graph,
+        path,
+        _Examples(examples),
+        per_channel=True,
+        reduce_range=True,
+        activation_type=QuantType.QUInt8,
+        nodes_to_quantize=body,
+    )
 
 
 def export_baseline(path: Path) -> None:
