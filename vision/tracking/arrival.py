@@ -18,7 +18,6 @@ TURN_OVER_S = 0.6
 """The longest between the last sight of a card's back and the first of its face."""
 TURN_OVER_REACH = 1.3
 AT_REST_WITHIN = 0.06
-SETTLING_S = 0.35
 LAST_CRAWL_S = 0.025
 """A hand slows so much that the last of its way cannot be seen. It takes about this long."""
 
@@ -41,20 +40,13 @@ def travelled(track: Track) -> Point:
 
 def was_brought(track: Track) -> bool:
     """It was seen travelling or, if it came too fast for that, plainly in somebody's hand."""
-    in_hand = norm(track.arm) > 0.6 and track.evidence > 1.2
+    in_hand = norm(track.arm) > 0.6 and track.evidence > 1.2 and track.indices.max() > 0.8
     return not track.from_pile and (norm(travelled(track)) >= SEEN_TRAVELLING or in_hand)
-
-
-def _reached_at(track: Track) -> float:
-    """When it first got to where it is now. Later looks may have wandered off and back."""
-    last = track.last
-    here = (look.t for look in track.journey() if norm(look.place - last.place) <= AT_REST_WITHIN)
-    return min(track.near_since(AT_REST_WITHIN), next(t for t in here if last.t - t <= SETTLING_S))
 
 
 def _arm(track: Track) -> Point:
     """The hand that brought it, from the looks before it came to rest. Up to length 1 when the looks agree."""
-    rested = _reached_at(track)
+    rested = track.reached_at(AT_REST_WITHIN)
     looks = [look for look in track.journey() if look.t <= rested + 0.05]
     return sum((look.reading.arm for look in looks), point(0, 0)) / max(len(looks), 3)
 
@@ -81,12 +73,13 @@ def origin_of(track: Track, spare: Point | None, around: Surroundings) -> Origin
     if track.from_pile:
         return Origin.UNSEEN
     first, way, arm = track.first, travelled(track), _arm(track)
+    from_spare = spare is not None and float(unit(way) @ unit(spare - track.last.place)) > 0.75
     turned = [t for t, at in around.moving_backs if norm(at - first.place) < TURN_OVER_REACH]
-    if sum(-0.02 <= first.t - t <= TURN_OVER_S for t in turned) >= 2 and norm(way) < 1.25:
+    was_a_back = sum(-0.02 <= first.t - t <= TURN_OVER_S for t in turned) >= 2
+    if was_a_back and norm(way) < (1.25 if from_spare or spare is None else 0.5):
         return Origin.SPARE
     if norm(way) < SEEN_TRAVELLING:
         return Origin.UNSEEN
-    from_spare = spare is not None and float(unit(way) @ unit(spare - track.last.place)) > 0.8
     if from_spare and norm(arm) > 0.4 and float(unit(way) @ unit(arm)) < 0.5:
         return Origin.SPARE
     return Origin.UNSEEN if from_spare and norm(way) < 0.8 else Origin.HAND
@@ -94,7 +87,7 @@ def origin_of(track: Track, spare: Point | None, around: Surroundings) -> Origin
 
 def touched_at(track: Track) -> float:
     """When it stopped, or when it left the hand if it was thrown."""
-    stopped = min(_reached_at(track) + LAST_CRAWL_S, track.last.t)
+    stopped = min(track.reached_at(AT_REST_WITHIN) + LAST_CRAWL_S, track.last.t)
     let_go = track.free_since()
     thrown = let_go is not None and let_go > track.first.t
     return max(min(stopped, let_go - LAST_CRAWL_S), stopped - 0.15) if let_go is not None and thrown else stopped

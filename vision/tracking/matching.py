@@ -1,26 +1,30 @@
-"""Decides which card each look belongs to. The name counts for more than the place, since piled cards share a place."""
+"""Decides which card each look belongs to.
+
+Cards in motion cross and overlap, so they are told apart by name and by arm. A card at rest cannot change its name but
+can be misread under a hand, so it is known by exactly where it lies.
+"""
 
 import math
 from collections.abc import Iterator, Sequence
 
-from vision import geometry
-from vision.geometry import Image, norm
+from vision.geometry import Image, apart, norm, unit
 from vision.tracking.track import Look, Track
 
 SAME_NAME = 0.5
 SIMILAR_NAME = 0.1
-FASTEST = 22.0
-"""In card lengths a second: a hand at full tilt."""
+LONGEST_HOP = 1.6
+"""The furthest that a hand at full tilt takes a card between two looks."""
 NUDGE = 0.45
-"""How far a card on a pile can be found from where it lay, beyond what it could have moved since its last look."""
+"""How far a card on a pile can be pushed between two looks."""
 SAME_PLACE = 0.14
 """A look this close to where a card should be is that card, even if it seems to have another name."""
 CLEAR_LOOK = 0.35
 """A look worth this much, with another name than a well-known card's, is another card."""
-UNCHANGED = 0.04
-"""A resting card of which no more than this share looks different has not been replaced."""
+REPLACED = 0.1
+"""A resting card of which more than this share looks different, with no hand over it, may be another card."""
 DEEPEST = 2
 """A card under more cards than this can peep out, but cannot come to the top in one move."""
+JUST_SEEN_S = 0.1
 
 
 def matched(
@@ -41,42 +45,48 @@ def matched(
 
 
 def _in_motion(look: Look, track: Track) -> float:
-    """The cost of a match, from 0 for a perfect one to infinity for none."""
-    away_s, drift = look.t - track.last.t, track.drift(look.t)
-    distance = norm(look.place - track.last.place - drift)
+    """The cost of a match, from about 0 for a perfect one to infinity for none."""
+    away_s, drift, way = look.t - track.last.t, track.drift(look.t), look.place - track.last.place
+    # It may have slowed to a stop, so anywhere along its drift will do.
+    distance = norm(way - unit(drift) * min(max(float(way @ unit(drift)), 0), norm(drift)))
+    if distance > LONGEST_HOP:
+        return math.inf
     name, arms = track.likeness(look.reading), float(look.reading.arm @ track.arm)
     doubtful = min(look.worth, track.evidence / 2) < CLEAR_LOOK
-    reach = NUDGE + FASTEST * min(away_s, 0.08)
     if name < SAME_NAME and arms < -0.2 and not doubtful:
-        return math.inf  # Two arms, two names.
-    if name >= SAME_NAME or (name >= SIMILAR_NAME and (doubtful or arms > 0.4)):
-        possible = distance <= reach
-    elif away_s < 0.1 and (doubtful or arms > 0.3):  # A hand cannot swap its card between two frames.
-        possible = distance <= (reach if track.velocity is None and arms > 0.3 else SAME_PLACE + 0.7 * norm(drift))
+        possible = False  # Two arms, two names.
+    elif name >= SAME_NAME:
+        possible = True
+    elif name >= SIMILAR_NAME and (doubtful or arms > 0.4):
+        possible = distance <= NUDGE or not track.stopped
+    elif away_s < JUST_SEEN_S and (doubtful or arms > 0.3):  # A hand cannot swap its card between two frames.
+        possible = (track.velocity is None and arms > 0.3) or distance <= SAME_PLACE + 0.7 * norm(drift)
     else:
-        possible = away_s < 0.1 and look.reading.held < 0.5 and distance <= SAME_PLACE / 2
-    return 1.3 - name + 0.6 * distance - 0.3 * arms if possible else math.inf
+        possible = away_s < JUST_SEEN_S and look.reading.held < 0.5 and distance <= SAME_PLACE / 2
+    return 1.3 - name + 0.6 * distance - 0.3 * arms + min(away_s, 0.3) if possible else math.inf
 
 
 def _on_pile(look: Look, track: Track, depth: int, image: Image, card_px: float) -> float:
-    distance = norm(look.place - track.last.place)
-    if depth and (distance > NUDGE or (depth > DEEPEST and look.reading.covered < 0.5)):
+    distance, away_s = norm(look.place - track.last.place), look.t - track.last.t
+    if distance > LONGEST_HOP or (depth and (distance > NUDGE or (depth > DEEPEST and look.reading.covered < 0.5))):
         return math.inf
-    moving = not track.stopped and _leaving(look, track)
-    if look.t - track.last.t < 0.1 and ((track.imprint is None and not depth) or moving):
+    leaving = _leaving(look, track)
+    if away_s < JUST_SEEN_S and not depth and (track.imprint is None or (leaving and not track.stopped)):
         return _in_motion(look, track)
     name = track.likeness(look.reading)
+    off = apart(look.reading.quad, track.imprint.quad if track.imprint else track.quad) / card_px
     if name >= SAME_NAME:
-        possible = distance <= 1.5 * NUDGE or _leaving(look, track)
-        return 1.3 - name + 0.6 * distance + 0.03 * depth if possible else math.inf
-    in_place = not depth and geometry.apart(look.reading.quad, track.quad) <= SAME_PLACE * card_px
-    if in_place and (track.imprint.changed(image) <= UNCHANGED if track.imprint else track.evidence < 2 * CLEAR_LOOK):
-        return 1.5
-    return math.inf
+        return 1.3 - name + 2 * min(off, 0.3) + 0.1 * min(depth, 4) if distance <= 1.5 * NUDGE or leaving else math.inf
+    hidden = look.reading.held > 0.5 or look.worth < CLEAR_LOOK
+    if depth > 1 or off > (1.5 * SAME_PLACE if hidden and not depth else SAME_PLACE / 2):
+        return 1.5 if name >= SIMILAR_NAME and leaving and not depth else math.inf
+    replaced = not hidden and name < SIMILAR_NAME and track.imprint and track.imprint.changed(image) > REPLACED
+    return math.inf if replaced else 0.75 + 4 * off + 0.2 * depth
 
 
 def _leaving(look: Look, track: Track) -> bool:
     """A hand is drawing the card off, as against bringing its twin from a second deck."""
-    last, way = track.last, look.place - track.last.place
-    recent = look.t - last.t < 0.25 and norm(way) < 1.6
-    return recent and last.reading.held > 0.5 and float(last.reading.arm @ way) > 0
+    last = track.last
+    return (
+        look.t - last.t < 0.25 and last.reading.held > 0.5 and float(last.reading.arm @ (look.place - last.place)) > 0
+    )

@@ -67,6 +67,7 @@ class Imprint:
     """A coarse picture of a card at rest. While that place looks the same, the card is there and nothing is on it."""
 
     def __init__(self, image: Image, quad: Quad) -> None:
+        self.quad = quad
         self._to_image = mapping(_PRINT_CORNERS, quad)
         self._cells = self._sample(image)
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from referee.inputs import Landing, Origin
-from vision.geometry import Image, Point, norm, overlap, unit
+from vision.geometry import Image, Point, norm, unit
 from vision.tracking import arrival
 from vision.tracking.arrival import Surroundings
 from vision.tracking.motion import Imprint
@@ -86,7 +86,10 @@ class PileWatch:
         else:
             lying = self._is_let_go(track) and look.t - track.near_since(0.06) >= APPEARED_S
             down = lying and look.reading.covered < 0.5 and track.evidence > 1.5
-        if down:
+        if down and not arrival.was_brought(track) and self.top and self.top.track.imprint is None:
+            # Nothing new has come. This is the first clear sight of a card that was only glimpsed on its way in.
+            self.top.track, self.top.place = track, look.place
+        elif down:
             self._land(track, arrival.touched_at(track), around)
         return down
 
@@ -123,11 +126,9 @@ class PileWatch:
 
     def _land_unseen(self, track: Track, around: Surroundings, *, by: float) -> None:
         """Nobody saw it let go, and it could have been a feint, so it is never a foul."""
-        velocity = track.velocity
-        if velocity is None or norm(velocity) < NEARLY_STOPPED:
-            t = track.near_since(0.1) + arrival.LAST_CRAWL_S
-        else:
-            t = track.last.t + 0.04 + 0.1 * norm(self.place - track.last.place)
+        velocity, t = track.velocity, track.reached_at(0.13)
+        still_coming = velocity is not None and norm(velocity) > NEARLY_STOPPED and track.last.t - t < 0.05
+        t += 0.04 + 0.1 * norm(self.place - track.last.place) if still_coming else arrival.LAST_CRAWL_S
         self._land(track, min(t, by), around)
         if self.cards[-1].landing.origin is Origin.HAND:
             self.cards[-1].landing = replace(self.cards[-1].landing, origin=Origin.UNSEEN)
@@ -143,7 +144,7 @@ class PileWatch:
         if shown and not self.intact:
             above = self.cards[self.cards.index(shown) + 1 :]
             unseen = [c for c in above if t - c.track.last.t > 0.1 and c not in gone]
-            if len(unseen) + len(gone) >= len(above) and overlap(above[-1].track.quad, shown.track.quad) > 0.3:
+            if len(unseen) + len(gone) >= len(above) and norm(above[-1].place - shown.place) < 0.6:
                 if not gone and self._was_under(above[-1], shown):
                     self._swap_top_two()
                 else:
@@ -195,11 +196,12 @@ class PileWatch:
 
     @staticmethod
     def _uncovered(landed: Landed, image: Image) -> bool:
+        """A few clear looks will do if it also looks as it did before it was covered. If not, it takes more."""
         track = landed.track
-        if track.imprint and track.imprint.changed(image) > INTACT:
-            return False
-        looks = [look for look in list(track.looks)[-3:] if track.last.t - look.t < 0.2]
-        return len(looks) == 3 and all(look.reading.covered < 0.4 and look.worth > 0.5 for look in looks)
+        needed = 6 if track.imprint and track.imprint.changed(image) > 3 * INTACT else 3
+        looks = [look for look in list(track.looks)[-needed:] if track.last.t - look.t < 0.08 * needed]
+        clear = [look for look in looks if look.reading.covered < 0.4 and look.reading.held < 0.5 and look.worth > 0.3]
+        return len(clear) == needed
 
     def _was_under(self, top: Landed, shown: Landed) -> bool:
         """Two cards arrived together, the one that we timed first lies on top, and the other was not seen to leave."""

@@ -20,6 +20,7 @@ STILL_SPEED = 1.2
 SPEED_OVER_S = 0.03
 WOBBLE = 0.08
 """How far the outline of a still card can wander when it lies white on white."""
+SETTLING_S = 0.35
 COAST_S = 0.05
 """How far ahead a card's last speed is trusted."""
 SIZE_SLACK = 0.13
@@ -78,6 +79,8 @@ class Track:
         # Looks at a card that has not moved repeat each other, right or wrong.
         repeated = bool(self.looks) and norm(look.place - self.last.place) < 0.015
         weight = max(look.worth, 1e-3) * (0.4 if repeated else 1)
+        if self.imprint and look.reading.held > 0.5:
+            weight /= 10  # It has been seen in the open, so a glimpse between fingers adds little.
         self.looks.append(look)
         self.evidence += weight
         self._indices += weight * look.reading.indices
@@ -140,6 +143,12 @@ class Track:
                 break
             since = look.t
         return since
+
+    def reached_at(self, distance: float) -> float:
+        """When it first came within this distance of where it is now. Later looks may have wandered off and back."""
+        last = self.last
+        here = (look.t for look in self.journey() if norm(look.place - last.place) <= distance)
+        return min(self.near_since(distance), next(t for t in here if last.t - t <= SETTLING_S))
 
     def free_since(self) -> float | None:
         """Since when its own hand has been off it. A hand that comes from across the table is somebody else's."""
