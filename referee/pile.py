@@ -56,16 +56,14 @@ class Pile:
             return Verdict(landing.overruled, Reason.OVERRULED)
         if landing.card is None:
             return Verdict(Ruling.UNSURE, Reason.UNREAD)
-        if landing.doubled and landing.sure:
-            return Verdict(Ruling.ILLEGAL, Reason.TWO_CARDS)
         targets = self._targets(len(self.cards))
         if self._fits(landing.card, targets):
-            return Verdict(Ruling.LEGAL)
+            return Verdict(Ruling.UNSURE, Reason.TWO_CARDS) if landing.doubled else Verdict(Ruling.LEGAL)
         if doubt := self._doubt(landing, targets, seen_before):
             return Verdict(Ruling.UNSURE, doubt)
         beaten_by = self._beaten_by(landing, landing.card)
         if beaten_by is None:
-            return Verdict(Ruling.ILLEGAL)
+            return Verdict(Ruling.ILLEGAL, Reason.TWO_CARDS if landing.doubled else None)
         if beaten_by.verdict and landing.seat is not None and beaten_by.landing.seat is landing.seat:
             return Verdict(Ruling.UNSURE, Reason.SEAT_UNCLEAR)  # Nobody races against themselves.
         return Verdict(Ruling.TOO_LATE)

@@ -82,6 +82,12 @@ def test_two_cards_together_are_a_foul_even_in_a_run():
     assert deal.cards_left[SOUTH] == 20
 
 
+@pytest.mark.parametrize(("card", "ruling"), [("6H", Ruling.ILLEGAL), ("7H", Ruling.UNSURE)])
+def test_a_glimpse_of_a_second_card_explains_a_foul_but_does_not_make_one(card, ruling):
+    play = opened_on("8S", "2D").lands(card, SOUTH, at=3, doubled=True).finding
+    assert (play.ruling, play.reason) == (ruling, Reason.TWO_CARDS)
+
+
 def test_a_quick_run_is_not_two_cards():
     deal = opened_on("8S", "2D")
     deal.lands("7H", SOUTH, at=3)

@@ -139,7 +139,8 @@ class Scene:
             middle = place + arm * rng.uniform(0, 0.9) + rng.normal(0, 0.15, 2)
             if rng.random() < 0.65:
                 side = Side.BACK if rng.random() < 0.12 else None
-                self._card(middle, towards + math.pi / 2 + rng.normal(0, 0.4), side, height, smear)
+                grip = rng.normal(0, 0.4) if rng.random() < 0.7 else rng.uniform(0, math.pi)
+                self._card(middle, towards + math.pi / 2 + grip, side, height, smear)
                 tip = middle + arm * rng.uniform(-0.1, 0.55) + rng.normal(0, 0.08, 2)
             else:
                 tip = place + arm * rng.uniform(-1.0, 0.7) + rng.normal(0, 0.25, 2)

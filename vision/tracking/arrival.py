@@ -18,6 +18,7 @@ TURN_OVER_S = 0.6
 """The longest between the last sight of a card's back and the first of its face."""
 TURN_OVER_REACH = 1.3
 AT_REST_WITHIN = 0.06
+LONGEST_SLIDE_S = 0.2
 LAST_CRAWL_S = 0.025
 """A hand slows so much that the last of its way cannot be seen. It takes about this long."""
 
@@ -85,12 +86,17 @@ def origin_of(track: Track, spare: Point | None, around: Surroundings) -> Origin
     return Origin.UNSEEN if from_spare and norm(way) < 0.8 else Origin.HAND
 
 
+def released_at(track: Track) -> float | None:
+    """When it left the hand, if that was seen and has lasted more than a frame."""
+    since = track.free_since()
+    seen = since is not None and track.first.t < since < track.last.t
+    return since - LAST_CRAWL_S if seen and since is not None else None
+
+
 def touched_at(track: Track) -> float:
     """When it stopped, or when it left the hand if it was thrown."""
     stopped = min(track.reached_at(AT_REST_WITHIN) + LAST_CRAWL_S, track.last.t)
-    let_go = track.free_since()
-    thrown = let_go is not None and let_go > track.first.t
-    return max(min(stopped, let_go - LAST_CRAWL_S), stopped - 0.15) if let_go is not None and thrown else stopped
+    return max(min(stopped, released_at(track) or stopped), stopped - LONGEST_SLIDE_S)
 
 
 def set_off_at(track: Track) -> float:

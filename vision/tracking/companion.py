@@ -12,17 +12,22 @@ from vision.reader import Reading
 
 FAN = 0.32
 """How far to the side to try."""
-MOVED_ON = 0.25
+MOVED_ON = 0.2
+SIGHTINGS = 3
 MOST_TRIES = 2
 
 
 @dataclass
 class Companion:
-    confirmed: bool = False
+    _sightings: int = 0
     _tries: int = 0
     _suspect: tuple[Reading, Point] | None = None
     """The card that showed, and the middle of the upper card then."""
     _tried_at: Point | None = None
+
+    @property
+    def confirmed(self) -> bool:
+        return self._sightings >= SIGHTINGS
 
     def look_for(self, upper: Reading, read: Callable[[Quad], Reading]) -> None:
         middle, size = centre(upper.quad), length(upper.quad)
@@ -33,9 +38,10 @@ class Companion:
             (before, then), self._suspect = self._suspect, None
             again = read(before.quad + middle - then)
             kept_pace = norm(centre(again.quad) - centre(before.quad) - (middle - then)) < 0.1 * size
-            self.confirmed = _peeps_out(again, upper) and kept_pace and float(again.indices @ before.indices) > 0.6
+            if _peeps_out(again, upper) and kept_pace and float(again.indices @ before.indices) > 0.6:
+                self._suspect, self._sightings = (again, middle), self._sightings + 1
         elif self._tries < MOST_TRIES:
-            self._tries += 1
+            self._tries, self._sightings = self._tries + 1, 1
             side = unit(upper.quad[1] - upper.quad[0]) * FAN * size
             readings = (read(upper.quad + way * side) for way in (-1, 1))
             self._suspect = next(((under, middle) for under in readings if _peeps_out(under, upper)), None)

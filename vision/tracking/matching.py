@@ -57,8 +57,9 @@ def _in_motion(look: Look, track: Track) -> float:
         possible = False  # Two arms, two names.
     elif name >= SAME_NAME:
         possible = True
-    elif name >= SIMILAR_NAME and (doubtful or arms > 0.4):
-        possible = distance <= NUDGE or not track.stopped
+    elif name >= SIMILAR_NAME:
+        on_course = away_s < JUST_SEEN_S and distance <= SAME_PLACE + 0.4 * norm(drift)
+        possible = on_course or ((doubtful or arms > 0.4) and (distance <= NUDGE or not track.stopped))
     elif away_s < JUST_SEEN_S and (doubtful or arms > 0.3):  # A hand cannot swap its card between two frames.
         possible = (track.velocity is None and arms > 0.3) or distance <= SAME_PLACE + 0.7 * norm(drift)
     else:

@@ -79,10 +79,12 @@ class PileWatch:
     def offer(self, track: Track, around: Surroundings) -> bool:
         """Takes a loose card that has just been seen, if it has come down here."""
         look, distance = track.last, norm(track.last.place - self.place)
-        if distance > ON_PILE or not track.stopped or track.evidence < 0.5:
+        if distance > ON_PILE or track.evidence < 0.5:
             return False
         if norm(arrival.travelled(track)) >= arrival.SEEN_TRAVELLING and not track.from_pile:
-            down = self._is_let_go(track) or (distance <= SQUARELY_ON and look.size <= RAISED * self.size)
+            placed = track.stopped and distance <= SQUARELY_ON and look.size <= RAISED * self.size
+            sliding = distance <= SQUARELY_ON and arrival.released_at(track) is not None
+            down = placed or sliding or self._is_let_go(track)
         else:
             lying = self._is_let_go(track) and look.t - track.near_since(0.06) >= APPEARED_S
             down = lying and look.reading.covered < 0.5 and track.evidence > 1.5
@@ -105,7 +107,9 @@ class PileWatch:
         top, lost = self.cards[-1], track.last
         rival = min(top.track.journey(), key=lambda look: abs(look.t - lost.t))
         ahead = lost.t < top.track.first.t or norm(self.place - lost.place) < norm(self.place - rival.place)
-        another = float(track.arm @ top.track.arm) < 0.4 or lost.t < top.track.first.t - 0.15
+        took_over = 0 < top.track.first.t - lost.t < 0.08 and norm(top.track.first.place - lost.place) < 0.7
+        arms = float(track.arm @ top.track.arm)
+        another = arms < -0.1 or (not took_over and (arms < 0.4 or lost.t < top.track.first.t - 0.15))
         if not (self._vanished_here(track) and ahead and another and self.seen_at <= lost.t):
             return False
         self.cards.pop()
@@ -129,7 +133,7 @@ class PileWatch:
         velocity, t = track.velocity, track.reached_at(0.13)
         still_coming = velocity is not None and norm(velocity) > NEARLY_STOPPED and track.last.t - t < 0.05
         t += 0.04 + 0.1 * norm(self.place - track.last.place) if still_coming else arrival.LAST_CRAWL_S
-        self._land(track, min(t, by), around)
+        self._land(track, min(t, by, arrival.released_at(track) or t), around)
         if self.cards[-1].landing.origin is Origin.HAND:
             self.cards[-1].landing = replace(self.cards[-1].landing, origin=Origin.UNSEEN)
 
@@ -231,8 +235,8 @@ class PileWatch:
         if look.reading.covered < 0.5 and not busy:
             self.seen_at = t
         if not top.landing.let_go and self._is_let_go(track):
-            moved_on = norm(look.place - top.place) > 0.2  # It had only paused on its way in.
-            top.landing = replace(top.landing, t=max(arrival.touched_at(track) * moved_on, top.landing.t))
+            if (touched := arrival.touched_at(track)) > top.landing.t + 0.1:  # It had only paused on its way in.
+                top.landing = replace(top.landing, t=touched)
             for landed in self.cards[-3:]:  # A card cannot be hovering under one that lies still.
                 landed.landing = replace(landed.landing, let_go=True)
             top.place = look.place
