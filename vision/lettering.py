@@ -1,5 +1,6 @@
 """The letters that decks print on their courts, and which rank each one means."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 import numpy as np
@@ -32,6 +33,8 @@ STRAY_LETTER = 0.05
 LEAST_WEIGHT = 0.03
 """No letter is ever ruled out, in case the players change decks."""
 V_SETTLED = 0.9
+MISPLACED = 0.08
+"""The chance that a card which is thought to be somewhere else is not."""
 
 
 class Namer:
@@ -55,14 +58,19 @@ class Namer:
             self._decks = np.maximum(decks / decks.sum(), 1e-6)
             self._update()
 
-    def name(self, indices: Floats, suits: Floats) -> tuple[Card | None, float]:
-        """The likeliest card, and the probability that its rank is right."""
+    def name(self, indices: Floats, suits: Floats, elsewhere: Iterable[Card] = ()) -> tuple[Card | None, float]:
+        """The likeliest card, and the probability that its rank is right. It is unlikely to be one of `elsewhere`."""
         numbers, letters = indices[: JACK - 1], indices[JACK - 1 :]
         weighed = letters * self._weights
         ranks = np.concatenate([numbers, weighed @ self._meanings * letters.sum() / max(weighed.sum(), 1e-12)])
         if 1 - ranks.sum() > ranks.max():
             return None, float(ranks.max())
-        return Card(int(ranks.argmax()) + 1, SUITS[suits.argmax()]), float(ranks.max())
+        cards = np.outer(ranks, suits)
+        for card in elsewhere:
+            cards[card.rank - 1, SUITS.index(card.suit)] *= MISPLACED
+        ranks = cards.sum(axis=1) * ranks.sum() / cards.sum()
+        rank = int(ranks.argmax())
+        return Card(rank + 1, SUITS[cards[rank].argmax()]), float(ranks[rank])
 
     def _update(self) -> None:
         shows = _SHOWS[:, JACK - 1 :]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from referee.cards import Card, Seat
 from referee.rules import Rules
-from vision.geometry import Point, point, unit
+from vision.geometry import CARD_WIDTH, Point, point, unit
 from vision.seating import TOWARDS
 
 TICK_S = 0.005
@@ -37,6 +37,8 @@ class Arm:
     rest: Point
     """Where the fingertips wait, out of the picture."""
     tip: Point
+    room: float = 1.0
+    """How far it is from a card's middle to the edge that this hand holds, in half card lengths."""
     flat: bool = False
     holding: list[Piece] = field(default_factory=list)
     velocity: Point = field(default_factory=lambda: point(0, 0))
@@ -46,7 +48,7 @@ class Arm:
 
     def grip(self, place: Point, depth: float = 0.25) -> Point:
         """Where the fingertips go to hold a card that lies at `place`."""
-        return place + self.towards_elbow(place) * depth
+        return place + self.towards_elbow(place) * depth * self.room
 
 
 @dataclass
@@ -75,7 +77,8 @@ class Stage:
         side = point(out[1], -out[0])
         distance = 5.6 if out[0] else 3.8
         rest = out * distance + side * lean * 0.6
-        self.arms.append(Arm(seat, out * (distance + 2.5) + side * lean, rest, rest.copy()))
+        room = CARD_WIDTH if bool(out[0]) != bool(self.angle) else 1.0
+        self.arms.append(Arm(seat, out * (distance + 2.5) + side * lean, rest, rest.copy(), room))
         return self.arms[-1]
 
     def raise_arm(self, arm: Arm) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from referee.cards import Seat
 from referee.inputs import Origin
@@ -18,7 +19,9 @@ TURN_OVER_S = 0.6
 """The longest between the last sight of a card's back and the first of its face."""
 TURN_OVER_REACH = 1.3
 AT_REST_WITHIN = 0.06
-LONGEST_SLIDE_S = 0.2
+LONGEST_SLIDE, LONGEST_SLIDE_S = 0.45, 0.2
+TOUCHING_SPEED = 2.2
+"""A card that has slowed to this is down, even if it is then pushed or slides on."""
 LAST_CRAWL_S = 0.025
 """A hand slows so much that the last of its way cannot be seen. It takes about this long."""
 
@@ -69,7 +72,7 @@ def seat_along(place: Point, direction: Point, around: Surroundings) -> Seat | N
     return best if lead - second >= CLEAR_SEAT else None
 
 
-def origin_of(track: Track, spare: Point | None, around: Surroundings) -> Origin:
+def origin_of(track: Track, spare: Point | None, around: Surroundings, *, spare_reached_for: bool) -> Origin:
     """A played card comes face up along its arm. A flipped one starts as a back, and comes from the spare pile."""
     if track.from_pile:
         return Origin.UNSEEN
@@ -79,11 +82,13 @@ def origin_of(track: Track, spare: Point | None, around: Surroundings) -> Origin
     was_a_back = sum(-0.02 <= first.t - t <= TURN_OVER_S for t in turned) >= 2
     if was_a_back and norm(way) < (1.25 if from_spare or spare is None else 0.5):
         return Origin.SPARE
-    if norm(way) < SEEN_TRAVELLING:
-        return Origin.UNSEEN
-    if from_spare and norm(arm) > 0.4 and float(unit(way) @ unit(arm)) < 0.5:
+    if from_spare and norm(way) >= SEEN_TRAVELLING and norm(arm) > 0.4 and float(unit(way) @ unit(arm)) < 0.5:
         return Origin.SPARE
-    return Origin.UNSEEN if from_spare and norm(way) < 0.8 else Origin.HAND
+    if norm(way) >= (0.8 if from_spare or spare_reached_for else SEEN_TRAVELLING):
+        return Origin.HAND
+    if spare_reached_for:
+        return Origin.SPARE  # A card that is turned right over the pile shows its face only as it lands.
+    return Origin.HAND if was_brought(track) and spare is not None and not from_spare else Origin.UNSEEN
 
 
 def released_at(track: Track) -> float | None:
@@ -96,7 +101,9 @@ def released_at(track: Track) -> float | None:
 def touched_at(track: Track) -> float:
     """When it stopped, or when it left the hand if it was thrown."""
     stopped = min(track.reached_at(AT_REST_WITHIN) + LAST_CRAWL_S, track.last.t)
-    return max(min(stopped, released_at(track) or stopped), stopped - LONGEST_SLIDE_S)
+    near = [look for look in track.journey() if norm(look.place - track.last.place) < LONGEST_SLIDE]
+    slowed = (b.t + LAST_CRAWL_S for a, b in pairwise(near) if norm(b.place - a.place) < TOUCHING_SPEED * (b.t - a.t))
+    return max(min(stopped, released_at(track) or stopped, next(slowed, stopped)), stopped - LONGEST_SLIDE_S)
 
 
 def set_off_at(track: Track) -> float:

@@ -14,7 +14,7 @@ from vision.reader import Reader
 from vision.tracking.motion import Motion
 from vision.tracking.pile import ON_PILE, PileWatch, nearest
 from vision.tracking.survey import FINDER_CARD_PX, whole_table
-from vision.tracking.track import Look, Track
+from vision.tracking.track import Look, Track, likeness
 
 WATCHED = 1.75
 """How far around the piles movement matters: enough to see a card coming, and a hand on a spare pile."""
@@ -25,7 +25,7 @@ RECHECK_S = 0.09
 """How often a well-known top card is read again while it stays where it was."""
 MOST_READS = 4
 LEAST_FACE = 0.5
-LEAST_WORTH = 0.08
+LEAST_WORTH = 0.04
 OVERSIZE = 1.14
 """White on white, a box can take in part of the card underneath. One this much too large is tried from both ends."""
 ONE_CARD = 0.72
@@ -36,6 +36,8 @@ class Eyes:
     def __init__(self, finder: Finder, reader: Reader, piles: Sequence[PileWatch], card_px: float) -> None:
         self._finder, self._reader, self._piles, self._card_px = finder, reader, piles, card_px
         self._looked_at, self._reads = -math.inf, 0
+        self._other_end = False
+        """Cards are read from each end in turn: a second opinion that costs nothing."""
 
     def movement(self, motion: Motion) -> tuple[Point, Point] | None:
         """The corners of what has changed around the piles."""
@@ -66,15 +68,17 @@ class Eyes:
         t, px = frame.t, self._card_px
         near = [track for track in loose if t - track.last.t < 0.07 and self._from_pile(track.quad) < ON_PILE]
         choices = [self._outlines(quad) for quad in boxes if self._is_news(quad, t, crowded=bool(near))]
+        found = len(choices)
         unsettled = [p.top.track for p in self._piles if p.top and not p.settled and p.top.track.imprint is None]
-        for track in near + unsettled:
-            expected = track.quad + track.drift(t) * px
-            if all(overlap(expected, quad) < 0.6 for quad in boxes):
-                choices.append([expected])
-        looks, self._reads = [], 0
-        for outlines in choices:
+        expected = [track.quad + track.drift(t) * px for track in near + unsettled]
+        choices += [[place] for place in expected if all(overlap(place, quad) < 0.6 for quad in boxes)]
+        looks: list[Look] = []
+        self._reads, self._other_end = 0, not self._other_end
+        for number, outlines in enumerate(choices):
             if self._reads + len(outlines) <= MOST_READS:
-                looks.append(max((self._look(frame, quad) for quad in outlines), key=lambda look: look.worth))
+                look = max((self._look(frame, quad) for quad in outlines), key=lambda look: look.worth)
+                if number < found or not any(_echoes(look, other) for other in looks):
+                    looks.append(look)
         kept: list[Look] = []
         for look in sorted(looks, key=lambda look: -look.worth):
             distinct = all(overlap(look.reading.quad, other.reading.quad) < ONE_CARD for other in kept)
@@ -101,7 +105,7 @@ class Eyes:
             top = pile.top.track
             if pile.settled and overlap(quad, top.quad) > 0.3:
                 return False
-            known = top.imprint is not None and top.evidence >= 3 and t - top.last.t < RECHECK_S
+            known = top.imprint is not None and top.well_known and t - top.last.t < RECHECK_S
             if known and apart(quad, top.quad) < 0.05 * self._card_px and (not crowded or pile.hidden < 0.1):
                 return False
         return True
@@ -124,9 +128,15 @@ class Eyes:
 
     def _look(self, frame: Frame, quad: Quad) -> Look:
         self._reads += 1
-        reading = self._reader.read(frame.image, quad)
-        look = Look.of(reading, frame.t, self._card_px)
-        if look.size > OVERSIZE > length(quad) / self._card_px:
+        reading = self._reader.read(frame.image, np.roll(quad, 2, axis=0) if self._other_end else quad)
+        usual = nearest(self._piles, centre(quad) / self._card_px).size
+        if length(reading.quad) > OVERSIZE * usual * self._card_px > length(quad):
             # The reader has strayed onto the card underneath: keep the outline, and trust the name less.
-            return Look.of(replace(reading, quad=quad, covered=max(reading.covered, 0.45)), frame.t, self._card_px)
-        return look
+            reading = replace(reading, quad=quad, covered=max(reading.covered, 0.45))
+        return Look.of(reading, frame.t, self._card_px, usual)
+
+
+def _echoes(look: Look, other: Look) -> bool:
+    """A look at where a card was expected has caught the edge of that same card, which is further on."""
+    mine, theirs = look.reading, other.reading
+    return overlap(mine.quad, theirs.quad) > 0.1 and likeness(mine.indices, mine.suits, theirs) > 0.3

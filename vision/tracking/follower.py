@@ -60,6 +60,12 @@ class Follower:
             if (middle := motion.middle()) is not None:
                 self._slaps.moved(t, middle / self.card_px)
         for pile in self.piles:
+            if (
+                moving
+                and pile.spare is not None
+                and motion.within(*((pile.spare + s) * self.card_px for s in (-0.2, 0.2)))
+            ):
+                pile.spare_stirred_at = t
             if t - self.moved_at <= LINGER_S:
                 pile.glance(frame.image, t)
             elif pile.intact:
@@ -114,7 +120,7 @@ class Follower:
         for look, track in list(matched(looks, self._loose, stacks, frame.image, self.card_px)):
             if track:
                 track.add(look)
-            elif look.worth > 0.1:
+            elif look.worth > 0.1 or look.reading.held > 0.5:
                 self._loose.append(Track(look))
         around = self._around(frame)
         for track in list(self._loose):

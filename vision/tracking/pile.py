@@ -4,13 +4,16 @@ A card joins the pile in two steps. When it stops there it is reported at once, 
 with no wait. Only when the hand has left it is it `let_go`, which is what a buzz or a win needs.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from referee.flips import LULL_S
 from referee.inputs import Landing, Origin
 from vision.geometry import Image, Point, norm, unit
 from vision.tracking import arrival
-from vision.tracking.arrival import Surroundings
+from vision.tracking.arrival import TURN_OVER_S, Surroundings
+from vision.tracking.matching import SAME_NAME
 from vision.tracking.motion import Imprint
 from vision.tracking.reports import Landed, Reports
 from vision.tracking.track import Track
@@ -21,11 +24,12 @@ SQUARELY_ON = 0.42
 """One that is still in the hand counts as down only this close in, and no larger than RAISED."""
 RAISED = 1.08
 CARRIED_OFF = 0.7
+TURNED_BACK = 0.25
 NEARLY_STOPPED = 3.0
 """In card lengths a second: this slow, a hand is within a frame or two of the pile."""
 INTACT = 0.02
 """The share of a top card that may look different while it still counts as untouched."""
-LET_GO_S = 0.03
+LET_GO_S, DOUBTFUL_LET_GO_S = 0.03, 0.13
 APPEARED_S = 0.25
 """A card that nobody was seen to bring must lie in plain sight this long."""
 STACKING_S = 0.005
@@ -40,6 +44,7 @@ class PileWatch:
     def __init__(self, number: int, place: Point, reports: Reports) -> None:
         self.number, self.place, self._reports = number, place, reports
         self.spare: Point | None = None
+        self.spare_stirred_at = -math.inf
         self.size = 1.0
         """Of a card lying here: a tilted camera sees one pile larger than the other."""
         self.cards: list[Landed] = []
@@ -61,7 +66,7 @@ class PileWatch:
     @property
     def settled(self) -> bool:
         """Nothing more is to be learnt from looking at it as it is."""
-        return self.top is None or (self.intact and self.top.track.evidence >= 3)
+        return self.top is None or (self.intact and self.top.track.well_known)
 
     def glance(self, image: Image, t: float) -> None:
         imprint = self.top.track.imprint if self.top else None
@@ -105,12 +110,14 @@ class PileWatch:
     def slip_under(self, track: Track, around: Surroundings) -> bool:
         """Takes a card that vanished on its way in, ahead of the card that has just landed over it."""
         top, lost = self.cards[-1], track.last
-        rival = min(top.track.journey(), key=lambda look: abs(look.t - lost.t))
-        ahead = lost.t < top.track.first.t or norm(self.place - lost.place) < norm(self.place - rival.place)
         took_over = 0 < top.track.first.t - lost.t < 0.08 and norm(top.track.first.place - lost.place) < 0.7
         arms = float(track.arm @ top.track.arm)
         another = arms < -0.1 or (not took_over and (arms < 0.4 or lost.t < top.track.first.t - 0.15))
-        if not (self._vanished_here(track) and ahead and another and self.seen_at <= lost.t):
+        if not (self._vanished_here(track) and another and self.seen_at <= lost.t):
+            return False
+        if track.reached_at(0.3) > top.landing.t:
+            # It came later, so it should be on top. Whatever became of it, the pile may not be as it seems.
+            top.landing = replace(top.landing, hidden_s=math.inf)
             return False
         self.cards.pop()
         self._land_unseen(track, around, by=top.landing.t - STACKING_S)
@@ -120,13 +127,11 @@ class PileWatch:
         return True
 
     def _vanished_here(self, track: Track) -> bool:
-        velocity, way = track.velocity, self.place - track.last.place
-        if track.evidence < 0.6 or not arrival.was_brought(track):
+        distances = [norm(self.place - look.place) for look in track.journey()]
+        if track.evidence < 0.6 or not arrival.was_brought(track) or distances[-1] > min(distances) + TURNED_BACK:
             return False
-        if velocity is None or track.stopped:
-            return norm(way) <= SQUARELY_ON
-        inward = float(unit(velocity) @ -unit(arrival.travelled(track))) > 0
-        return inward and norm(way) <= ON_PILE
+        may_be_hovering = track.stopped and track.free_since() is None
+        return min(distances) <= (SQUARELY_ON if may_be_hovering else ON_PILE)
 
     def _land_unseen(self, track: Track, around: Surroundings, *, by: float) -> None:
         """Nobody saw it let go, and it could have been a feint, so it is never a foul."""
@@ -148,7 +153,9 @@ class PileWatch:
         if shown and not self.intact:
             above = self.cards[self.cards.index(shown) + 1 :]
             unseen = [c for c in above if t - c.track.last.t > 0.1 and c not in gone]
-            if len(unseen) + len(gone) >= len(above) and norm(above[-1].place - shown.place) < 0.6:
+            if len(unseen) + len(gone) >= len(above) and (
+                norm(above[-1].place - shown.place) < 0.6 or t - above[-1].track.last.t > 0.25
+            ):
                 if not gone and self._was_under(above[-1], shown):
                     self._swap_top_two()
                 else:
@@ -158,12 +165,16 @@ class PileWatch:
         if self.top and self.top.track.last.t == t:
             self._top_seen(self.top, image, t, busy=busy)
         for landed in self.cards[-3:]:
-            self._reports.tell(landed, t)
+            if landed.track.last.t == t or landed.has_news:
+                self._reports.tell(landed, t)
         return [landed.track for landed in gone]
 
     def _land(self, track: Track, t: float, around: Surroundings) -> None:
-        origin, seat = arrival.origin_of(track, self.spare, around), arrival.seat_of(track, around)
         under, hidden_s = self.top, max(t - self.seen_at, 0.0)
+        lull = under is not None and t - under.landing.t >= LULL_S
+        reached_for = lull and t - self.spare_stirred_at < TURN_OVER_S
+        origin = arrival.origin_of(track, self.spare, around, spare_reached_for=reached_for)
+        seat = arrival.seat_of(track, around)
         if not arrival.was_brought(track) and self._lifted and track.first.t - self._lifted[1] < 0.6:
             # It came to light as the card above was taken back, so it was there before that one.
             lifted, others = self._lifted[0], [other for other in around.seats if other is not self._lifted[0].seat]
@@ -185,10 +196,11 @@ class PileWatch:
         self.cards.append(Landed(track, track.last.place, landing))
         self.hidden, self._lifted = 1.0, None
 
-    @staticmethod
-    def _is_let_go(track: Track) -> bool:
-        since = track.free_since()
-        return since is not None and track.last.t - since >= LET_GO_S and track.stopped
+    def _is_let_go(self, track: Track) -> bool:
+        """Fingertips on the very edge are easy to miss, so a card that looks raised or lies wide must wait longer."""
+        since, look = track.free_since(), track.last
+        plainly = look.size <= 1.05 * self.size and look.reading.held < 0.1 and norm(look.place - self.place) < 0.55
+        return since is not None and look.t - since >= (LET_GO_S if plainly else DOUBTFUL_LET_GO_S) and track.stopped
 
     def _carried_off(self, landed: Landed) -> bool:
         looks = list(landed.track.looks)[-2:]
@@ -232,6 +244,8 @@ class PileWatch:
 
     def _top_seen(self, top: Landed, image: Image, t: float, *, busy: bool) -> None:
         track, look = top.track, top.track.last
+        if track.imprint and track.likeness(look.reading) < SAME_NAME:
+            return  # Known by its place alone, which is no proof that it is still on top.
         if look.reading.covered < 0.5 and not busy:
             self.seen_at = t
         if not top.landing.let_go and self._is_let_go(track):

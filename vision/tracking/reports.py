@@ -1,14 +1,16 @@
 """Turns what the tracker believes into the referee's inputs, correcting them as the belief changes."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import count
 
-from referee.inputs import Correction, Input, Landing, Lift
+from referee.cards import Card
+from referee.inputs import Cleared, Correction, Input, Landing, Lift, Origin, Reshuffle
 from vision.geometry import Point
 from vision.lettering import Namer
 from vision.tracking.track import Track
 
-SURE_RANK = 0.85
+SURE_RANK, STILL_SURE = 0.85, 0.65
 SURE_EVIDENCE = 1.3
 """More than one look, however good: no single frame may cause a buzz."""
 
@@ -23,10 +25,17 @@ class Landed:
     landing: Landing
     told: Landing | None = None
 
+    @property
+    def has_news(self) -> bool:
+        """Apart from its name, which only a fresh look can change."""
+        return self.told is None or self.told.card is None or replace(self.told, card=None, sure=True) != self.landing
+
 
 class Reports:
-    def __init__(self, namer: Namer) -> None:
-        self.namer = namer
+    def __init__(self, namer: Namer, decks: int) -> None:
+        self._namer, self._decks = namer, decks
+        self._on_piles: dict[int, Card | None] = {}
+        """The cards that were read for sure, by the id of their landing."""
         self._ids = count(1)
         self._outbox: list[Input] = []
 
@@ -35,30 +44,38 @@ class Reports:
 
     def send(self, item: Input) -> None:
         self._outbox.append(item)
+        if isinstance(item, Reshuffle | Cleared):
+            self._on_piles.clear()
 
     def collect(self) -> list[Input]:
         items, self._outbox = self._outbox, []
         return items
 
-    def is_sure(self, track: Track) -> bool:
-        card, confidence = self.namer.name(track.indices, track.suits)
-        return card is not None and confidence >= SURE_RANK and track.evidence >= SURE_EVIDENCE
-
     def tell(self, landed: Landed, now: float) -> None:
         """Sends the landing with the card's present name, unless the referee has it already."""
-        track, told = landed.track, landed.told
-        card, confidence = self.namer.name(track.indices, track.suits)
-        kept_sure = told is not None and told.sure and told.card == card and confidence > 0.65
-        landing = replace(landed.landing, card=card, sure=kept_sure or self.is_sure(track))
+        track, told, number = landed.track, landed.told, landed.landing.id
+        # A flipped card may come from a reshuffle that was not seen.
+        earlier = [] if landed.landing.origin is Origin.SPARE else [c for n, c in self._on_piles.items() if n < number]
+        elsewhere = [card for card, copies in Counter(earlier).items() if card and copies >= self._decks]
+        card, confidence = self._namer.name(track.indices, track.suits, elsewhere)
+        was_sure = told is not None and told.sure and told.card == card
+        sure = (
+            card is not None
+            and confidence >= (STILL_SURE if was_sure else SURE_RANK)
+            and track.evidence >= SURE_EVIDENCE
+        )
+        landing = replace(landed.landing, card=card, sure=sure)
         if landing == told:
             return
-        if landing.sure and not (told and told.sure):
-            self.namer.learn(track.indices)
-        self.send(Correction(id=self.next_id(), t=now, of=landing.id, to=landing) if told else landing)
+        if landing.let_go and not (told and told.let_go):
+            self._namer.learn(track.indices)
+        self._on_piles[number] = card if sure else None
+        self.send(Correction(id=self.next_id(), t=now, of=number, to=landing) if told else landing)
         landed.told = landing
 
     def remove(self, landed: Landed, t: float) -> None:
         """A card that was let go has been taken back. One that never was had only hovered."""
+        self._on_piles.pop(landed.landing.id, None)
         if landed.told and landed.landing.let_go:
             self.send(Lift(id=self.next_id(), t=max(t, landed.landing.t + 1e-3), landing=landed.landing.id))
         elif landed.told:

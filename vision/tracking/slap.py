@@ -9,7 +9,7 @@ from vision.tracking.arrival import Surroundings, seat_along
 from vision.tracking.pile import PileWatch
 from vision.tracking.reports import Landed, Reports
 
-COVERING = 0.3
+COVERING = 0.07
 """The shares of the top cards that a flat hand hides, added together."""
 STAYS_S = 0.18
 HELD_DOWN_S = 1.2

@@ -17,6 +17,7 @@ SEARCH_VIEW_PX = 620
 """With no idea of their size, cards are looked for down to a seventeenth of the picture's longer side."""
 NEIGHBOURS = (0.7, 3.0)
 """The least and the most distance from a pile to the next."""
+NEW_ROW = 0.7
 SPARE_REACH = 2.4
 MOST_CARDS = 8
 
@@ -63,8 +64,10 @@ def middle_cards(faces: list[Reading], piles: int, picture: Point) -> list[Readi
     if not groups:
         return []
     best = min(groups, key=lambda group: sum(norm(centre(card.quad) - picture / 2) for card in group))
-    top, row = min(centre(card.quad)[1] for card in best), 0.7 * length(best[0].quad)
-    return sorted(best, key=lambda card: ((centre(card.quad)[1] - top) // row, centre(card.quad)[0]))
+    ordered = sorted(best, key=lambda card: centre(card.quad)[1])
+    steps = np.diff([centre(card.quad)[1] for card in ordered], prepend=0) > NEW_ROW * length(best[0].quad)
+    rows = zip(np.cumsum(steps), ordered, strict=True)
+    return [card for _, card in sorted(rows, key=lambda pair: (pair[0], centre(pair[1].quad)[0]))]
 
 
 def spare_beside(pile: Point, middle: Point, backs: list[Point]) -> Point | None:

@@ -45,16 +45,20 @@ class Look:
     reading: Reading
     place: Point
     size: float
+    usual_size: float
+    """Of a card that lies on the nearest pile."""
 
     @classmethod
-    def of(cls, reading: Reading, t: float, card_px: float) -> "Look":
-        return cls(t, reading, geometry.centre(reading.quad) / card_px, geometry.length(reading.quad) / card_px)
+    def of(cls, reading: Reading, t: float, card_px: float, usual_size: float = 1.0) -> "Look":
+        return cls(
+            t, reading, geometry.centre(reading.quad) / card_px, geometry.length(reading.quad) / card_px, usual_size
+        )
 
     @cached_property
     def worth(self) -> float:
         """From 0 to 1: how much this look should count towards the card's name."""
         reading = self.reading
-        misfit = max(abs(self.size - 1.03) - 0.07, 0) / SIZE_SLACK
+        misfit = max(abs(self.size / self.usual_size - 1.03) - 0.07, 0) / SIZE_SLACK
         clarity = float(reading.indices.max()) ** 2
         return (
             reading.face * (1 - 0.8 * reading.covered) * (1 - 0.3 * reading.held) * clarity * math.exp(-2 * misfit**2)
@@ -73,18 +77,27 @@ class Track:
         self.evidence = 0.0
         """The number of perfect looks that all its looks add up to."""
         self._indices, self._suits = np.zeros(len(INDICES)), np.zeros(len(SUITS))
+        self._open_looks = 0
         self.add(look)
 
     def add(self, look: Look) -> None:
         # Looks at a card that has not moved repeat each other, right or wrong.
         repeated = bool(self.looks) and norm(look.place - self.last.place) < 0.015
         weight = max(look.worth, 1e-3) * (0.4 if repeated else 1)
-        if self.imprint and look.reading.held > 0.5:
-            weight /= 10  # It has been seen in the open, so a glimpse between fingers adds little.
         self.looks.append(look)
         self.evidence += weight
+        if look.reading.held > 0.5:
+            # Fingers hide the same pips in every frame, so many such looks must not outvote a few in the open.
+            weight *= 0.04 if self.imprint else 0.3
+        else:
+            self._open_looks += 1
         self._indices += weight * look.reading.indices
         self._suits += weight * look.reading.suits
+
+    @property
+    def well_known(self) -> bool:
+        """More looks would not change its name."""
+        return self._open_looks >= (4 if self.indices.max() > 0.93 else 14)
 
     @property
     def last(self) -> Look:
@@ -96,11 +109,13 @@ class Track:
 
     @property
     def indices(self) -> Floats:
-        return self._indices / self.evidence
+        shares: Floats = self._indices / self._indices.sum()
+        return shares
 
     @property
     def suits(self) -> Floats:
-        return self._suits / self.evidence
+        shares: Floats = self._suits / self._suits.sum()
+        return shares
 
     def likeness(self, reading: Reading) -> float:
         return likeness(self.indices, self.suits, reading)

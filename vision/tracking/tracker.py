@@ -56,7 +56,7 @@ class Tracker:
         self._networks, self._pile_count = (finder, reader), rules.piles
         self._infer_seats = infer_seats and len(rules.seats) == 2
         self._places = places
-        self._reports, self._motion = Reports(Namer(lettering)), Motion()
+        self._reports, self._motion = Reports(Namer(lettering), rules.decks), Motion()
         self._follower = self._follow(places, card_px) if places and card_px else None
         self._candidates: list[Look] = []
         self._bare_since = math.inf
