@@ -13,11 +13,13 @@ from vision.tracking.track import STILL_SPEED, Track
 
 SEEN_TRAVELLING = 0.2
 """A card that was seen to move less than this may have been lying there all along."""
-CLEAR_SEAT = 0.15
+CLEAR_SEAT = 0.1
 """The lead, in half-pictures, that one seat needs over the next."""
 TURN_OVER_S = 0.6
 """The longest between the last sight of a card's back and the first of its face."""
 TURN_OVER_REACH = 1.3
+PLAYING_SPEED = 8.0
+"""A flip has no room to get up to this, in card lengths a second, between its spare pile and its play pile."""
 AT_REST_WITHIN = 0.06
 LONGEST_SLIDE, LONGEST_SLIDE_S = 0.45, 0.2
 TOUCHING_SPEED = 2.2
@@ -67,9 +69,15 @@ def seat_along(place: Point, direction: Point, around: Surroundings) -> Seat | N
         return None
     start, step = place / around.half_picture - 1, direction / around.half_picture
     steps = min((math.copysign(1, d) - s) / d for s, d in zip(start, step, strict=True) if abs(d) > 1e-9)
-    leaves = start + steps * step
+    leaves = (start + steps * step + unit(direction)) / 2  # Near a corner, the direction itself decides.
     (lead, best), (second, _) = sorted((float(leaves @ TOWARDS[seat]), seat) for seat in around.seats)[:-3:-1]
     return best if lead - second >= CLEAR_SEAT else None
+
+
+def _opening_speed(track: Track) -> float:
+    first = track.first
+    later = next((look for look in track.journey() if look.t - first.t >= 0.03), first)
+    return norm(later.place - first.place) / max(later.t - first.t, 1e-3)
 
 
 def origin_of(track: Track, spare: Point | None, around: Surroundings, *, spare_reached_for: bool) -> Origin:
@@ -78,6 +86,8 @@ def origin_of(track: Track, spare: Point | None, around: Surroundings, *, spare_
         return Origin.UNSEEN
     first, way, arm = track.first, travelled(track), _arm(track)
     from_spare = spare is not None and float(unit(way) @ unit(spare - track.last.place)) > 0.75
+    if norm(way) > 0.4 and _opening_speed(track) > PLAYING_SPEED and float(unit(way) @ unit(arm)) > 0.7:
+        return Origin.HAND
     turned = [t for t, at in around.moving_backs if norm(at - first.place) < TURN_OVER_REACH]
     was_a_back = sum(-0.02 <= first.t - t <= TURN_OVER_S for t in turned) >= 2
     if was_a_back and norm(way) < (1.25 if from_spare or spare is None else 0.5):

@@ -67,7 +67,8 @@ class Eyes:
         """One look for each card: through the finder's boxes, then where it has dropped a card that is in play."""
         t, px = frame.t, self._card_px
         near = [track for track in loose if t - track.last.t < 0.07 and self._from_pile(track.quad) < ON_PILE]
-        choices = [self._outlines(quad) for quad in boxes if self._is_news(quad, t, crowded=bool(near))]
+        news = [quad for quad in boxes if self._is_news(quad, t, near)]
+        choices = [self._outlines(quad) for quad in sorted(news, key=self._on_a_resting_card)]
         found = len(choices)
         unsettled = [p.top.track for p in self._piles if p.top and not p.settled and p.top.track.imprint is None]
         expected = [track.quad + track.drift(t) * px for track in near + unsettled]
@@ -96,7 +97,11 @@ class Eyes:
         place = centre(quad) / self._card_px
         return norm(nearest(self._piles, place).place - place)
 
-    def _is_news(self, quad: Quad, t: float, *, crowded: bool) -> bool:
+    def _on_a_resting_card(self, quad: Quad) -> bool:
+        imprints = (pile.top.track.imprint for pile in self._piles if pile.top)
+        return any(imprint and apart(quad, imprint.quad) < 0.15 * self._card_px for imprint in imprints)
+
+    def _is_news(self, quad: Quad, t: float, near: Sequence[Track]) -> bool:
         if self._from_pile(quad) > WATCHED or not 0.7 < length(quad) / self._card_px < 1.6:
             return False
         for pile in self._piles:
@@ -106,7 +111,11 @@ class Eyes:
             if pile.settled and overlap(quad, top.quad) > 0.3:
                 return False
             known = top.imprint is not None and top.well_known and t - top.last.t < RECHECK_S
-            if known and apart(quad, top.quad) < 0.05 * self._card_px and (not crowded or pile.hidden < 0.1):
+            if (
+                known
+                and apart(quad, top.quad) < 0.07 * self._card_px
+                and not any(overlap(k.quad, quad) > 0.5 for k in near)
+            ):
                 return False
         return True
 

@@ -11,7 +11,7 @@ from vision.finder import Box, Finder
 from vision.frame import Frame
 from vision.geometry import Point, centre, norm, overlap, point
 from vision.reader import Reader
-from vision.tracking.arrival import Surroundings
+from vision.tracking.arrival import Surroundings, travelled
 from vision.tracking.backs import Backs
 from vision.tracking.eyes import Eyes
 from vision.tracking.matching import matched
@@ -77,9 +77,8 @@ class Follower:
         elif not lingering and t - self._surveyed_at >= CALM_SURVEY_S:
             self._survey(frame)
             motion.looked()
-        in_hand = any(
-            t - track.last.t < 0.1 and track.evidence > 0.6 and self._over_pile(track) for track in self._loose
-        )
+        recent = [track for track in self._loose if t - track.last.t < 0.1 and self._over_pile(track)]
+        in_hand = any(track.evidence > 0.6 and norm(travelled(track)) > 0.4 for track in recent)
         self._slaps.watch(t, self.piles, self._around(frame), card_in_hand=in_hand)
 
     def note_backs(self, boxes: Sequence[Box]) -> None:

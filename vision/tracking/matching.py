@@ -49,7 +49,8 @@ def _in_motion(look: Look, track: Track) -> float:
     away_s, drift, way = look.t - track.last.t, track.drift(look.t), look.place - track.last.place
     # It may have slowed to a stop, so anywhere along its drift will do.
     distance = norm(way - unit(drift) * min(max(float(way @ unit(drift)), 0), norm(drift)))
-    if distance > LONGEST_HOP:
+    in_view = away_s < JUST_SEEN_S and track.velocity is not None
+    if distance > (NUDGE + 0.7 * norm(drift) + 4 * away_s if in_view else LONGEST_HOP):
         return math.inf
     name, arms = track.likeness(look.reading), float(look.reading.arm @ track.arm)
     doubtful = min(look.worth, track.evidence / 2) < CLEAR_LOOK
@@ -61,7 +62,9 @@ def _in_motion(look: Look, track: Track) -> float:
         on_course = away_s < JUST_SEEN_S and distance <= SAME_PLACE + 0.4 * norm(drift)
         possible = on_course or ((doubtful or arms > 0.4) and (distance <= NUDGE or not track.stopped))
     elif away_s < JUST_SEEN_S and (doubtful or arms > 0.3):  # A hand cannot swap its card between two frames.
-        possible = (track.velocity is None and arms > 0.3) or distance <= SAME_PLACE + 0.7 * norm(drift)
+        possible = (
+            track.velocity is None and float(unit(way) @ track.arm) < -0.2
+        ) or distance <= SAME_PLACE + 0.7 * norm(drift)
     else:
         possible = away_s < JUST_SEEN_S and look.reading.held < 0.5 and distance <= SAME_PLACE / 2
     return 1.3 - name + 0.6 * distance - 0.3 * arms + min(away_s, 0.3) if possible else math.inf
@@ -69,7 +72,9 @@ def _in_motion(look: Look, track: Track) -> float:
 
 def _on_pile(look: Look, track: Track, depth: int, image: Image, card_px: float) -> float:
     distance, away_s = norm(look.place - track.last.place), look.t - track.last.t
-    if distance > LONGEST_HOP or (depth and (distance > NUDGE or (depth > DEEPEST and look.reading.covered < 0.5))):
+    if distance > LONGEST_HOP or (depth > DEEPEST and look.reading.covered < 0.5):
+        return math.inf
+    if depth and distance > (SAME_PLACE if track.imprint else NUDGE):
         return math.inf
     leaving = _leaving(look, track)
     moving_off = leaving and not track.stopped and track.likeness(track.last.reading) >= SIMILAR_NAME

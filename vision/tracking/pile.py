@@ -93,12 +93,17 @@ class PileWatch:
         else:
             lying = self._is_let_go(track) and look.t - track.near_since(0.06) >= APPEARED_S
             down = lying and look.reading.covered < 0.5 and track.evidence > 1.5
-        if down and not arrival.was_brought(track) and self.top and self.top.track.imprint is None:
-            # Nothing new has come. This is the first clear sight of a card that was only glimpsed on its way in.
-            self.top.track, self.top.place = track, look.place
+        if down and not arrival.was_brought(track) and (known := self._known_as(track)):
+            known.track, known.place = track, look.place
         elif down:
             self._land(track, arrival.touched_at(track), around)
         return down
+
+    def _known_as(self, appeared: Track) -> Landed | None:
+        """A card that turns up unbrought may be one that has been nudged, or one only glimpsed on its way in."""
+        near_top = reversed(self.cards[-3:])
+        same = next((c for c in near_top if c.track.likeness(appeared.last.reading) >= SAME_NAME), None)
+        return same or (self.top if self.top and self.top.track.imprint is None else None)
 
     def adopt(self, track: Track, around: Surroundings) -> bool:
         """Takes a card that vanished on its way in, if the pile has not been seen without it since."""
@@ -134,12 +139,13 @@ class PileWatch:
         return min(distances) <= (SQUARELY_ON if may_be_hovering else ON_PILE)
 
     def _land_unseen(self, track: Track, around: Surroundings, *, by: float) -> None:
-        """Nobody saw it let go, and it could have been a feint, so it is never a foul."""
+        """Nobody saw it let go. Unless it had all but stopped right on the pile, it could be a feint and is no foul."""
         velocity, t = track.velocity, track.reached_at(0.13)
         still_coming = velocity is not None and norm(velocity) > NEARLY_STOPPED and track.last.t - t < 0.05
         t += 0.04 + 0.1 * norm(self.place - track.last.place) if still_coming else arrival.LAST_CRAWL_S
         self._land(track, min(t, by, arrival.released_at(track) or t), around)
-        if self.cards[-1].landing.origin is Origin.HAND:
+        squarely = norm(self.place - track.last.place) < 0.75 * SQUARELY_ON and track.last.size <= RAISED * self.size
+        if self.cards[-1].landing.origin is Origin.HAND and (still_coming or not squarely):
             self.cards[-1].landing = replace(self.cards[-1].landing, origin=Origin.UNSEEN)
 
     def review(self, image: Image, t: float, *, busy: bool) -> list[Track]:
@@ -164,7 +170,7 @@ class PileWatch:
             self._take_off(landed, t)
         if self.top and self.top.track.last.t == t:
             self._top_seen(self.top, image, t, busy=busy)
-        for landed in self.cards[-3:]:
+        for landed in self.cards:
             if landed.track.last.t == t or landed.has_news:
                 self._reports.tell(landed, t)
         return [landed.track for landed in gone]

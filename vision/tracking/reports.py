@@ -7,7 +7,7 @@ from itertools import count
 from referee.cards import Card
 from referee.inputs import Cleared, Correction, Input, Landing, Lift, Origin, Reshuffle
 from vision.geometry import Point
-from vision.lettering import Namer
+from vision.lettering import CLEAR_LETTER, Namer
 from vision.tracking.track import Track
 
 SURE_RANK, STILL_SURE = 0.85, 0.65
@@ -24,11 +24,15 @@ class Landed:
     """Where it lies, while its track may already be moving off."""
     landing: Landing
     told: Landing | None = None
+    told_from: Landing | None = None
+    """`landing` as it was then."""
+    taught: bool = False
+    """Whether it has had its say in which letters this deck has."""
 
     @property
     def has_news(self) -> bool:
         """Apart from its name, which only a fresh look can change."""
-        return self.told is None or self.told.card is None or replace(self.told, card=None, sure=True) != self.landing
+        return self.told is None or self.told.card is None or self.landing is not self.told_from
 
 
 class Reports:
@@ -65,10 +69,12 @@ class Reports:
             and track.evidence >= SURE_EVIDENCE
         )
         landing = replace(landed.landing, card=card, sure=sure)
+        landed.told_from = landed.landing
+        if not landed.taught and track.evidence >= SURE_EVIDENCE and track.indices.max() >= CLEAR_LETTER:
+            self._namer.learn(track.indices)
+            landed.taught = True
         if landing == told:
             return
-        if landing.let_go and not (told and told.let_go):
-            self._namer.learn(track.indices)
         self._on_piles[number] = card if sure else None
         self.send(Correction(id=self.next_id(), t=now, of=number, to=landing) if told else landing)
         landed.told = landing

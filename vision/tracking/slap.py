@@ -43,7 +43,9 @@ class SlapWatch:
         self._empty_handed &= not card_in_hand and tops == self._tops
         if self._empty_handed and t - self._since >= (HELD_DOWN_S if covered else STAYS_S):
             self._empty_handed = False
-            seat = seat_along(middle, self._from, around)
+            looks = [look for top in tops if top for look in top.track.looks if look.t >= self._since]
+            arms = sum((look.reading.arm for look in looks), point(0, 0)) / max(len(looks), 2)
+            seat = seat_along(middle, self._from + 1.5 * arms, around)
             played = [c.landing.t for pile in piles for c in pile.cards[-3:] if c.landing.seat in (seat, None)]
             if seat and played and self._since - max(played) <= AFTER_CARD_S:
                 self._reports.send(Slap(id=self._reports.next_id(), t=self._since, seat=seat, by_camera=True))

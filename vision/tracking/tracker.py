@@ -9,7 +9,7 @@ from referee.inputs import Cleared, Input, Landing, Origin
 from referee.rules import Rules
 from vision.finder import Finder
 from vision.frame import Frame
-from vision.geometry import Point, centre, length, norm, point
+from vision.geometry import Point, apart, centre, length, norm, point
 from vision.lettering import Lettering, Namer
 from vision.reader import Reader, Reading
 from vision.tracking.follower import Follower
@@ -26,6 +26,8 @@ SEARCH_S = 0.12
 BLIND_SEARCH_S = 0.6
 """Searching at every scale is dear, so it is done only this often, and only until some card has shown its size."""
 FORGET_SIZE_S = 3.0
+TURNING_S = 4.0
+"""The longest that the players take to turn all the middle cards."""
 LOST_S = 1.2
 """When no top card has been seen for this long, the piles are searched for over the whole table."""
 BARE_S = 0.8
@@ -58,7 +60,7 @@ class Tracker:
         self._places = places
         self._reports, self._motion = Reports(Namer(lettering), rules.decks), Motion()
         self._follower = self._follow(places, card_px) if places and card_px else None
-        self._candidates: list[Look] = []
+        self._lying: list[Look] = []
         self._bare_since = math.inf
         self._stepped_at = self._searched_at = self._changed_at = self._sized_at = -math.inf
 
@@ -78,7 +80,7 @@ class Tracker:
         if all(frame.t - pile.seen_at > LOST_S for pile in self.piles):
             self._search(frame)
         else:
-            self._bare_since, self._candidates = math.inf, []
+            self._bare_since, self._lying = math.inf, []
         return self._reports.collect()
 
     def _bare(self, t: float) -> bool:
@@ -109,11 +111,16 @@ class Tracker:
             self.card_px = self.card_px if self.piles else survey.card_px
         self._check_cleared(survey, t, calm=calm)
         tops = middle_cards(survey.faces, self._pile_count, picture)
-        earlier, self._candidates = self._candidates, [Look.of(top, t, 1) for top in tops]
-        if tops and len(earlier) == len(tops):
-            pairs = zip(earlier, self._candidates, strict=True)
-            if all(norm(then.place - now.place) < 0.08 * now.size for then, now in pairs):
-                self._found(frame, earlier, survey)
+        hidden = [look for look in self._lying if t - look.t < TURNING_S]  # An arm may be in the way just now.
+        self._lying = [self._first_sight(face, t) for face in survey.faces] + hidden[:8]
+        firsts = [self._first_sight(top, t) for top in tops]
+        if tops and all(first.t < t for first in firsts):
+            self._found(frame, firsts, tops, survey)
+
+    def _first_sight(self, face: Reading, t: float) -> Look:
+        """The first look at this card where it now lies, in pixels."""
+        same = (look for look in self._lying if apart(look.reading.quad, face.quad) < 0.1 * look.size)
+        return next(same, Look.of(face, t, 1))
 
     def _check_cleared(self, survey: Survey, t: float, *, calm: bool) -> None:
         """Face-down cards where the piles were prove a new deal. An empty table only suggests one."""
@@ -131,13 +138,12 @@ class Tracker:
         self._follower = self._follow(self._places, self.card_px) if self._places and self.card_px else None
         self._bare_since = math.inf
 
-    def _found(self, frame: Frame, earlier: list[Look], survey: Survey) -> None:
-        tops = [look.reading for look in self._candidates]
+    def _found(self, frame: Frame, earlier: list[Look], tops: list[Reading], survey: Survey) -> None:
         if self._follower and (self._places or self._resume(self._follower, tops, frame.t)):
             self._bare_since = math.inf
             return
         if self._follower:
-            self._clear(earlier[0].t)
+            self._clear(min(look.t for look in earlier) - SEARCH_S)
         card_px = sum(length(top.quad) for top in tops) / len(tops)
         self._follower = follower = self._follow([centre(top.quad) for top in tops], card_px)
         follower.note_backs(survey.backs)
