@@ -120,6 +120,7 @@ class Deal:
                 verdict.reason,
             )
         pile.cards.append(lying)
+        pile.unsettled = False
         self._buried[landing.card] += lying.good
 
     def _remove(self, pile: Pile, position: int) -> Lying:
@@ -142,7 +143,8 @@ class Deal:
 
     def _lift(self, lift: Lift) -> None:
         if place := self._find(lift):
-            landing = self._remove(*place).landing
+            lifted = self._remove(*place)
+            landing, place[0].unsettled = lifted.landing, place[0].unsettled or lifted.good
             self._latest = lift
             self.findings[Event.TAKEBACK, lift.id] = Finding(Event.TAKEBACK, lift.t, landing.pile, card=landing.card)
 

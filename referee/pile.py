@@ -46,6 +46,8 @@ class Pile:
     rules: Rules
     cards: list[Lying] = field(default_factory=list)
     """Bottom first."""
+    unsettled: bool = False
+    """A good card has just been seen leaving it. Players seldom do that, so the card may well still be there."""
 
     @property
     def top(self) -> Card | None:
@@ -62,6 +64,8 @@ class Pile:
         if doubt := self._doubt(landing, targets, seen_before):
             return Verdict(Ruling.UNSURE, doubt)
         beaten_by = self._beaten_by(landing, landing.card)
+        if beaten_by is None and self._top_may_be_imagined(landing.card):
+            return Verdict(Ruling.UNSURE, Reason.PILE_UNREAD)
         if beaten_by is None:
             return Verdict(Ruling.ILLEGAL, Reason.TWO_CARDS if landing.doubled else None)
         if beaten_by.verdict and landing.seat is not None and beaten_by.landing.seat is landing.seat:
@@ -86,11 +90,18 @@ class Pile:
             return Reason.UNREAD
         if landing.hidden_s >= TWO_VISITS_S:
             return Reason.PILE_HIDDEN
-        if not all((lying.good or lying.rejected) and lying.landing.sure and lying.landing.card for lying in targets):
+        if self.unsettled or not all(
+            (lying.good or lying.rejected) and lying.landing.sure and lying.landing.card for lying in targets
+        ):
             return Reason.PILE_UNREAD
         if landing.origin is Origin.UNSEEN:
             return Reason.ARRIVAL_UNSEEN
         return Reason.SEEN_BEFORE if seen_before else None
+
+    def _top_may_be_imagined(self, card: Card) -> bool:
+        """The top card was never seen to arrive, and this one would be good without it."""
+        unseen = self.cards[-1].verdict is not None and self.cards[-1].landing.origin is Origin.UNSEEN
+        return unseen and self._fits(card, self._targets(len(self.cards) - 1))
 
     def _beaten_by(self, landing: Landing, card: Card) -> Lying | None:
         """The card that took the place which this one was meant for."""

@@ -131,6 +131,20 @@ def test_a_card_on_an_unread_one_is_unsure_and_the_next_is_judged_again():
     assert deal.lands("3H", SOUTH, at=6).buzz
 
 
+def test_a_good_card_that_seems_to_be_taken_back_may_still_be_there():
+    deal = opened_on("7S", "2D")
+    deal.lands("8H", SOUTH, at=3)
+    deal.takes_back("8H", at=4)
+    assert deal.lands("9H", NORTH, at=5).finding.ruling is Ruling.UNSURE
+
+
+@pytest.mark.parametrize(("card", "ruling"), [("6H", Ruling.UNSURE), ("KH", Ruling.ILLEGAL)])
+def test_a_card_that_nobody_saw_arrive_cannot_make_a_good_one_a_foul(card, ruling):
+    deal = opened_on("7S", "2D")
+    deal.lands("8H", SOUTH, at=3, origin=Origin.UNSEEN)
+    assert deal.lands(card, NORTH, at=5).finding.ruling is ruling
+
+
 def test_a_gap_puts_every_count_in_doubt():
     deal = opened_on("7S", "2D")
     deal.lands("9H", SOUTH, at=3, hidden_s=1.0)

@@ -94,7 +94,7 @@ class Follower:
         return Surroundings(self._seats, point(*frame.image.shape[1::-1]) / self.card_px / 2, self.backs.moving)
 
     def _over_pile(self, track: Track) -> bool:
-        return norm(nearest(self.piles, track.last.place).place - track.last.place) < ON_PILE and not track.from_pile
+        return norm(nearest(self.piles, track.destination).place - track.destination) < ON_PILE and not track.from_pile
 
     def _survey(self, frame: Frame) -> None:
         self._surveyed_at = frame.t
@@ -125,10 +125,10 @@ class Follower:
         for track in list(self._loose):
             if track.last.t == frame.t:
                 self._eyes.look_beside(frame, track)
-            pile = nearest(self.piles, track.last.place + track.drift(frame.t))
+            pile = nearest(self.piles, track.destination)
             if track in self._loose and self._comes_down(track, pile, around, frame.t):
                 self._loose.remove(track)
-                lost = [k for k in self._loose if k.last.t < frame.t and nearest(self.piles, k.last.place) is pile]
+                lost = [k for k in self._loose if _under(k, frame.t) and nearest(self.piles, k.destination) is pile]
                 self._loose = [k for k in self._loose if not (k in lost and pile.slip_under(k, around))]
         for pile in self.piles:
             others = [track.quad for track in self._loose if track.evidence > 0.8]
@@ -140,3 +140,8 @@ class Follower:
         if track.last.t == t:
             return pile.offer(track, around)
         return t - track.last.t >= LOST_S and pile.adopt(track, around)
+
+
+def _under(track: Track, t: float) -> bool:
+    """Whether another card could be lying on it."""
+    return track.last.t < t or track.last.reading.covered > 0.7

@@ -88,19 +88,27 @@ class PileWatch:
             return False
         if norm(arrival.travelled(track)) >= arrival.SEEN_TRAVELLING and not track.from_pile:
             placed = track.stopped and distance <= SQUARELY_ON and look.size <= RAISED * self.size
+            placed &= look.reading.covered < 0.5
             sliding = distance <= SQUARELY_ON and arrival.released_at(track) is not None
             down = placed or sliding or self._is_let_go(track)
         else:
             lying = self._is_let_go(track) and look.t - track.near_since(0.06) >= APPEARED_S
             down = lying and look.reading.covered < 0.5 and track.evidence > 1.5
-        if down and not arrival.was_brought(track) and (known := self._known_as(track)):
+        if down and (known := self._known_as(track)):
             known.track, known.place = track, look.place
         elif down:
             self._land(track, arrival.touched_at(track), around)
         return down
 
     def _known_as(self, appeared: Track) -> Landed | None:
-        """A card that turns up unbrought may be one that has been nudged, or one only glimpsed on its way in."""
+        """What seems new may be a card that was lost for a moment, nudged, or only glimpsed on its way in."""
+        top, first = self.top, appeared.first
+        if top and not top.landing.let_go and 0 < first.t - top.track.last.t < 0.3:
+            alike = top.track.likeness(appeared.last.reading) >= SAME_NAME or float(top.track.arm @ appeared.arm) > 0.3
+            if alike and norm(first.place - top.track.last.place) < 0.35:
+                return top
+        if arrival.was_brought(appeared):
+            return None
         near_top = reversed(self.cards[-3:])
         same = next((c for c in near_top if c.track.likeness(appeared.last.reading) >= SAME_NAME), None)
         return same or (self.top if self.top and self.top.track.imprint is None else None)
@@ -136,7 +144,8 @@ class PileWatch:
         if track.evidence < 0.6 or not arrival.was_brought(track) or distances[-1] > min(distances) + TURNED_BACK:
             return False
         may_be_hovering = track.stopped and track.free_since() is None
-        return min(distances) <= (SQUARELY_ON if may_be_hovering else ON_PILE)
+        closest = min(*distances[-2:], norm(self.place - track.destination))
+        return closest <= (SQUARELY_ON if may_be_hovering else ON_PILE)
 
     def _land_unseen(self, track: Track, around: Surroundings, *, by: float) -> None:
         """Nobody saw it let go. Unless it had all but stopped right on the pile, it could be a feint and is no foul."""
@@ -263,7 +272,9 @@ class PileWatch:
             self.place = self.place + 0.2 * (look.place - self.place)
             self.size += 0.3 * (min(max(look.size, 0.8), 1.2) - self.size)
         if top.landing.let_go and track.stopped and look.reading.held < 0.35 and look.worth > 0.3:
-            if norm(look.place - top.place) > 0.15:
+            if track.imprint is None:
+                top.place = look.place
+            elif norm(look.place - top.place) > 0.15:
                 self.shift(look.place - top.place)
             if not (busy or self.intact) and (look.reading.covered < 0.5 or track.imprint is None):
                 track.imprint, self.hidden = Imprint(image, track.quad), 0.0

@@ -21,6 +21,7 @@ SPEED_OVER_S = 0.03
 WOBBLE = 0.08
 """How far the outline of a still card can wander when it lies white on white."""
 SETTLING_S = 0.35
+BRAKING_S, LONGEST_BRAKING = 0.05, 0.9
 COAST_S = 0.05
 """How far ahead a card's last speed is trusted."""
 SIZE_SLACK = 0.13
@@ -146,6 +147,14 @@ class Track:
         """How far it has probably moved since its last look."""
         velocity = self.velocity
         return point(0, 0) if velocity is None or self.stopped else velocity * min(t - self.last.t, COAST_S)
+
+    @property
+    def destination(self) -> Point:
+        """Where it would come to rest. A reaching hand stops within about BRAKING_S of its present speed."""
+        velocity = self.velocity
+        onward = point(0, 0) if velocity is None or self.stopped else velocity * BRAKING_S
+        place: Point = self.last.place + geometry.unit(onward) * min(norm(onward), LONGEST_BRAKING)
+        return place
 
     def journey(self) -> list[Look]:
         return [look for look in self.looks if look.t >= self.first.t]
