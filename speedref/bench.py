@@ -49,7 +49,7 @@ class Pace:
         for cost in costs:
             lag = max(lag - 1 / fps, 0) + cost
             worst = max(worst, lag)
-        return cls(float(costs.mean()) * fps, worst)
+        return cls(float(costs.mean()) * fps, float(worst))
 
     @property
     def keeps_up(self) -> bool:

@@ -47,7 +47,9 @@ def test_each_knob_changes_the_picture_its_own_way(knob, measure):
 
 def test_the_players_do_everything_that_real_ones_do():
     events = [
-        e for seed in range(3) for e in played(Rules(), seed, deals=2, manners=Manners(plays_over=0.5, two_cards=0.1))
+        e
+        for seed in range(3)
+        for e in played(Rules(cards_each=23), seed, deals=2, manners=Manners(plays_over=0.5, two_cards=0.1))
     ]
     kinds, rulings = Counter(e.event for e in events), Counter(e.ruling for e in events)
     assert set(kinds) == set(Event) - {Event.MATCH, Event.VOID}

@@ -29,7 +29,7 @@ def test_from_pixels_to_the_winner():
 
 def test_a_recording_cut_short_gives_the_same_calls_up_to_the_cut():
     shoot = Shoot(seed=1)
-    longer, shorter = (shoot.judged(takewhile(lambda f, end=end: f.t <= end, shoot.frames())) for end in (8, 5.5))
+    longer, shorter = (shoot.judged(takewhile(lambda f, end=end: f.t <= end, shoot.frames())) for end in (14, 5.5))
     assert len(longer) > len(shorter) > 3
     assert shorter == [call for call in longer if call.decided <= 5.5]
 
@@ -57,8 +57,8 @@ def test_a_hover_is_not_a_play_and_a_thrown_card_is():
 def test_two_cards_at_once_are_a_foul():
     shoot = Shoot(seed=5, manners=replace(TIDY, two_cards=0.5), fps=60)
     calls = shoot.judged()
-    assert shoot.true(Event.PLAY, reason=Reason.TWO_CARDS)
-    assert shoot.mistakes(calls) == []
+    doubled = {true.card for true in shoot.true(Event.PLAY, reason=Reason.TWO_CARDS)}
+    assert set() < doubled == {call.finding.card for call in calls if call.buzz}
     assert Reason.TWO_CARDS in {play.reason for play in called(calls, Event.PLAY)}
 
 

@@ -36,7 +36,7 @@ def heading(angle: float) -> Point:
 
 
 def norm(vector: Point) -> float:
-    return math.hypot(vector[0], vector[1])
+    return math.hypot(*vector.tolist())
 
 
 def unit(vector: Point) -> Point:
@@ -55,16 +55,19 @@ def rectangle(middle: Point, width: float, height: float, angle: float = 0.0) ->
 
 
 def centre(quad: Quad) -> Point:
-    middle: Point = (quad[0] + quad[1] + quad[2] + quad[3]) / 4
-    return middle
+    # These run many times a frame, and on eight numbers plain Python is several times quicker than NumPy.
+    (ax, ay), (bx, by), (cx, cy), (dx, dy) = quad.tolist()
+    return point((ax + bx + cx + dx) / 4, (ay + by + cy + dy) / 4)
 
 
 def length(quad: Quad) -> float:
-    return (norm(quad[3] - quad[0]) + norm(quad[2] - quad[1])) / 2
+    a, b, c, d = quad.tolist()
+    return (math.dist(a, d) + math.dist(b, c)) / 2
 
 
 def width(quad: Quad) -> float:
-    return (norm(quad[1] - quad[0]) + norm(quad[2] - quad[3])) / 2
+    a, b, c, d = quad.tolist()
+    return (math.dist(a, b) + math.dist(c, d)) / 2
 
 
 def angle_of(quad: Quad) -> float:
@@ -85,8 +88,8 @@ def overlap(quad: Quad, other: Quad) -> float:
 
 def apart(quad: Quad, other: Quad) -> float:
     """The mean distance between matching corners. A card is the same after half a turn."""
-    straight, turned = quad - other, quad - other[[2, 3, 0, 1]]
-    return float(min(np.hypot(*straight.T).sum(), np.hypot(*turned.T).sum())) / 4
+    mine, theirs = quad.tolist(), other.tolist()
+    return min(sum(map(math.dist, mine, corners)) for corners in (theirs, theirs[2:] + theirs[:2])) / 4
 
 
 def mapping(source: Quad, target: Quad) -> Floats:

@@ -21,8 +21,8 @@ SMALLEST_VIEW_PX, LARGEST_VIEW_PX = 80, 1200
 """The picture's longer side, from a view in which one card fills it to one in which thirty would fit across."""
 LEAST_CONFIDENCE = 0.35
 """Below this a face is reported without a name."""
-_SIDE_BY_SIDE = 0.04
-"""Cards that overlap by more cannot both be on top."""
+_OUTLINE_ERROR = 0.03
+"""In card lengths. Cards that overlap by more than this on each side cannot both be on top."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def read_photo(image: Image, finder: Finder, reader: Reader, lettering: Letterin
                 candidates.append((reading, box.score))
     tops: list[Reading] = []
     for reading, score in sorted(candidates, key=lambda pair: -_on_top(*pair)):
-        if _on_top(reading, score) > 0.3 and all(overlap(reading.quad, top.quad) < _SIDE_BY_SIDE for top in tops):
+        if _on_top(reading, score) > 0.3 and not any(overlap(_inner(reading.quad), _inner(top.quad)) for top in tops):
             tops.append(reading)
     namer = Namer(lettering)
     for top in tops:
@@ -53,6 +53,13 @@ def read_photo(image: Image, finder: Finder, reader: Reader, lettering: Letterin
         card, confidence = namer.name(top.indices, top.suits)
         seen.append(SeenCard(card if confidence >= LEAST_CONFIDENCE else None, confidence, top.quad))
     return seen
+
+
+def _inner(quad: Quad) -> Quad:
+    across, down = geometry.unit(quad[1] - quad[0]), geometry.unit(quad[3] - quad[0])
+    inward = np.array([across + down, down - across, -across - down, across - down])
+    inner: Quad = quad + inward * _OUTLINE_ERROR * length(quad)
+    return inner
 
 
 def _on_top(reading: Reading, score: float) -> float:

@@ -47,7 +47,8 @@ def travelled(track: Track) -> Point:
 def was_brought(track: Track) -> bool:
     """It was seen travelling or, if it came too fast for that, plainly in somebody's hand."""
     in_hand = norm(track.arm) > 0.6 and track.evidence > 1.2 and track.indices.max() > 0.8
-    return not track.from_pile and (norm(travelled(track)) >= SEEN_TRAVELLING or in_hand)
+    held = any(look.reading.held > 0.5 and look.reading.covered < 0.4 for look in track.journey()[:4])
+    return not track.from_pile and (norm(travelled(track)) >= (SEEN_TRAVELLING if held else 0.7) or in_hand)
 
 
 def _arm(track: Track) -> Point:

@@ -47,9 +47,17 @@ class Eyes:
     def find_everywhere(self, frame: Frame) -> list[Box]:
         return whole_table(frame.image, self._finder, self._card_px)
 
-    def find(self, frame: Frame, motion: Motion, loose: Sequence[Track], *, lingering: bool) -> list[Box] | None:
+    def find(
+        self,
+        frame: Frame,
+        motion: Motion,
+        moving: tuple[Point, Point] | None,
+        loose: Sequence[Track],
+        *,
+        lingering: bool,
+    ) -> list[Box] | None:
         """None if nothing in this frame is worth the finder's time."""
-        px, t, moving = self._card_px, frame.t, self.movement(motion)
+        px, t = self._card_px, frame.t
         urgent = moving is not None and (
             any(t - track.last.t < 0.1 and not track.from_pile for track in loose)
             or any(motion.within((pile.place - NEAR) * px, (pile.place + NEAR) * px) for pile in self._piles)

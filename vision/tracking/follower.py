@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from vision.finder import Box, Finder
 from vision.frame import Frame
 from vision.geometry import Point, centre, norm, overlap, point
 from vision.reader import Reader
-from vision.tracking.arrival import Surroundings, travelled
+from vision.tracking.arrival import Surroundings, travelled, was_brought
 from vision.tracking.backs import Backs
 from vision.tracking.eyes import Eyes
 from vision.tracking.matching import matched
@@ -28,6 +29,8 @@ CALM_SURVEY_S = 0.7
 FORGET_S = 0.8
 """For how long a card that vanished over a pile is remembered. One that was seen leaving is forgotten sooner."""
 GONE_S = 0.2
+PEEPING = 6
+"""Cards deeper than this are too well hidden to be read."""
 LOST_S = 0.3
 """A card that vanished over a pile this long ago, and has not been seen leaving, is lying there."""
 
@@ -71,7 +74,7 @@ class Follower:
             elif pile.intact:
                 pile.seen_at = t
         lingering = t - self.moved_at <= LINGER_S
-        if (boxes := self._eyes.find(frame, motion, self._loose, lingering=lingering)) is not None:
+        if (boxes := self._eyes.find(frame, motion, moving, self._loose, lingering=lingering)) is not None:
             self._look(frame, boxes)
             motion.looked()
         elif not lingering and t - self._surveyed_at >= CALM_SURVEY_S:
@@ -114,13 +117,14 @@ class Follower:
         for box in boxes:
             if not box.face_up:
                 self.backs.glimpsed(box, frame.t, self.card_px)
-        stacks = [[landed.track for landed in pile.cards] for pile in self.piles]
+        stacks = [[landed.track for landed in pile.cards[-PEEPING:]] for pile in self.piles]
         looks = self._eyes.read(frame, [box.quad for box in boxes if box.face_up], self._loose)
         for look, track in list(matched(looks, self._loose, stacks, frame.image, self.card_px)):
             if track:
                 track.add(look)
             elif look.worth > 0.1 or look.reading.held > 0.5:
                 self._loose.append(Track(look))
+        self._follow_knock(frame.t)
         around = self._around(frame)
         for track in list(self._loose):
             if track.last.t == frame.t:
@@ -134,6 +138,20 @@ class Follower:
             others = [track.quad for track in self._loose if track.evidence > 0.8]
             busy = pile.top is not None and any(overlap(quad, pile.top.track.quad) > 0.1 for quad in others)
             self._loose += pile.review(frame.image, frame.t, busy=busy)
+
+    def _follow_knock(self, t: float) -> None:
+        """Every top card has gone from its place, and one has turned up elsewhere unbrought: the camera has moved."""
+        if any(pile.intact or t - pile.seen_at < 0.05 for pile in self.piles):
+            return
+        lying = [k for k in self._loose if k.last.t == t and k.stopped and k.last.reading.held < 0.35]
+        for track, top in product(lying, [pile.top for pile in self.piles]):
+            if top and not (was_brought(track) or track.from_pile) and top.track.likeness(track.last.reading) > 0.8:
+                by = track.last.place - top.place
+                for pile in self.piles:
+                    pile.shift(by)
+                top.track = track
+                self._loose.remove(track)
+                return
 
     @staticmethod
     def _comes_down(track: Track, pile: PileWatch, around: Surroundings, t: float) -> bool:

@@ -12,7 +12,7 @@ from vision.tracking.track import Look, Track
 
 SAME_NAME = 0.5
 SIMILAR_NAME = 0.1
-LONGEST_HOP = 1.6
+LONGEST_HOP = 1.9
 """The furthest that a hand at full tilt takes a card between two looks."""
 NUDGE = 0.45
 """How far a card on a pile can be pushed between two looks."""
@@ -71,10 +71,10 @@ def _in_motion(look: Look, track: Track) -> float:
 
 
 def _on_pile(look: Look, track: Track, depth: int, image: Image, card_px: float) -> float:
-    distance, away_s = norm(look.place - track.last.place), look.t - track.last.t
-    if distance > LONGEST_HOP or (depth > DEEPEST and look.reading.covered < 0.5):
+    if depth > DEEPEST and look.reading.covered < 0.5:
         return math.inf
-    if depth and distance > (SAME_PLACE if track.imprint else NUDGE):
+    distance, away_s = norm(look.place - track.last.place), look.t - track.last.t
+    if distance > (LONGEST_HOP if not depth else SAME_PLACE if track.imprint else NUDGE):
         return math.inf
     leaving = _leaving(look, track)
     moving_off = leaving and not track.stopped and track.likeness(track.last.reading) >= SIMILAR_NAME

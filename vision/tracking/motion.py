@@ -11,6 +11,7 @@ CHANGE = 0.07
 """A thumbnail pixel has changed when it differs by this share of the picture's white."""
 LEAST_CHANGE = 5
 """In grey levels: above a dim picture's noise."""
+LEAST_PIXELS = 3
 BLANK_BELOW = 14
 """A picture with no more grey levels than this between its darkest and brightest shows nothing."""
 
@@ -27,7 +28,7 @@ class Motion:
         self._thumbnail: Image = np.zeros((1, 1), np.uint8)
         self._changed: Image = self._thumbnail
         self._scale = 1.0
-        self.blank = False
+        self._still = self.blank = False
 
     def update(self, image: Image) -> None:
         self._scale = ACROSS_PX / max(image.shape[:2])
@@ -36,22 +37,27 @@ class Motion:
         darkest, white, _, _ = cv2.minMaxLoc(cv2.extractChannel(self._thumbnail, 1))
         self.blank = white - darkest <= BLANK_BELOW
         if self._reference is None or self._reference.shape != self._thumbnail.shape:
-            self._changed = np.ones(size[::-1], np.uint8)
+            self._changed, self._still = np.ones(size[::-1], np.uint8), False
             return
         # Flicker and automatic exposure change the whole picture by one factor.
-        gain = float(np.median((self._thumbnail[::4, ::4, 1] + 1.0) / (self._reference[::4, ::4, 1] + 1.0)))
+        gains = ((self._thumbnail[::6, ::6, 1] + 1.0) / (self._reference[::6, ::6, 1] + 1.0)).ravel()
+        gains.sort()
+        gain = float(gains[len(gains) // 2])
         difference = cv2.absdiff(self._thumbnail, cv2.convertScaleAbs(self._reference, alpha=gain))
         grey = cv2.cvtColor(difference, cv2.COLOR_BGR2GRAY)
         _, self._changed = cv2.threshold(grey, max(CHANGE * white, LEAST_CHANGE), 1, cv2.THRESH_BINARY)
+        self._still = cv2.countNonZero(self._changed) < LEAST_PIXELS
 
     def looked(self) -> None:
         self._reference = self._thumbnail
 
     def within(self, low: Point, high: Point) -> tuple[Point, Point] | None:
         """The corners of what has changed between these corners of the frame, if anything has."""
-        (left, top), (right, bottom) = (np.maximum(corner * self._scale, 0).astype(int) for corner in (low, high))
+        if self._still:
+            return None
+        left, top, right, bottom = (max(int(edge * self._scale), 0) for edge in (*low, *high))
         part = self._changed[top : bottom + 1, left : right + 1]
-        if part.size == 0 or cv2.countNonZero(part) < 3:
+        if part.size == 0 or cv2.countNonZero(part) < LEAST_PIXELS:
             return None
         x, y, width, height = cv2.boundingRect(part)
         first = point(left + x, top + y)
@@ -60,7 +66,11 @@ class Motion:
     def middle(self) -> Point | None:
         """The centre of all that has changed."""
         moments = cv2.moments(self._changed, binaryImage=True)
-        return point(moments["m10"], moments["m01"]) / moments["m00"] / self._scale if moments["m00"] >= 3 else None
+        return (
+            point(moments["m10"], moments["m01"]) / moments["m00"] / self._scale
+            if moments["m00"] >= LEAST_PIXELS
+            else None
+        )
 
 
 class Imprint:

@@ -86,10 +86,11 @@ class PileWatch:
         look, distance = track.last, norm(track.last.place - self.place)
         if distance > ON_PILE or track.evidence < 0.5:
             return False
-        if norm(arrival.travelled(track)) >= arrival.SEEN_TRAVELLING and not track.from_pile:
+        way = norm(arrival.travelled(track))
+        if way >= arrival.SEEN_TRAVELLING and arrival.was_brought(track):
             placed = track.stopped and distance <= SQUARELY_ON and look.size <= RAISED * self.size
             placed &= look.reading.covered < 0.5
-            sliding = distance <= SQUARELY_ON and arrival.released_at(track) is not None
+            sliding = distance <= SQUARELY_ON < way and arrival.released_at(track) is not None
             down = placed or sliding or self._is_let_go(track)
         else:
             lying = self._is_let_go(track) and look.t - track.near_since(0.06) >= APPEARED_S
@@ -140,11 +141,12 @@ class PileWatch:
         return True
 
     def _vanished_here(self, track: Track) -> bool:
-        distances = [norm(self.place - look.place) for look in track.journey()]
-        if track.evidence < 0.6 or not arrival.was_brought(track) or distances[-1] > min(distances) + TURNED_BACK:
+        looks = track.journey()
+        progress = [float(look.place @ unit(self.place - track.first.place)) for look in looks]
+        if track.evidence < 0.6 or not arrival.was_brought(track) or progress[-1] < max(progress) - TURNED_BACK:
             return False
         may_be_hovering = track.stopped and track.free_since() is None
-        closest = min(*distances[-2:], norm(self.place - track.destination))
+        closest = min(norm(self.place - place) for place in (track.destination, *(look.place for look in looks[-2:])))
         return closest <= (SQUARELY_ON if may_be_hovering else ON_PILE)
 
     def _land_unseen(self, track: Track, around: Surroundings, *, by: float) -> None:
@@ -189,7 +191,7 @@ class PileWatch:
         lull = under is not None and t - under.landing.t >= LULL_S
         reached_for = lull and t - self.spare_stirred_at < TURN_OVER_S
         origin = arrival.origin_of(track, self.spare, around, spare_reached_for=reached_for)
-        seat = arrival.seat_of(track, around)
+        seat = arrival.seat_of(track, around) if arrival.was_brought(track) or track.from_pile else None
         if not arrival.was_brought(track) and self._lifted and track.first.t - self._lifted[1] < 0.6:
             # It came to light as the card above was taken back, so it was there before that one.
             lifted, others = self._lifted[0], [other for other in around.seats if other is not self._lifted[0].seat]
@@ -255,7 +257,7 @@ class PileWatch:
         self.hidden = 1.0
         if landed.landing.let_go:
             self._lifted = (landed.landing, t)
-            track.first, track.from_pile, track.imprint = track.last, True, None
+            track.leave_pile()
 
     def _top_seen(self, top: Landed, image: Image, t: float, *, busy: bool) -> None:
         track, look = top.track, top.track.last

@@ -94,6 +94,12 @@ class Track:
             self._open_looks += 1
         self._indices += weight * look.reading.indices
         self._suits += weight * look.reading.suits
+        for stale in ("indices", "suits", "arm", "velocity", "stopped"):
+            vars(self).pop(stale, None)
+
+    def leave_pile(self) -> None:
+        self.first, self.from_pile, self.imprint = self.last, True, None
+        vars(self).pop("arm", None)
 
     @property
     def well_known(self) -> bool:
@@ -108,12 +114,12 @@ class Track:
     def quad(self) -> Quad:
         return self.last.reading.quad
 
-    @property
+    @cached_property
     def indices(self) -> Floats:
         shares: Floats = self._indices / self._indices.sum()
         return shares
 
-    @property
+    @cached_property
     def suits(self) -> Floats:
         shares: Floats = self._suits / self._suits.sum()
         return shares
@@ -121,13 +127,13 @@ class Track:
     def likeness(self, reading: Reading) -> float:
         return likeness(self.indices, self.suits, reading)
 
-    @property
+    @cached_property
     def arm(self) -> Point:
         """Towards the elbow of the hand that it set out in. Short if that was not clear."""
         looks = self.journey()[:6]
         return sum((look.reading.arm for look in looks), point(0, 0)) / len(looks)
 
-    @property
+    @cached_property
     def velocity(self) -> Point | None:
         """None until it has been watched for long enough to tell."""
         last = self.last
@@ -136,7 +142,7 @@ class Track:
             earlier = self.looks[0]
         return (last.place - earlier.place) / max(last.t - earlier.t, 1e-3) if earlier else None
 
-    @property
+    @cached_property
     def stopped(self) -> bool:
         velocity = self.velocity
         if velocity is None:
