@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from random import Random
 
-from referee.calls import Call, Event, Finding, Reason, Ruling
+from referee.calls import Call, Event, Finding, Ruling
 from referee.cards import DECK
 from referee.inputs import Input, Landing, Lift, Origin, Reshuffle, Slap
 from referee.referee import Referee
@@ -57,7 +57,6 @@ def sightings(truth: Sequence[Finding], noise: Noise, rng: Random) -> Iterator[I
                 sure=not (unread or misread),
                 set_off=true.t - 1 if true.ruling is Ruling.TOO_LATE else None,
                 hidden_s=1.0 if None in stack[-1:] else 0.1,
-                doubled=true.reason is Reason.TWO_CARDS,
             )
             stack.append(number)
 

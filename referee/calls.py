@@ -39,6 +39,8 @@ class Reason(StrEnum):
     DEAD_HEAT = "dead-heat"
     UNREAD = "unread"
     PILE_UNREAD = "pile-unread"
+    PILE_CHANGED = "pile-changed"
+    PLAY_MAY_BE_OVER = "play-may-be-over"
     PILE_HIDDEN = "pile-hidden"
     ARRIVAL_UNSEEN = "arrival-unseen"
     SEAT_UNCLEAR = "seat-unclear"

@@ -38,7 +38,9 @@ class Deal:
         self._found_more: Counter[Seat] = Counter()
         self._latest: Landing | Lift | Reshuffle | None = None
         self._after_win: list[Input] = []
-        self._over = False
+        self._over = self._replaying = False
+        self._out_before_lifts: list[Seat] | None = None
+        """Who may have been out before good cards began to leave the piles, which may be the gathering up."""
         ordered = sorted(inputs, key=lambda item: (item.t, item.id))
         self._flips = flips_among([item for item in ordered if isinstance(item, Landing)], rules)
         self._played: Counter[Seat | None] = Counter()
@@ -62,7 +64,7 @@ class Deal:
             case Award():
                 self._declare(item.seat, self.win.t if self.win else item.t, Reason.OVERRULED)
             case Cleared():
-                self._stopped(item.t, self._may_be_out())
+                self._stopped(item.t, self._out_before_lifts or self._may_be_out())
                 self._over = True
             case _ if self.win:
                 self._take_after_win(item, self.win)
@@ -79,12 +81,14 @@ class Deal:
     def _land(self, landing: Landing) -> None:
         pile = self.piles[landing.pile]
         self.findings.setdefault((Event.DEAL, 0), Finding(Event.DEAL, landing.t))
-        self._latest = landing
+        self._latest, self._out_before_lifts = landing, None
         if landing.id in self._flips or not pile.cards:
             self._flip(landing, pile)
             return
         seen_before = self._buried[landing.card] >= self.rules.decks
         verdict, under = pile.verdict(landing, seen_before=seen_before), pile.cards[-1]
+        if verdict.ruling is Ruling.ILLEGAL and not landing.overruled and self._may_be_thrown_in(landing):
+            verdict = Verdict(Ruling.UNSURE, Reason.PLAY_MAY_BE_OVER)
         if not landing.overruled and (shared := self._shared_verdict(under, landing, verdict)):
             verdict = shared
             if not under.landing.overruled:
@@ -92,6 +96,13 @@ class Deal:
                 self._rule(pile, Lying(under.landing, shared))
         self._rule(pile, Lying(landing, verdict))
         self._played[landing.seat] += 1
+
+    def _may_be_thrown_in(self, landing: Landing) -> bool:
+        """It came after a win that was later withdrawn, or while the referee waits to see if play has stopped."""
+        if self._replaying or self.rules.finish is not Finish.LAST_CARD:
+            return self._replaying
+        played_out = [s for s in self.rules.seats if self._played[s] + self._played[None] >= self.rules.dealt_to(s)]
+        return not self.win and any(seat is not landing.seat and self.counts[seat].best == 0 for seat in played_out)
 
     @staticmethod
     def _shared_verdict(under: Lying, landing: Landing, verdict: Verdict) -> Verdict | None:
@@ -120,7 +131,7 @@ class Deal:
                 verdict.reason,
             )
         pile.cards.append(lying)
-        pile.unsettled = False
+        pile.lifted = None
         self._buried[landing.card] += lying.good
 
     def _remove(self, pile: Pile, position: int) -> Lying:
@@ -143,8 +154,10 @@ class Deal:
 
     def _lift(self, lift: Lift) -> None:
         if place := self._find(lift):
-            lifted = self._remove(*place)
-            landing, place[0].unsettled = lifted.landing, place[0].unsettled or lifted.good
+            if not place[0].cards[place[1]].rejected and self._out_before_lifts is None:
+                self._out_before_lifts = self._may_be_out()
+            place[0].lifted = self._remove(*place), lift.t
+            landing = place[0].lifted[0].landing
             self._latest = lift
             self.findings[Event.TAKEBACK, lift.id] = Finding(Event.TAKEBACK, lift.t, landing.pile, card=landing.card)
 
@@ -153,7 +166,8 @@ class Deal:
             return
         self._buried.clear()
         for pile in self.piles:
-            under, pile.cards = pile.cards[:-1], pile.cards[-1:]
+            kept = max((height for height, lying in enumerate(pile.cards) if not lying.rejected), default=0)
+            under, pile.cards = pile.cards[:kept], pile.cards[kept:]
             self._spare_cards += len(under)
             self._buried.update(lying.landing.card for lying in pile.cards if lying.good)
             if under:  # The flip on top counts for nobody, and marks every card under it as gone.
@@ -188,7 +202,7 @@ class Deal:
         if self._latest is None or not (deadlines := self._deadlines()):
             return
         stopped, stalled, long_stopped = deadlines
-        hovering = isinstance(self._latest, Landing) and not self._latest.let_go
+        hovering = any(not lying.landing.let_go for pile in self.piles for lying in pile.cards[-1:])
         may_end = self.rules.finish is Finish.LAST_CARD and not hovering
         if may_end and until >= stopped and any(count.best == 0 for count in self.counts.values()):
             self._stopped(stopped, self._may_be_out())
@@ -217,19 +231,24 @@ class Deal:
             return
         if isinstance(item, Lift) and (place := self._find(item)) and place[0].cards[place[1]].rejected:
             self._lift(item)
-        elif isinstance(item, Landing) and item.t - win.t <= RACE_WINDOW_S and item.seat is not win.seat:
+        elif isinstance(item, Landing) and self._was_on_its_way(item, win):
             self._land(item)
+            if self.findings.get((Event.PLAY, item.id), win).reason is Reason.DEAD_HEAT:
+                self._declare(None, win.t, Reason.ASK_PLAYERS)
         else:
             self._after_win.append(item)
             if isinstance(item, Landing) and self._is_play(item, win):
                 self._withdraw(win)
 
+    def _was_on_its_way(self, landing: Landing, win: Finding) -> bool:
+        return win.reason is None and landing.t - win.t <= RACE_WINDOW_S and landing.seat is not win.seat
+
     def _is_play(self, landing: Landing, win: Finding) -> bool:
-        """A loser may show or throw in any card. Only a flip, or a good card from the winner, shows the win wrong."""
+        """A loser may show or throw in any card. Only twin flips, or the winner's good card, show the win wrong."""
         if not (landing.let_go and landing.sure and landing.card):
             return False
-        if landing.origin is Origin.SPARE:
-            return True
+        if landing.id in self._flips:
+            return len({i.pile for i in self._after_win if isinstance(i, Landing) and i.id in self._flips}) > 1
         thrown = [i.card for i in self._after_win[:-1] if isinstance(i, Landing) and i.pile == landing.pile]
         top = thrown[-1] if thrown else self.piles[landing.pile].top
         by_winner = landing.origin is Origin.HAND and win.seat in (landing.seat, None)
@@ -241,5 +260,7 @@ class Deal:
             if win.seat in (seat, None) and count.best == 0:
                 self._found_more[seat] += 1
         missed, self._after_win = self._after_win, []
+        self._replaying = True
         for item in missed:
             self._take(replace(item, by_camera=True) if isinstance(item, Slap) else item)
+        self._replaying = False

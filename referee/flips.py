@@ -7,6 +7,8 @@ from referee.rules import Rules
 
 LULL_S = 1.5
 """Players take longer than this to agree that nobody can play."""
+AGAIN_S = 0.6
+"""When a flip has not helped, the next can follow this quickly."""
 TWIN_S = 0.45
 """Cards turned on one count land this close together, and nobody answers a flip so soon."""
 
@@ -25,6 +27,6 @@ def flips_among(landings: Sequence[Landing], rules: Rules) -> set[int]:
 
 def _bursts_after_lulls(landings: Sequence[Landing]) -> Iterator[list[Landing]]:
     for start in range(1, len(landings)):
-        began = landings[start].t
-        if began - landings[start - 1].t >= LULL_S:
+        began, before = landings[start].t, landings[start - 1]
+        if began - before.t >= (AGAIN_S if before.origin is Origin.SPARE else LULL_S):
             yield [landing for landing in landings[start : start + 8] if landing.t - began <= TWIN_S]

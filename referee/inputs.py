@@ -38,8 +38,6 @@ class Landing(Input):
     """When it began its final move towards the pile."""
     hidden_s: float = 0.0
     """For how long before `t` the pile's top card had been out of sight."""
-    doubled: bool = False
-    """A second card seemed to be fanned under it. That explains a foul, but is too weak to make one."""
     tied: bool = False
     """Neither the time nor the stacking told it from the card before."""
     overruled: Ruling | None = None

@@ -46,8 +46,8 @@ class Pile:
     rules: Rules
     cards: list[Lying] = field(default_factory=list)
     """Bottom first."""
-    unsettled: bool = False
-    """A good card has just been seen leaving it. Players seldom do that, so the card may well still be there."""
+    lifted: tuple[Lying, float] | None = None
+    """The last card to be taken back, and when, until another lands."""
 
     @property
     def top(self) -> Card | None:
@@ -60,14 +60,16 @@ class Pile:
             return Verdict(Ruling.UNSURE, Reason.UNREAD)
         targets = self._targets(len(self.cards))
         if self._fits(landing.card, targets):
-            return Verdict(Ruling.UNSURE, Reason.TWO_CARDS) if landing.doubled else Verdict(Ruling.LEGAL)
+            return Verdict(Ruling.LEGAL)
+        if self.lifted and landing.t - self.lifted[1] <= RACE_WINDOW_S and self._fits(landing.card, [self.lifted[0]]):
+            return Verdict(Ruling.UNSURE, Reason.PILE_CHANGED)
         if doubt := self._doubt(landing, targets, seen_before):
             return Verdict(Ruling.UNSURE, doubt)
         beaten_by = self._beaten_by(landing, landing.card)
         if beaten_by is None and self._top_may_be_imagined(landing.card):
             return Verdict(Ruling.UNSURE, Reason.PILE_UNREAD)
         if beaten_by is None:
-            return Verdict(Ruling.ILLEGAL, Reason.TWO_CARDS if landing.doubled else None)
+            return Verdict(Ruling.ILLEGAL)
         if beaten_by.verdict and landing.seat is not None and beaten_by.landing.seat is landing.seat:
             return Verdict(Ruling.UNSURE, Reason.SEAT_UNCLEAR)  # Nobody races against themselves.
         return Verdict(Ruling.TOO_LATE)
@@ -90,9 +92,9 @@ class Pile:
             return Reason.UNREAD
         if landing.hidden_s >= TWO_VISITS_S:
             return Reason.PILE_HIDDEN
-        if self.unsettled or not all(
-            (lying.good or lying.rejected) and lying.landing.sure and lying.landing.card for lying in targets
-        ):
+        if self.lifted and self.lifted[0].good:
+            return Reason.PILE_UNREAD  # Players seldom take back a good card, so it may well still be there.
+        if not all((lying.good or lying.rejected) and lying.landing.sure and lying.landing.card for lying in targets):
             return Reason.PILE_UNREAD
         if landing.origin is Origin.UNSEEN:
             return Reason.ARRIVAL_UNSEEN

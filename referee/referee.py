@@ -60,6 +60,10 @@ class Referee:
         return self._sheets[-1].deal.counts
 
     @property
+    def deal_is_won(self) -> bool:
+        return self._sheets[-1].deal.win is not None
+
+    @property
     def standing(self) -> Standing:
         begun = [sheet for sheet in self._sheets if sheet.begun]
         return self._standings()[max(len(begun), 1) - 1]

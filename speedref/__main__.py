@@ -1,3 +1,18 @@
-from speedref.cli import main
+"""Starts the command. The imports take long enough for somebody to press Ctrl-C in them."""
 
-main()
+import sys
+
+INTERRUPTED = 130
+
+
+def main() -> None:
+    try:
+        from speedref.cli import run
+
+        sys.exit(run())
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+if __name__ == "__main__":
+    main()

@@ -167,16 +167,18 @@ def bench_command(
     print(*bench.report(fps, seconds), sep="\n")
 
 
-def main() -> None:
+def run() -> int:
+    """The exit status."""
     logging.basicConfig(format="speedref: %(message)s")
     cv2.setNumThreads(1)  # The pictures are small, and waking threads for them costs more than it saves.
     try:
-        sys.exit(app(prog_name="speedref", standalone_mode=False))
+        return int(app(prog_name="speedref", standalone_mode=False) or 0)
     except (FileError, RulesError) as error:
         log.error("%s", error)
-        sys.exit(1)
+    except OSError as error:
+        log.error("cannot use %s (%s): choose another place", error.filename or "standard output", error.strerror)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python fails again, flushing it at exit.
     except typer.TyperException as error:
         log.error("%s See `speedref --help`.", " ".join(error.format_message().split()))
-        sys.exit(2)
-    except typer.Abort:
-        sys.exit(130)
+        return 2
+    return 1

@@ -14,6 +14,8 @@ _REASONS = {
     Reason.DEAD_HEAT: "a dead heat",
     Reason.UNREAD: "could not read it",
     Reason.PILE_UNREAD: "not sure what it is on",
+    Reason.PILE_CHANGED: "the card it was meant for had just been taken back",
+    Reason.PLAY_MAY_BE_OVER: "the deal may have been over",
     Reason.PILE_HIDDEN: "the pile was hidden",
     Reason.ARRIVAL_UNSEEN: "did not see it arrive",
     Reason.SEAT_UNCLEAR: "not sure whose it is",

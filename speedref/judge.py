@@ -25,7 +25,7 @@ class Judge:
         self.referee = Referee(rules)
 
     def watch(self, frame: Frame) -> list[Call]:
-        sightings = self.tracker.step(frame)
+        sightings = self.tracker.step(frame, deal_is_won=self.referee.deal_is_won)
         if self.tracker.seats != self.referee.rules.seats:  # Settled once, before the first sighting.
             self.referee = Referee(replace(self.referee.rules, seats=self.tracker.seats))
         calls = self.referee.sees_all(sightings, frame.t) if sightings else []

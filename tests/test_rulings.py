@@ -82,10 +82,11 @@ def test_two_cards_together_are_a_foul_even_in_a_run():
     assert deal.cards_left[SOUTH] == 20
 
 
-@pytest.mark.parametrize(("card", "ruling"), [("6H", Ruling.ILLEGAL), ("7H", Ruling.UNSURE)])
-def test_a_glimpse_of_a_second_card_explains_a_foul_but_does_not_make_one(card, ruling):
-    play = opened_on("8S", "2D").lands(card, SOUTH, at=3, doubled=True).finding
-    assert (play.ruling, play.reason) == (ruling, Reason.TWO_CARDS)
+def test_a_played_over_foul_that_could_be_the_top_of_a_run_may_hide_a_second_card():
+    deal = opened_on("8S", "2D")
+    deal.lands("6H", SOUTH, at=3)
+    deal.lands("5H", NORTH, at=4)
+    assert (deal.cards_left[SOUTH], deal.range_of(SOUTH)) == (19, (18, 20))
 
 
 def test_a_quick_run_is_not_two_cards():
@@ -213,3 +214,23 @@ def test_a_reshuffle_keeps_the_tops_and_the_counts_and_frees_the_buried_cards():
 def test_a_buried_card_flipped_after_the_spares_ran_out_shows_that_there_was_a_reshuffle():
     deal = opened_on("8S", "2D", cards_each=24).flips("KH", "6C", at=5).flips("8S", "2D", at=15)
     assert len(deal.standing(Event.RESHUFFLE)) == 1
+
+
+def test_a_second_flip_soon_after_the_first_is_not_buzzed():
+    deal = opened_on("8S", "2D").flips("KH", "6C", at=6).flips("4D", at=7.3)
+    assert deal.lands("10C", NORTH, at=7.35, pile=1).finding.event is Event.FLIP
+
+
+def test_a_card_meant_for_a_rejected_one_that_is_snatched_away_is_no_foul():
+    deal = opened_on("8S", "2D")
+    deal.lands("KH", SOUTH, at=3)
+    deal.takes_back("KH", at=3.9)
+    assert deal.lands("QC", NORTH, at=4).finding.ruling is Ruling.UNSURE
+
+
+def test_a_reshuffle_under_a_rejected_card_keeps_the_last_good_one():
+    deal = opened_on("8S", "2D")
+    deal.lands("KH", SOUTH, at=3)
+    deal.tell(Reshuffle, at=8)
+    deal.takes_back("KH", at=9)
+    assert deal.lands("7H", NORTH, at=10).finding.ruling is Ruling.LEGAL

@@ -1,14 +1,18 @@
 from dataclasses import replace
 from itertools import takewhile
 
+import cv2
 import pytest
 
 from referee.calls import Event, Reason, Ruling
+from referee.inputs import Cleared, Correction, Landing
 from referee.referee import replay, standing_calls
 from referee.rules import USUAL_SEATS, Finish, Rules
 from speedref.judge import Judge
 from tests.filming import TIDY, Shoot
 from tests.helpers import EAST, SOUTH, WEST
+from tests.test_reading import photo
+from vision.frame import Frame
 from vision.geometry import point
 from vision.tracking.tracker import Tracker
 
@@ -59,7 +63,6 @@ def test_two_cards_at_once_are_a_foul():
     calls = shoot.judged()
     doubled = {true.card for true in shoot.true(Event.PLAY, reason=Reason.TWO_CARDS)}
     assert set() < doubled == {call.finding.card for call in calls if call.buzz}
-    assert Reason.TWO_CARDS in {play.reason for play in called(calls, Event.PLAY)}
 
 
 def test_players_at_the_left_and_right_are_seated_by_the_line_of_the_piles():
@@ -113,3 +116,38 @@ def test_a_whole_deal_of_each_layout(players, cards_each):
     assert not [mistake for mistake in mistakes if mistake.startswith("false")]
     assert len(mistakes) <= len(shoot.true(Event.PLAY)) // 12
     assert [win.seat for win in called(calls, Event.WIN)] == [true.seat for true in shoot.true(Event.WIN)]
+
+
+def stills(*scenes):
+    """Each scene is a picture and how many seconds it stays."""
+    pictures = [picture for picture, seconds in scenes for _ in range(round(20 * seconds))]
+    return (Frame(picture, number / 20) for number, picture in enumerate(pictures))
+
+
+def table_showing(left, right):
+    spares = [(None, x, 240, 0) for x in (100, 540)]
+    return photo(*spares, (left, 245, 240, 0.1), (right, 395, 240, -0.1), card_px=110)
+
+
+def test_hands_resting_on_both_piles_do_not_end_the_deal():
+    covered = table_showing("2D", "8S")
+    covered[160:, 180:460] = (110, 140, 190)
+    judge = Judge(Rules())
+    frames = stills((table_showing("2D", "8S"), 1.5), (covered, 4), (table_showing("AS", "10D"), 2))
+    calls = [call for frame in frames for call in judge.watch(frame)]
+    assert {call.deal for call in calls} == {1}
+    assert min(call.finding.t for call in calls) == 0
+    assert [str(pile.top.told.card) for pile in judge.tracker.piles] == ["AS", "10D"]
+
+
+def test_after_a_win_piles_that_are_replaced_without_a_pause_are_a_new_deal(networks):
+    tracker = Tracker(*networks, Rules())
+    frames = stills((table_showing("2D", "8S"), 1.5), (photo(), 1.6), (table_showing("AS", "10D"), 2))
+    told = [type(item) for frame in frames for item in tracker.step(frame, deal_is_won=frame.t > 1)]
+    assert [kind for kind in told if kind is not Correction] == [Landing, Landing, Cleared, Landing, Landing]
+
+
+def test_a_recording_that_changes_size_is_still_followed():
+    shoot = Shoot(seed=1)
+    frames = (Frame(cv2.resize(f.image, None, fx=2, fy=2), f.t) if f.t > 4 else f for f in shoot.frames())
+    assert shoot.mistakes(shoot.judged(frames)) == []

@@ -172,3 +172,44 @@ def test_a_cleared_table_starts_a_new_deal_whether_or_not_anyone_won():
     deal.clears(at=4)
     assert deal.flips("7H", "KD", at=9).calls[-1].deal == 2
     assert (deal.win, deal.cards_left) == (None, {SOUTH: 2, NORTH: 2})
+
+
+def test_the_losers_cards_never_buzz_while_a_win_in_doubt_is_being_settled():
+    deal = out_but_in_doubt()
+    buzzes = len(deal.buzzes)
+    deal.lands("7C", NORTH, at=5.2)
+    deal.waits(until=7.3)
+    deal.lands("9C", NORTH, at=7.4, pile=1)
+    assert len(deal.buzzes) == buzzes
+
+
+def test_one_card_turned_over_after_a_win_does_not_undo_it():
+    deal = south_goes_out(short_deal()).flips("KH", at=6)
+    assert deal.win.seat is SOUTH
+
+
+def test_gathering_up_does_not_erase_a_win_that_was_about_to_be_called():
+    deal = out_but_in_doubt()
+    deal.takes_back("JH", at=5.5)
+    deal.clears(at=7)
+    assert deal.win.seat is SOUTH
+
+
+def test_a_dead_heat_on_the_last_card_is_for_the_players_to_settle():
+    deal = south_goes_out(short_deal())
+    deal.lands("8C", NORTH, at=4.001, tied=True)
+    assert (deal.win.seat, deal.win.reason) == (None, Reason.ASK_PLAYERS)
+
+
+def test_after_a_false_win_the_seat_that_was_robbed_of_a_card_can_still_win():
+    deal = south_goes_out(short_deal()).flips("KH", "9C", at=9)
+    deal.lands("QH", NORTH, at=10)
+    assert deal.slaps(NORTH, at=10.5).finding.event is Event.WIN
+
+
+def test_a_hovering_last_card_does_not_win_while_the_other_seat_plays():
+    deal = opened_on("8S", "2D", fewer_cards={SOUTH: 1})
+    deal.lands("7H", SOUTH, at=3, let_go=False)
+    deal.lands("3H", NORTH, at=3.5, pile=1)
+    deal.waits(until=7)
+    assert deal.win is None

@@ -23,6 +23,8 @@ def check_readable(path: Path) -> None:
     try:
         if path.is_dir():
             raise FileError(path, "is a folder", "name a file in it")
+        if path.exists() and not path.is_file():
+            raise FileError(path, "is a pipe or a device", "save it to a file first")
         with path.open("rb") as file:
             if not file.read(1):
                 raise FileError(path, "is empty", "copy or record it again")

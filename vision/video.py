@@ -1,6 +1,7 @@
 """Reads and writes video files, through the FFmpeg libraries inside PyAV's wheel."""
 
 import logging
+import os
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -39,6 +40,9 @@ class Video:
             self._container.close()
             raise FileError(path, "holds no video", "give a recording, or use `speedref read` for a photograph")
         self._stream = self._container.streams.video[0]
+        if not self._stream.codec_context:
+            self._container.close()
+            raise FileError(path, "uses a codec that cannot be decoded", "convert it to H.264")
         self.fps = float(self._stream.average_rate or self._stream.guessed_rate or 30)
         self.seconds = self._container.duration / av.time_base if self._container.duration else None
 
@@ -82,8 +86,9 @@ class Recorder:
     def __init__(self, path: Path, *, fps: float, quality: int = 23) -> None:
         if path.suffix.lower() not in (".mp4", ".mov", ".mkv"):
             raise FileError(path, "is not a name for an H.264 video", "end it in .mp4, .mov or .mkv")
-        if path.is_dir() or not path.parent.is_dir():
-            raise FileError(path, "cannot be written", "name a file in a folder that exists")
+        writable = os.access(path if path.exists() else path.parent, os.W_OK)
+        if path.is_dir() or not path.parent.is_dir() or not writable:
+            raise FileError(path, "cannot be written", "name a file in a folder that exists and that you may write to")
         self.path = path
         self._container = av.open(str(path.absolute()), "w")
         options = {"preset": "superfast", "crf": str(quality)}

@@ -35,7 +35,7 @@ ONE_CARD = 0.72
 class Eyes:
     def __init__(self, finder: Finder, reader: Reader, piles: Sequence[PileWatch], card_px: float) -> None:
         self._finder, self._reader, self._piles, self._card_px = finder, reader, piles, card_px
-        self._looked_at, self._reads = -math.inf, 0
+        self._looked_at = -math.inf
         self._other_end = False
         """Cards are read from each end in turn: a second opinion that costs nothing."""
 
@@ -82,9 +82,10 @@ class Eyes:
         expected = [track.quad + track.drift(t) * px for track in near + unsettled]
         choices += [[place] for place in expected if all(overlap(place, quad) < 0.6 for quad in boxes)]
         looks: list[Look] = []
-        self._reads, self._other_end = 0, not self._other_end
+        reads, self._other_end = 0, not self._other_end
         for number, outlines in enumerate(choices):
-            if self._reads + len(outlines) <= MOST_READS:
+            if reads + len(outlines) <= MOST_READS:
+                reads += len(outlines)
                 look = max((self._look(frame, quad) for quad in outlines), key=lambda look: look.worth)
                 if number < found or not any(_echoes(look, other) for other in looks):
                     looks.append(look)
@@ -94,12 +95,6 @@ class Eyes:
             if distinct and look.reading.face >= LEAST_FACE and look.worth >= LEAST_WORTH and self._possible(look):
                 kept.append(look)
         return kept
-
-    def look_beside(self, frame: Frame, track: Track) -> None:
-        """For a second card in the same hand, when the frame's budget has room."""
-        on_its_way = not track.from_pile and len(track.looks) > 1 and track.last.reading.held > 0.5
-        if on_its_way and track.last.worth > 0.4 and self._reads <= MOST_READS - 2:
-            track.companion.look_for(track.last.reading, lambda quad: self._look(frame, quad).reading)
 
     def _from_pile(self, quad: Quad) -> float:
         place = centre(quad) / self._card_px
@@ -144,7 +139,6 @@ class Eyes:
         return [geometry.rectangle(centre(quad) + end * slack, width, height, angle) for end in (-1, 1)]
 
     def _look(self, frame: Frame, quad: Quad) -> Look:
-        self._reads += 1
         reading = self._reader.read(frame.image, np.roll(quad, 2, axis=0) if self._other_end else quad)
         usual = nearest(self._piles, centre(quad) / self._card_px).size
         if length(reading.quad) > OVERSIZE * usual * self._card_px > length(quad):

@@ -111,7 +111,7 @@ class Follower:
         if all(p.intact for p in self.piles) and self.backs.refilled([pile.spare for pile in self.piles], places):
             self._reports.send(Reshuffle(id=self._reports.next_id(), t=frame.t))
             for pile in self.piles:
-                del pile.cards[:-1]
+                del pile.cards[:-2]  # The top one may yet be taken back.
 
     def _look(self, frame: Frame, boxes: list[Box]) -> None:
         for box in boxes:
@@ -127,8 +127,6 @@ class Follower:
         self._follow_knock(frame.t)
         around = self._around(frame)
         for track in list(self._loose):
-            if track.last.t == frame.t:
-                self._eyes.look_beside(frame, track)
             pile = nearest(self.piles, track.destination)
             if track in self._loose and self._comes_down(track, pile, around, frame.t):
                 self._loose.remove(track)

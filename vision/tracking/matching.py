@@ -62,9 +62,8 @@ def _in_motion(look: Look, track: Track) -> float:
         on_course = away_s < JUST_SEEN_S and distance <= SAME_PLACE + 0.4 * norm(drift)
         possible = on_course or ((doubtful or arms > 0.4) and (distance <= NUDGE or not track.stopped))
     elif away_s < JUST_SEEN_S and (doubtful or arms > 0.3):  # A hand cannot swap its card between two frames.
-        possible = (
-            track.velocity is None and float(unit(way) @ track.arm) < -0.2
-        ) or distance <= SAME_PLACE + 0.7 * norm(drift)
+        setting_out = track.velocity is None and look.reading.held > 0.5 and float(unit(way) @ track.arm) < -0.2
+        possible = setting_out or distance <= SAME_PLACE + 0.7 * norm(drift)
     else:
         possible = away_s < JUST_SEEN_S and look.reading.held < 0.5 and distance <= SAME_PLACE / 2
     return 1.3 - name + 0.6 * distance - 0.3 * arms + min(away_s, 0.3) if possible else math.inf

@@ -112,7 +112,10 @@ class PileWatch:
             return None
         near_top = reversed(self.cards[-3:])
         same = next((c for c in near_top if c.track.likeness(appeared.last.reading) >= SAME_NAME), None)
-        return same or (self.top if self.top and self.top.track.imprint is None else None)
+        # It may also be the card under a top that a hand has just taken away unseen.
+        handled = top is not None and top.track.last.reading.held > 0.5 and first.t - top.track.last.t < 0.4
+        glimpsed = (c for c in reversed(self.cards[-2 if handled else -1 :]) if c.track.imprint is None)
+        return same or next(glimpsed, None)
 
     def adopt(self, track: Track, around: Surroundings) -> bool:
         """Takes a card that vanished on its way in, if the pile has not been seen without it since."""
@@ -208,7 +211,6 @@ class PileWatch:
             let_go=False,
             set_off=arrival.set_off_at(track),
             hidden_s=hidden_s,
-            doubled=track.companion.confirmed,
         )
         self.cards.append(Landed(track, track.last.place, landing))
         self.hidden, self._lifted = 1.0, None

@@ -12,7 +12,6 @@ from vision import geometry
 from vision.geometry import Floats, Point, Quad, norm, point
 from vision.lettering import INDICES
 from vision.reader import Reading
-from vision.tracking.companion import Companion
 from vision.tracking.motion import Imprint
 
 STILL_SPEED = 1.2
@@ -74,7 +73,6 @@ class Track:
         self.from_pile = False
         """Whether that journey began on a pile."""
         self.imprint: Imprint | None = None
-        self.companion = Companion()
         self.evidence = 0.0
         """The number of perfect looks that all its looks add up to."""
         self._indices, self._suits = np.zeros(len(INDICES)), np.zeros(len(SUITS))

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from itertools import permutations
 
+import cv2
+
 from referee.cards import Seat
 from referee.inputs import Cleared, Input, Landing, Origin
 from referee.rules import Rules
@@ -61,7 +63,8 @@ class Tracker:
         self._reports, self._motion = Reports(Namer(lettering), rules.decks), Motion()
         self._follower = self._follow(places, card_px) if places and card_px else None
         self._lying: list[Look] = []
-        self._bare_since = math.inf
+        self._bare_since, self._won = math.inf, False
+        self._size: tuple[int, ...] | None = None
         self._stepped_at = self._searched_at = self._changed_at = self._sized_at = -math.inf
 
     @property
@@ -69,11 +72,15 @@ class Tracker:
         """Empty while there are none in sight."""
         return self._follower.piles if self._follower and not self._bare(self._stepped_at) else []
 
-    def step(self, frame: Frame) -> list[Input]:
-        """What the frame shows that the referee has not yet been told. Frames must come in order."""
+    def step(self, frame: Frame, *, deal_is_won: bool = False) -> list[Input]:
+        """What the frame shows that the referee has not yet been told. Frames must come in order.
+
+        After a win, piles that go out of sight have been gathered up. Before it, they are more likely hidden.
+        """
         if frame.t - self._stepped_at < FRAME_GAP_S:
             return []
-        self._stepped_at = frame.t
+        self._stepped_at, self._won = frame.t, deal_is_won
+        frame = self._sized_as_the_first(frame)
         self._motion.update(frame.image)
         if self._follower and self.piles:
             self._follower.step(frame, self._motion)
@@ -82,6 +89,13 @@ class Tracker:
         else:
             self._bare_since, self._lying = math.inf, []
         return self._reports.collect()
+
+    def _sized_as_the_first(self, frame: Frame) -> Frame:
+        """A stream, or recordings joined end to end, can change size on the way."""
+        self._size = self._size or frame.image.shape[1::-1]
+        if frame.image.shape[1::-1] == self._size:
+            return frame
+        return Frame(cv2.resize(frame.image, self._size, interpolation=cv2.INTER_AREA), frame.t)
 
     def _bare(self, t: float) -> bool:
         return not self._places and t - self._bare_since >= BARE_S
@@ -100,7 +114,8 @@ class Tracker:
             self._changed_at = t
         if not self.piles:
             self._motion.looked()
-        size = self.card_px if self.piles or t - self._sized_at < FORGET_SIZE_S else None
+        known_at = max([self._sized_at, *(pile.seen_at for pile in self.piles)])
+        size = self.card_px if t - known_at < FORGET_SIZE_S else None
         calm = t - self._changed_at > 0.3
         if t - self._searched_at < (SEARCH_S if size and not calm else BLIND_SEARCH_S):
             return
@@ -130,7 +145,11 @@ class Tracker:
         backs = [centre(box.quad) / follower.card_px for box in survey.backs]
         if all(any(norm(back - pile.place) < 0.6 for back in backs) for pile in follower.piles):
             self._clear(t)
-        elif calm and not survey.faces and (survey.backs or not self._motion.blank or self._places):
+            return
+        spares = [pile.spare for pile in follower.piles if pile.spare is not None]
+        spares_gone = not any(norm(back - spare) < 0.3 for back in backs for spare in spares)
+        in_view = survey.backs or not self._motion.blank
+        if not survey.faces and (self._won or (calm and spares_gone and in_view)):
             self._bare_since = min(self._bare_since, t)
 
     def _clear(self, t: float) -> None:
@@ -152,7 +171,11 @@ class Tracker:
             track = Track(Look.of(before.reading, before.t, card_px))
             track.add(Look.of(top, frame.t, card_px))
             flip = Landing(
-                id=self._reports.next_id(), t=before.t - SEARCH_S, pile=pile.number, card=None, origin=Origin.SPARE
+                id=self._reports.next_id(),
+                t=max(before.t - SEARCH_S, 0),
+                pile=pile.number,
+                card=None,
+                origin=Origin.SPARE,
             )
             pile.cards.append(Landed(track, pile.place, flip))
             pile.seen_at, pile.size = frame.t, track.last.size
@@ -170,7 +193,7 @@ class Tracker:
         )
         pairs = list(zip(follower.piles, order, strict=True))
         known = sum(bool(pile.top and pile.top.track.likeness(tops[i]) >= SAME_NAME) for pile, i in pairs)
-        if self._bare(t) and 2 * known < len(tops):
+        if (self._won or self._bare(t)) and 2 * known < len(tops):
             return False
         for pile, i in pairs:
             pile.shift(places[i] - (pile.top.place if pile.top else pile.place))
