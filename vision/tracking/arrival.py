@@ -21,6 +21,7 @@ TURN_OVER_REACH = 1.3
 PLAYING_SPEED = 8.0
 """A flip has no room to get up to this, in card lengths a second, between its spare pile and its play pile."""
 AT_REST_WITHIN = 0.06
+NEARLY_THERE = 0.14
 LONGEST_SLIDE, LONGEST_SLIDE_S = 0.45, 0.2
 TOUCHING_SPEED = 2.2
 """A card that has slowed to this is down, even if it is then pushed or slides on."""
@@ -117,9 +118,14 @@ def touched_at(track: Track) -> float:
     return max(min(stopped, released_at(track) or stopped, next(slowed, stopped)), stopped - LONGEST_SLIDE_S)
 
 
+def time_to_stop(distance: float) -> float:
+    """How long a braking hand takes over its last `distance`."""
+    return 0.04 + 0.1 * distance
+
+
 def set_off_at(track: Track) -> float:
     """When its last unbroken move began, as far as we saw it."""
-    looks = [look for look in track.journey() if look.t <= track.near_since(0.15)]
+    looks = [look for look in track.journey() if look.t <= track.near_since(NEARLY_THERE)]
     for earlier, later in reversed(list(zip(looks, looks[3:], strict=False))):
         if norm(later.place - earlier.place) < STILL_SPEED * (later.t - earlier.t) / 2:
             return later.t

@@ -14,7 +14,7 @@ from vision.reader import Reader
 from vision.tracking.motion import Motion
 from vision.tracking.pile import ON_PILE, PileWatch, nearest
 from vision.tracking.survey import FINDER_CARD_PX, whole_table
-from vision.tracking.track import Look, Track, likeness
+from vision.tracking.track import JUST_SEEN_S, Look, Track, likeness
 
 WATCHED = 1.75
 """How far around the piles movement matters: enough to see a card coming, and a hand on a spare pile."""
@@ -59,7 +59,7 @@ class Eyes:
         """None if nothing in this frame is worth the finder's time."""
         px, t = self._card_px, frame.t
         urgent = moving is not None and (
-            any(t - track.last.t < 0.1 and not track.from_pile for track in loose)
+            any(t - track.last.t < JUST_SEEN_S and not track.from_pile for track in loose)
             or any(motion.within((pile.place - NEAR) * px, (pile.place + NEAR) * px) for pile in self._piles)
         )
         corners = [(p.place + side) * px for p in self._piles if lingering and not p.settled for side in (-0.9, 0.9)]

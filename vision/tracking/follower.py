@@ -12,16 +12,17 @@ from vision.finder import Box, Finder
 from vision.frame import Frame
 from vision.geometry import Point, centre, norm, overlap, point
 from vision.reader import Reader
+from vision.tracking import landings, lifts
 from vision.tracking.arrival import Surroundings, travelled, was_brought
-from vision.tracking.backs import Backs
+from vision.tracking.backs import SAME_SPARE, Backs
 from vision.tracking.eyes import Eyes
 from vision.tracking.matching import matched
 from vision.tracking.motion import Motion
-from vision.tracking.pile import ON_PILE, PileWatch, nearest
+from vision.tracking.pile import ON_PILE, SQUARELY_ON, PileWatch, nearest
 from vision.tracking.reports import Reports
 from vision.tracking.slap import SlapWatch
 from vision.tracking.survey import spare_beside
-from vision.tracking.track import Track
+from vision.tracking.track import JUST_SEEN_S, Track
 
 LINGER_S = 0.4
 """For how long an unsettled pile is still watched after the last movement."""
@@ -29,6 +30,8 @@ CALM_SURVEY_S = 0.7
 FORGET_S = 0.8
 """For how long a card that vanished over a pile is remembered. One that was seen leaving is forgotten sooner."""
 GONE_S = 0.2
+SPARE_MIDDLE = 0.2
+"""Movement this close to the middle of a spare pile is a hand on it."""
 PEEPING = 6
 """Cards deeper than this are too well hidden to be read."""
 LOST_S = 0.3
@@ -46,7 +49,7 @@ class Follower:
     ) -> None:
         """`places` are the middles of the piles, in pixels."""
         self.card_px, self._seats, self._reports = card_px, seats, reports
-        self.piles = [PileWatch(number, place / card_px, reports) for number, place in enumerate(places)]
+        self.piles = [PileWatch(number, place / card_px) for number, place in enumerate(places)]
         self._eyes = Eyes(*networks, self.piles, card_px)
         self.backs = Backs()
         self.moved_at = -math.inf
@@ -62,26 +65,21 @@ class Follower:
             self.moved_at = t
             if (middle := motion.middle()) is not None:
                 self._slaps.moved(t, middle / self.card_px)
+            self._note_stirred_spares(motion, t)
+        lingering = t - self.moved_at <= LINGER_S
         for pile in self.piles:
-            if (
-                moving
-                and pile.spare is not None
-                and motion.within(*((pile.spare + s) * self.card_px for s in (-0.2, 0.2)))
-            ):
-                pile.spare_stirred_at = t
-            if t - self.moved_at <= LINGER_S:
+            if lingering:
                 pile.glance(frame.image, t)
             elif pile.intact:
                 pile.seen_at = t
-        lingering = t - self.moved_at <= LINGER_S
         if (boxes := self._eyes.find(frame, motion, moving, self._loose, lingering=lingering)) is not None:
             self._look(frame, boxes)
             motion.looked()
         elif not lingering and t - self._surveyed_at >= CALM_SURVEY_S:
             self._survey(frame)
             motion.looked()
-        recent = [track for track in self._loose if t - track.last.t < 0.1 and self._over_pile(track)]
-        in_hand = any(track.evidence > 0.6 and norm(travelled(track)) > 0.4 for track in recent)
+        recent = [track for track in self._loose if t - track.last.t < JUST_SEEN_S and self._over_pile(track)]
+        in_hand = any(track.evidence > landings.GLIMPSED and norm(travelled(track)) > SQUARELY_ON for track in recent)
         self._slaps.watch(t, self.piles, self._around(frame), card_in_hand=in_hand)
 
     def note_backs(self, boxes: Sequence[Box]) -> None:
@@ -90,8 +88,14 @@ class Follower:
         middle = np.mean([pile.place for pile in self.piles], axis=0)
         for pile in self.piles:
             spare = spare_beside(pile.place, middle, [centre(box.quad) / self.card_px for box in boxes])
-            if spare is not None and (pile.spare is None or norm(spare - pile.spare) < 0.8):
+            if spare is not None and (pile.spare is None or norm(spare - pile.spare) < SAME_SPARE):
                 pile.spare = spare
+
+    def _note_stirred_spares(self, motion: Motion, t: float) -> None:
+        for pile in self.piles:
+            if pile.spare is not None:
+                low, high = ((pile.spare + side * SPARE_MIDDLE) * self.card_px for side in (-1, 1))
+                pile.spare_stirred_at = t if motion.within(low, high) else pile.spare_stirred_at
 
     def _around(self, frame: Frame) -> Surroundings:
         return Surroundings(self._seats, point(*frame.image.shape[1::-1]) / self.card_px / 2, self.backs.moving)
@@ -125,17 +129,33 @@ class Follower:
             elif look.worth > 0.1 or look.reading.held > 0.5:
                 self._loose.append(Track(look))
         self._follow_knock(frame.t)
-        around = self._around(frame)
+        self._land(frame)
+        for pile in self.piles:
+            self._review(pile, frame)
+
+    def _land(self, frame: Frame) -> None:
+        around, t = self._around(frame), frame.t
         for track in list(self._loose):
             pile = nearest(self.piles, track.destination)
-            if track in self._loose and self._comes_down(track, pile, around, frame.t):
+            if track not in self._loose or 0 < t - track.last.t < LOST_S:
+                continue
+            joins = landings.offer if track.last.t == t else landings.adopt
+            if joins(pile, track, around, self._reports):
                 self._loose.remove(track)
-                lost = [k for k in self._loose if _under(k, frame.t) and nearest(self.piles, k.destination) is pile]
-                self._loose = [k for k in self._loose if not (k in lost and pile.slip_under(k, around))]
-        for pile in self.piles:
-            others = [track.quad for track in self._loose if track.evidence > 0.8]
-            busy = pile.top is not None and any(overlap(quad, pile.top.track.quad) > 0.1 for quad in others)
-            self._loose += pile.review(frame.image, frame.t, busy=busy)
+                for other in [k for k in self._loose if _under(k, t) and nearest(self.piles, k.destination) is pile]:
+                    if landings.slip_under(pile, other, around, self._reports):
+                        self._loose.remove(other)
+
+    def _review(self, pile: PileWatch, frame: Frame) -> None:
+        """Draws the conclusions from this frame's looks at the pile's own cards."""
+        passing = [track.quad for track in self._loose if track.evidence > 1.5 * landings.GLIMPSED]
+        self._loose += lifts.take_off(pile, frame.image, frame.t, self._reports)
+        if (top := pile.top) and top.track.last.t == frame.t:
+            landings.confirm(pile, top)
+            pile.top_seen(top, frame.image, busy=any(overlap(quad, top.track.quad) > 0.1 for quad in passing))
+        for landed in pile.cards:
+            if landed.track.last.t == frame.t or landed.has_news:
+                self._reports.tell(landed, frame.t)
 
     def _follow_knock(self, t: float) -> None:
         """Every top card has gone from its place, and one has turned up elsewhere unbrought: the camera has moved."""
@@ -150,12 +170,6 @@ class Follower:
                 top.track = track
                 self._loose.remove(track)
                 return
-
-    @staticmethod
-    def _comes_down(track: Track, pile: PileWatch, around: Surroundings, t: float) -> bool:
-        if track.last.t == t:
-            return pile.offer(track, around)
-        return t - track.last.t >= LOST_S and pile.adopt(track, around)
 
 
 def _under(track: Track, t: float) -> bool:

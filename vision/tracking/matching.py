@@ -8,9 +8,8 @@ import math
 from collections.abc import Iterator, Sequence
 
 from vision.geometry import Image, apart, norm, unit
-from vision.tracking.track import Look, Track
+from vision.tracking.track import JUST_SEEN_S, SAME_ARM, SAME_NAME, Look, Track
 
-SAME_NAME = 0.5
 SIMILAR_NAME = 0.1
 LONGEST_HOP = 1.9
 """The furthest that a hand at full tilt takes a card between two looks."""
@@ -24,7 +23,6 @@ REPLACED = 0.1
 """A resting card of which more than this share looks different, with no hand over it, may be another card."""
 DEEPEST = 2
 """A card under more cards than this can peep out, but cannot come to the top in one move."""
-JUST_SEEN_S = 0.1
 
 
 def matched(
@@ -60,8 +58,8 @@ def _in_motion(look: Look, track: Track) -> float:
         possible = True
     elif name >= SIMILAR_NAME:
         on_course = away_s < JUST_SEEN_S and distance <= SAME_PLACE + 0.4 * norm(drift)
-        possible = on_course or ((doubtful or arms > 0.4) and (distance <= NUDGE or not track.stopped))
-    elif away_s < JUST_SEEN_S and (doubtful or arms > 0.3):  # A hand cannot swap its card between two frames.
+        possible = on_course or ((doubtful or arms > SAME_ARM) and (distance <= NUDGE or not track.stopped))
+    elif away_s < JUST_SEEN_S and (doubtful or arms > SAME_ARM):  # A hand cannot swap its card between two frames.
         setting_out = track.velocity is None and look.reading.held > 0.5 and float(unit(way) @ track.arm) < -0.2
         possible = setting_out or distance <= SAME_PLACE + 0.7 * norm(drift)
     else:

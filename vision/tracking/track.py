@@ -14,6 +14,12 @@ from vision.lettering import INDICES
 from vision.reader import Reading
 from vision.tracking.motion import Imprint
 
+SAME_NAME = 0.5
+"""The `likeness` from which two readings are taken to name one card."""
+SAME_ARM = 0.35
+"""The product of two arm directions from which they are taken for one arm."""
+JUST_SEEN_S = 0.1
+"""A card seen this recently is still being followed, though a frame or two may have missed it."""
 STILL_SPEED = 1.2
 """In card lengths a second. Slower than this, a card has stopped: the reader's outline wobbles by nearly as much."""
 SPEED_OVER_S = 0.03
@@ -53,6 +59,11 @@ class Look:
         return cls(
             t, reading, geometry.centre(reading.quad) / card_px, geometry.length(reading.quad) / card_px, usual_size
         )
+
+    @property
+    def in_the_open(self) -> bool:
+        """Well read, with no hand on it."""
+        return self.reading.held < 0.35 and self.worth > 0.3
 
     @cached_property
     def worth(self) -> float:

@@ -15,12 +15,11 @@ from vision.geometry import Point, apart, centre, length, norm, point
 from vision.lettering import Lettering, Namer
 from vision.reader import Reader, Reading
 from vision.tracking.follower import Follower
-from vision.tracking.matching import SAME_NAME
 from vision.tracking.motion import Motion
 from vision.tracking.pile import PileWatch
 from vision.tracking.reports import Landed, Reports
 from vision.tracking.survey import Survey, middle_cards, surveyed
-from vision.tracking.track import Look, Track
+from vision.tracking.track import SAME_NAME, Look, Track
 
 FRAME_GAP_S = 0.012
 """Frames that come faster than this, from slow-motion video, add cost and nothing else."""

@@ -1,0 +1,81 @@
+"""Decides when a card has left its pile: it is seen carried off, or the card under it is seen lying open."""
+
+from dataclasses import replace
+
+from vision.geometry import Image, norm
+from vision.tracking.pile import IN_PLAY, INTACT, SQUARELY_ON, PileWatch
+from vision.tracking.reports import Landed, Reports
+from vision.tracking.track import JUST_SEEN_S, WOBBLE, Track
+
+CARRIED_OFF = 0.7
+OVERLAPPING = 0.6
+"""Cards whose middles are closer than this cannot both be uncovered."""
+MISSING_S = 0.25
+"""A top card that lies wide of the one under it must have been out of sight this long."""
+LOOK_GAP_S = 0.08
+DEAD_HEAT_S = 0.08
+"""Landing times this close could be the wrong way round."""
+UNSEEN_LIFT_S = 0.2
+"""How long before the card under it lies open a card was usually lifted."""
+
+
+def take_off(pile: PileWatch, image: Image, t: float, reports: Reports) -> list[Track]:
+    """Removes the cards that this frame shows to have gone, and returns them."""
+    gone = [landed for landed in pile.cards[-IN_PLAY:] if landed.track.last.t == t and _carried_off(pile, landed)]
+    under = [landed for landed in reversed(pile.cards[-IN_PLAY:-1]) if landed.track.last.t == t]
+    shown = next((landed for landed in under if _lies_open(landed, image)), None)
+    if shown and not pile.intact:
+        top, above = pile.cards[-1], pile.cards[pile.cards.index(shown) + 1 :]
+        unseen = [landed for landed in above if t - landed.track.last.t > JUST_SEEN_S and landed not in gone]
+        should_cover = norm(top.place - shown.place) < OVERLAPPING or t - top.track.last.t > MISSING_S
+        if should_cover and len(unseen) + len(gone) >= len(above):
+            if not gone and above == [top] and _was_under(top, shown):
+                _swap_top_two(pile)
+            else:
+                gone += unseen
+    for landed in sorted(gone, key=pile.cards.index, reverse=True):
+        _remove(pile, landed, t, reports)
+    return [landed.track for landed in gone]
+
+
+def _carried_off(pile: PileWatch, landed: Landed) -> bool:
+    """Two looks must agree that it is on its way, so that one wild outline cannot lift a card."""
+    *earlier, last = list(landed.track.looks)[-2:]
+    reach = CARRIED_OFF if landed.landing.let_go else SQUARELY_ON
+    set_out = all(norm(look.place - landed.place) > 0.3 * reach for look in earlier)
+    away = min(norm(last.place - landed.place), norm(last.place - pile.place)) > reach
+    return set_out and away and last.reading.held > 0.5
+
+
+def _lies_open(landed: Landed, image: Image) -> bool:
+    """A few clear looks will do if it also looks as it did before it was covered. If not, it takes more."""
+    track = landed.track
+    needed = 6 if track.imprint and track.imprint.changed(image) > 3 * INTACT else 3
+    looks = [look for look in list(track.looks)[-needed:] if track.last.t - look.t < LOOK_GAP_S * needed]
+    return sum(look.in_the_open and look.reading.covered < 0.4 for look in looks) == needed
+
+
+def _was_under(top: Landed, shown: Landed) -> bool:
+    """Two cards arrived together, the one that we timed first lies on top, and the other was not seen to leave."""
+    together = top.landing.t - shown.landing.t < DEAD_HEAT_S
+    return together and not top.landing.let_go and norm(top.track.last.place - top.place) < WOBBLE
+
+
+def _swap_top_two(pile: PileWatch) -> None:
+    """The clock and the stacking disagree, so neither is trusted with a buzz."""
+    first, second = pile.cards[-2:]
+    earlier, later = first.landing.t, second.landing.t
+    first.landing, second.landing = replace(first.landing, t=later, tied=True), replace(second.landing, t=earlier)
+    pile.cards[-2:] = second, first
+
+
+def _remove(pile: PileWatch, landed: Landed, t: float, reports: Reports) -> None:
+    track = landed.track
+    in_place = [look.t for look in track.looks if norm(look.place - landed.place) < WOBBLE]
+    left_at = in_place[-1] if in_place and track.last.t == t else t - UNSEEN_LIFT_S
+    reports.remove(landed, max(left_at, t - 2 * UNSEEN_LIFT_S))
+    pile.cards.remove(landed)
+    pile.hidden = 1.0
+    if landed.landing.let_go:
+        pile.lifted = (landed.landing, t)
+        track.leave_pile()
