@@ -1,5 +1,6 @@
 """`make evaluate`: referees filmed deals, then many more as noisy sightings, and prints the figures."""
 
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
@@ -53,14 +54,17 @@ def main(
     except MissingArt as error:
         raise SystemExit(str(error)) from None
     with ProcessPoolExecutor() as pool:
-        filmed, total = sittings(deals), Score()
+        filmed, total, groups = sittings(deals), Score(), defaultdict[str, Score](Score)
         for sitting, score in zip(filmed, pool.map(partial(judged_from_film, cache=cache), filmed), strict=True):
             total.add(score)
+            groups["two players" if sitting.rules.piles == 2 else "three or four players"].add(score)
             figures = score.figures()
             print(f"{sitting.number:3}: right {figures['right']}, winner {figures['winner']}", flush=True)
             for mistake in score.mistakes if verbose else ():
                 print(f"       {mistake}")
         _print(f"{deals} filmed deals", total)
+        for name, group in groups.items():
+            _print(f"of those, {name}", group)
         singles, total = [replace(s, deals=1) for s in sittings(2 * noisy_deals)[:noisy_deals]], Score()
         for score in pool.map(judged_from_sightings, singles, chunksize=10):
             total.add(score)

@@ -27,7 +27,8 @@ _PRIOR = np.array([0.85, 0.07, 0.04, 0.04])
 """How likely each deck is before any card has been seen."""
 _IN_TRAINING = np.array([0.68, 0.13, 0.1, 0.09])
 """The reader's own idea of that, which is divided out."""
-CLEAR_LETTER = 0.9
+CLEAR_LETTER = 0.8
+"""A card has a say in which deck this is when it is this likely to be a court."""
 STRAY_LETTER = 0.05
 """The chance of a clear reading of a letter that the deck does not have."""
 LEAST_WEIGHT = 0.03
@@ -52,9 +53,8 @@ class Namer:
 
     def learn(self, indices: Floats) -> None:
         """Call once for each card that has been read."""
-        having = _SHOWS[:, indices.argmax()]
-        if self._learning and indices.max() >= CLEAR_LETTER and having.any():
-            decks = self._decks * np.maximum(having, STRAY_LETTER)
+        if self._learning and indices[JACK - 1 :].sum() >= CLEAR_LETTER:
+            decks = self._decks * np.maximum(_SHOWS @ indices, STRAY_LETTER)
             self._decks = np.maximum(decks / decks.sum(), 1e-6)
             self._update()
 

@@ -37,7 +37,9 @@ def main(
     cache: Path = Path(".work"),
     out: Annotated[Path, Option(help="Where the ONNX files and weights/ go.")] = SHIPPED,
 ) -> None:
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    logging.basicConfig(level=logging.ERROR, format="%(message)s")
+    for name in ("models", __name__):
+        logging.getLogger(name).setLevel(logging.INFO)
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     work = cache / f"train-{seed}{'-on' * go_on}"

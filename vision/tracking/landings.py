@@ -15,7 +15,7 @@ from referee.inputs import Landing, Origin
 from vision.geometry import norm, unit
 from vision.tracking import arrival
 from vision.tracking.arrival import Surroundings
-from vision.tracking.pile import IN_PLAY, ON_PILE, SQUARELY_ON, PileWatch
+from vision.tracking.pile import DEAD_HEAT_S, IN_PLAY, ON_PILE, SQUARELY_ON, PileWatch
 from vision.tracking.reports import Landed, Reports
 from vision.tracking.track import SAME_ARM, SAME_NAME, Track
 
@@ -34,6 +34,7 @@ PAUSED_S = 0.1
 RESUMED_S, RESUMED_WITHIN = 0.3, 0.35
 """A track that starts this soon after another ended, and this close, can be the same card."""
 JUST_LIFTED_S = 0.6
+TWIN = 0.8
 STACKING_S = 0.005
 """The least by which a card is timed after the one under it."""
 RACE_LEAD_S = 0.15
@@ -89,8 +90,16 @@ def confirm(pile: PileWatch, top: Landed) -> None:
     """The second step, given a fresh look at the top card."""
     if top.landing.let_go or not _is_let_go(pile, top.track):
         return
+    raced = len(pile.cards) > 1 and not pile.cards[-2].landing.let_go
+    if raced and top.track.last.reading.covered > 0.7:
+        return  # The two may be the other way up.
     if (touched := arrival.touched_at(top.track)) > top.landing.t + PAUSED_S:
         top.landing = replace(top.landing, t=touched)
+    if raced and top.landing.t - pile.cards[-2].landing.t < DEAD_HEAT_S:
+        # With two decks, the stacking cannot tell a card from its twin.
+        top.landing = replace(
+            top.landing, tied=pile.cards[-2].track.likeness(top.track.last.reading) > TWIN or top.landing.tied
+        )
     for landed in pile.cards[-IN_PLAY:]:  # A card cannot be hovering under one that lies still.
         landed.landing = replace(landed.landing, let_go=True)
     pile.creep(top)

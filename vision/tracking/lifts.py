@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
+from referee.pile import RACE_WINDOW_S
 from vision.geometry import Image, norm
-from vision.tracking.pile import IN_PLAY, INTACT, SQUARELY_ON, PileWatch
+from vision.tracking.pile import DEAD_HEAT_S, IN_PLAY, INTACT, SQUARELY_ON, PileWatch
 from vision.tracking.reports import Landed, Reports
 from vision.tracking.track import JUST_SEEN_S, WOBBLE, Track
 
@@ -13,8 +14,6 @@ OVERLAPPING = 0.6
 MISSING_S = 0.25
 """A top card that lies wide of the one under it must have been out of sight this long."""
 LOOK_GAP_S = 0.08
-DEAD_HEAT_S = 0.08
-"""Landing times this close could be the wrong way round."""
 UNSEEN_LIFT_S = 0.2
 """How long before the card under it lies open a card was usually lifted."""
 
@@ -28,11 +27,10 @@ def take_off(pile: PileWatch, image: Image, t: float, reports: Reports) -> list[
         top, above = pile.cards[-1], pile.cards[pile.cards.index(shown) + 1 :]
         unseen = [landed for landed in above if t - landed.track.last.t > JUST_SEEN_S and landed not in gone]
         should_cover = norm(top.place - shown.place) < OVERLAPPING or t - top.track.last.t > MISSING_S
-        if should_cover and len(unseen) + len(gone) >= len(above):
-            if not gone and above == [top] and _was_under(top, shown):
-                _swap_top_two(pile)
-            else:
-                gone += unseen
+        if should_cover and not gone and above == [top] and _was_under(top, shown, seen=not unseen):
+            _swap_top_two(pile)
+        elif should_cover and len(unseen) + len(gone) >= len(above):
+            gone += unseen
     for landed in sorted(gone, key=pile.cards.index, reverse=True):
         _remove(pile, landed, t, reports)
     return [landed.track for landed in gone]
@@ -55,10 +53,12 @@ def _lies_open(landed: Landed, image: Image) -> bool:
     return sum(look.in_the_open and look.reading.covered < 0.4 for look in looks) == needed
 
 
-def _was_under(top: Landed, shown: Landed) -> bool:
-    """Two cards arrived together, the one that we timed first lies on top, and the other was not seen to leave."""
-    together = top.landing.t - shown.landing.t < DEAD_HEAT_S
-    return together and not top.landing.let_go and norm(top.track.last.place - top.place) < WOBBLE
+def _was_under(top: Landed, shown: Landed, *, seen: bool) -> bool:
+    """Two cards raced, and the one that we timed first lies on top: the other peeps out, or was not seen to leave."""
+    if top.landing.let_go or norm(top.track.last.place - top.place) > 2 * WOBBLE:
+        return False
+    gap_s = top.landing.t - shown.landing.t
+    return (gap_s < RACE_WINDOW_S and top.track.last.reading.covered > 0.7) if seen else gap_s < DEAD_HEAT_S
 
 
 def _swap_top_two(pile: PileWatch) -> None:

@@ -24,6 +24,8 @@ CREEP = 0.2
 """How far the pile's middle moves towards each new card, as a share of the way."""
 SIZE_RANGE = (0.8, 1.2)
 """A tilt of 25 degrees makes one pile this much smaller or larger than the average."""
+DEAD_HEAT_S = 0.08
+"""Landing times this close could be the wrong way round."""
 IN_PLAY = 3
 """Only this many cards at the top can still be moved, or be corrected by what is seen."""
 

@@ -7,7 +7,7 @@ from itertools import count
 from referee.cards import Card
 from referee.inputs import Cleared, Correction, Input, Landing, Lift, Origin, Reshuffle
 from vision.geometry import Point
-from vision.lettering import CLEAR_LETTER, Namer
+from vision.lettering import Namer
 from vision.tracking.track import Track
 
 SURE_RANK, STILL_SURE = 0.85, 0.65
@@ -70,7 +70,7 @@ class Reports:
         )
         landing = replace(landed.landing, card=card, sure=sure)
         landed.told_from = landed.landing
-        if not landed.taught and track.evidence >= SURE_EVIDENCE and track.indices.max() >= CLEAR_LETTER:
+        if not landed.taught and track.evidence >= SURE_EVIDENCE and (track.imprint or sure):
             self._namer.learn(track.indices)
             landed.taught = True
         if landing == told:

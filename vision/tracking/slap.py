@@ -2,9 +2,10 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from referee.inputs import Slap
-from vision.geometry import Point, point
+from vision.geometry import Point, norm, point
 from vision.tracking.arrival import Surroundings, seat_along
 from vision.tracking.pile import PileWatch
 from vision.tracking.reports import Landed, Reports
@@ -16,38 +17,55 @@ HELD_DOWN_S = 1.2
 """Nobody takes this long over a take-back, so the slap is reported without waiting for the hand to go."""
 AFTER_CARD_S = 3.0
 APPROACH_S = 0.25
+CLEAR_ARM = 0.5
+
+
+@dataclass
+class _Visit:
+    """Something has come over these piles."""
+
+    since: float
+    tops: dict[PileWatch, Landed]
+    approach: Point
+    """From the middle towards where things were moving just before."""
+    may_be_slap: bool
 
 
 class SlapWatch:
     def __init__(self, reports: Reports) -> None:
         self._reports = reports
         self._movements: deque[tuple[float, Point]] = deque(maxlen=30)
-        self._since: float | None = None
-        self._from = point(0, 0)
-        self._tops: list[Landed | None] = []
-        self._empty_handed = False
+        self._visit: _Visit | None = None
 
     def moved(self, t: float, place: Point) -> None:
         self._movements.append((t, place))
 
     def watch(self, t: float, piles: Sequence[PileWatch], around: Surroundings, *, card_in_hand: bool) -> None:
-        tops = [pile.top for pile in piles]
-        covered = sum(pile.hidden for pile in piles if pile.top and pile.top.track.imprint) >= COVERING
-        middle = sum((pile.place for pile in piles), point(0, 0)) / len(piles)
-        if self._since is None:
-            if covered:
-                approach = [place - middle for at, place in self._movements if t - at <= APPROACH_S]
-                self._from = sum(approach, point(0, 0)) / max(len(approach), 1)
-                self._since, self._tops, self._empty_handed = t, tops, not card_in_hand
+        hidden = {pile: pile.top for pile in piles if pile.top and pile.top.track.imprint and not pile.intact}
+        visit = self._visit
+        if visit is None:
+            if sum(pile.hidden for pile in hidden) >= COVERING:
+                recent = [place - _middle(piles) for at, place in self._movements if t - at <= APPROACH_S]
+                self._visit = _Visit(t, hidden, sum(recent, point(0, 0)) / max(len(recent), 1), not card_in_hand)
             return
-        self._empty_handed &= not card_in_hand and tops == self._tops
-        if self._empty_handed and t - self._since >= (HELD_DOWN_S if covered else STAYS_S):
-            self._empty_handed = False
-            looks = [look for top in tops if top for look in top.track.looks if look.t >= self._since]
-            arms = sum((look.reading.arm for look in looks), point(0, 0)) / max(len(looks), 2)
-            seat = seat_along(middle, self._from + 1.5 * arms, around)
-            played = [c.landing.t for pile in piles for c in pile.cards[-3:] if c.landing.seat in (seat, None)]
-            if seat and played and self._since - max(played) <= AFTER_CARD_S:
-                self._reports.send(Slap(id=self._reports.next_id(), t=self._since, seat=seat, by_camera=True))
+        if t - visit.since < STAYS_S:  # It is still arriving. A hand that comes later is somebody else's.
+            visit.tops |= hidden
+        covered = sum(pile.hidden for pile in hidden if pile in visit.tops) >= COVERING
+        visit.may_be_slap &= not card_in_hand and all(pile.top is top for pile, top in visit.tops.items())
+        if visit.may_be_slap and t - visit.since >= (HELD_DOWN_S if covered else STAYS_S):
+            visit.may_be_slap = False
+            self._report(visit, piles, around)
         if not covered:
-            self._since = None
+            self._visit = None
+
+    def _report(self, visit: _Visit, piles: Sequence[PileWatch], around: Surroundings) -> None:
+        looks = [look for top in visit.tops.values() for look in top.track.looks if look.t >= visit.since]
+        arm = sum((look.reading.arm for look in looks), point(0, 0)) / max(len(looks), 2)
+        seat = seat_along(_middle(piles), arm if norm(arm) > CLEAR_ARM else arm + visit.approach, around)
+        played = [card.landing.t for pile in piles for card in pile.cards if card.landing.seat in (seat, None)]
+        if seat and played and visit.since - max(played) <= AFTER_CARD_S:
+            self._reports.send(Slap(id=self._reports.next_id(), t=visit.since, seat=seat, by_camera=True))
+
+
+def _middle(piles: Sequence[PileWatch]) -> Point:
+    return sum((pile.place for pile in piles), point(0, 0)) / len(piles)
