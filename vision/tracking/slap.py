@@ -1,4 +1,4 @@
-"""Sees a slap: soon after a seat's card, its empty hand covers the middle, stays a moment, and changes nothing."""
+"""Sees a slap: soon after a seat's card, its empty hand covers the middle, stays a moment, and takes nothing."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ HELD_DOWN_S = 1.2
 """Nobody takes this long over a take-back, so the slap is reported without waiting for the hand to go."""
 AFTER_CARD_S = 3.0
 APPROACH_S = 0.25
-CLEAR_ARM = 0.5
+CLEAR_ARM = 0.25
 
 
 @dataclass
@@ -51,7 +51,9 @@ class SlapWatch:
         if t - visit.since < STAYS_S:  # It is still arriving. A hand that comes later is somebody else's.
             visit.tops |= hidden
         covered = sum(pile.hidden for pile in hidden if pile in visit.tops) >= COVERING
-        visit.may_be_slap &= not card_in_hand and all(pile.top is top for pile, top in visit.tops.items())
+        visit.may_be_slap &= not card_in_hand and all(
+            p.top is top or top not in p.cards for p, top in visit.tops.items()
+        )
         if visit.may_be_slap and t - visit.since >= (HELD_DOWN_S if covered else STAYS_S):
             visit.may_be_slap = False
             self._report(visit, piles, around)
@@ -59,11 +61,14 @@ class SlapWatch:
             self._visit = None
 
     def _report(self, visit: _Visit, piles: Sequence[PileWatch], around: Surroundings) -> None:
-        looks = [look for top in visit.tops.values() for look in top.track.looks if look.t >= visit.since]
+        looks = [
+            look for top in visit.tops.values() for look in top.track.looks if 0 <= look.t - visit.since < 2 * STAYS_S
+        ]
         arm = sum((look.reading.arm for look in looks), point(0, 0)) / max(len(looks), 2)
         seat = seat_along(_middle(piles), arm if norm(arm) > CLEAR_ARM else arm + visit.approach, around)
         played = [card.landing.t for pile in piles for card in pile.cards if card.landing.seat in (seat, None)]
-        if seat and played and visit.since - max(played) <= AFTER_CARD_S:
+        took_back = any(top not in pile.cards and top.landing.seat in (seat, None) for pile, top in visit.tops.items())
+        if seat and played and not took_back and visit.since - max(played) <= AFTER_CARD_S:
             self._reports.send(Slap(id=self._reports.next_id(), t=visit.since, seat=seat, by_camera=True))
 
 
