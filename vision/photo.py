@@ -21,6 +21,8 @@ SMALLEST_VIEW_PX, LARGEST_VIEW_PX = 80, 1200
 """The picture's longer side, from a view in which one card fills it to one in which thirty would fit across."""
 LEAST_CONFIDENCE = 0.35
 """Below this a face is reported without a name."""
+SMALLEST_SHARE, PLAINLY_A_CARD = 0.55, 0.9
+"""Cards on one table are of one size, so something far smaller than the clearest one must be plainly readable."""
 _OUTLINE_ERROR = 0.03
 """In card lengths. Cards that overlap by more than this on each side cannot both be on top."""
 
@@ -45,6 +47,9 @@ def read_photo(image: Image, finder: Finder, reader: Reader, lettering: Letterin
     for reading, score in sorted(candidates, key=lambda pair: -_on_top(*pair)):
         if _on_top(reading, score) > 0.3 and not any(overlap(_inner(reading.quad), _inner(top.quad)) for top in tops):
             tops.append(reading)
+    if tops:
+        least = SMALLEST_SHARE * length(tops[0].quad)
+        tops = [top for top in tops if length(top.quad) >= least or top.indices.max() >= PLAINLY_A_CARD]
     namer = Namer(lettering)
     for top in tops:
         namer.learn(top.indices)

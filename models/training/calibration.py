@@ -27,9 +27,12 @@ def face_crops(storeroom: Storeroom, *, seed: int, selections: int) -> tuple[Ima
 
 
 def temperature(network: nn.Module, crops: Image, labels: Floats) -> float:
-    """What to divide the logits by, for the least surprise at these labels."""
+    """What to divide the logits by, for the least surprise at these labels.
+
+    Never below 1: real cards are stranger than any held-out deck, and too much confidence is what causes a false buzz.
+    """
     with torch.no_grad():
         batches = torch.from_numpy(crops).permute(0, 3, 1, 2).split(128)
         logits = torch.cat([network.eval()(reader.prepared(batch.float()))[1] for batch in batches])
     truth = torch.from_numpy(labels[:, INDEX]).long()
-    return float(min(np.arange(0.7, 2.0, 0.02), key=lambda t: functional.cross_entropy(logits / t, truth).item()))
+    return float(min(np.arange(1.0, 2.0, 0.02), key=lambda t: functional.cross_entropy(logits / t, truth).item()))

@@ -21,6 +21,7 @@ WATCHED = 1.75
 NEAR = 1.0
 """Movement this close to a pile gets every frame. Further out, FAR_LOOK_S will do."""
 FAR_LOOK_S = 0.03
+AROUND_A_CARD = (-0.9, 0.9)
 RECHECK_S = 0.09
 """How often a well-known top card is read again while it stays where it was."""
 MOST_READS = 4
@@ -44,8 +45,13 @@ class Eyes:
         places = np.array([pile.place for pile in self._piles])
         return motion.within((places.min(0) - WATCHED) * self._card_px, (places.max(0) + WATCHED) * self._card_px)
 
-    def find_everywhere(self, frame: Frame) -> list[Box]:
-        return whole_table(frame.image, self._finder, self._card_px)
+    def find_at_rest(self, frame: Frame) -> list[Box]:
+        """Over the piles and their spare piles, or over the whole table while a spare pile has yet to be found."""
+        spares = [pile.spare for pile in self._piles if pile.spare is not None]
+        if len(spares) < len(self._piles):
+            return whole_table(frame.image, self._finder, self._card_px)
+        places = [*spares, *(pile.place for pile in self._piles)]
+        return self._find_over(frame, [(place + side) * self._card_px for place in places for side in AROUND_A_CARD])
 
     def find(
         self,
@@ -62,11 +68,15 @@ class Eyes:
             any(t - track.last.t < JUST_SEEN_S and not track.from_pile for track in loose)
             or any(motion.within((pile.place - NEAR) * px, (pile.place + NEAR) * px) for pile in self._piles)
         )
-        corners = [(p.place + side) * px for p in self._piles if lingering and not p.settled for side in (-0.9, 0.9)]
+        corners = [(p.place + side) * px for p in self._piles if lingering and not p.settled for side in AROUND_A_CARD]
         corners += [moving[0] - 0.2 * px, moving[1] + 0.2 * px] if moving else []
         if not corners or (not urgent and t - self._looked_at < FAR_LOOK_S):
             return None
-        self._looked_at, scale = t, FINDER_CARD_PX / px
+        self._looked_at = t
+        return self._find_over(frame, corners)
+
+    def _find_over(self, frame: Frame, corners: list[Point]) -> list[Box]:
+        scale = FINDER_CARD_PX / self._card_px
         low, high = (np.clip(end(corners, axis=0), 0, frame.image.shape[1::-1]) for end in (np.min, np.max))
         width, height = (max(math.ceil(side * scale / STRIDE_PX - 0.25), 3) * STRIDE_PX for side in high - low)
         return self._finder.find_in(frame.image, (low + high) / 2, (width, height), scale)

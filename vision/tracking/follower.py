@@ -105,7 +105,7 @@ class Follower:
 
     def _survey(self, frame: Frame) -> None:
         self._surveyed_at = frame.t
-        boxes = self._eyes.find_everywhere(frame)
+        boxes = self._eyes.find_at_rest(frame)
         backs = [box for box in boxes if not box.face_up and box.score > 0.5]
         self.note_backs(backs)
         for pile in self.piles:
