@@ -204,12 +204,17 @@ class Deal:
         stopped, stalled, long_stopped = deadlines
         hovering = any(not lying.landing.let_go for pile in self.piles for lying in pile.cards[-1:])
         may_end = self.rules.finish is Finish.LAST_CARD and not hovering
-        if may_end and until >= stopped and any(count.best == 0 for count in self.counts.values()):
+        if may_end and until >= stopped and self._someone_seems_out():
             self._stopped(stopped, self._may_be_out())
         if not self.win and until >= stalled and not isinstance(self._latest, Reshuffle):
             self.findings[Event.STALL, self._latest.id] = Finding(Event.STALL, stalled)
         if may_end and until >= long_stopped:
             self._stopped(long_stopped, self._may_be_out())
+
+    def _someone_seems_out(self) -> bool:
+        """An unsure card that still lies on top may be about to go back."""
+        waiting = {top.landing.seat for pile in self.piles for top in pile.cards[-1:] if not (top.good or top.rejected)}
+        return any(count.best == 0 and seat not in waiting for seat, count in self.counts.items())
 
     def _stopped(self, t: float, seats: list[Seat]) -> None:
         if seats and not self.win:

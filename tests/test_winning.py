@@ -1,7 +1,7 @@
 import pytest
 
 from referee.calls import Event, Reason, Ruling
-from referee.inputs import Award
+from referee.inputs import Award, Origin
 from referee.rules import USUAL_SEATS, BestOf, Finish, ToPoints
 from tests.helpers import EAST, NORTH, SOUTH, WEST, Scripted, opened_on
 
@@ -213,3 +213,19 @@ def test_a_hovering_last_card_does_not_win_while_the_other_seat_plays():
     deal.lands("3H", NORTH, at=3.5, pile=1)
     deal.waits(until=7)
     assert deal.win is None
+
+
+def test_an_unsure_last_card_is_given_time_to_go_back():
+    deal = short_deal()
+    deal.lands("7H", SOUTH, at=3)
+    deal.lands("KH", SOUTH, at=4, sure=False)
+    deal.waits(until=8)
+    assert deal.win is None
+    deal.waits(until=14.1)
+    assert deal.win.seat is SOUTH
+
+
+def test_a_lone_flip_that_fits_may_have_been_a_play():
+    deal = short_deal()
+    deal.lands("7H", SOUTH, at=3, origin=Origin.SPARE)
+    assert (deal.range_of(SOUTH), deal.range_of(NORTH)) == ((1, 2), (2, 2))

@@ -17,7 +17,7 @@ from vision.tracking import arrival
 from vision.tracking.arrival import Surroundings
 from vision.tracking.pile import DEAD_HEAT_S, IN_PLAY, ON_PILE, SQUARELY_ON, PileWatch
 from vision.tracking.reports import Landed, Reports
-from vision.tracking.track import SAME_ARM, SAME_NAME, Track
+from vision.tracking.track import SAME_ARM, SAME_NAME, WOBBLE, Track
 
 RAISED = 1.08
 """A card that looks this much larger than those on the pile is still in the air."""
@@ -123,7 +123,8 @@ def _known_as(pile: PileWatch, track: Track) -> Landed | None:
     alike = top.track.likeness(reading) >= SAME_NAME or float(top.track.arm @ track.arm) > SAME_ARM
     if resumed and alike and not top.landing.let_go:
         return top
-    if arrival.was_brought(track):
+    never_left = norm(track.first.place - top.place) < WOBBLE and top.track.likeness(reading) > TWIN
+    if arrival.was_brought(track) and not never_left:
         return None
     named = (landed for landed in reversed(pile.cards[-IN_PLAY:]) if landed.track.likeness(reading) >= SAME_NAME)
     top_taken_unseen = top.track.last.reading.held > 0.5 and gap_s < JUST_LIFTED_S

@@ -6,7 +6,7 @@ from referee.pile import RACE_WINDOW_S
 from vision.geometry import Image, norm
 from vision.tracking.pile import DEAD_HEAT_S, IN_PLAY, INTACT, SQUARELY_ON, PileWatch
 from vision.tracking.reports import Landed, Reports
-from vision.tracking.track import JUST_SEEN_S, WOBBLE, Track
+from vision.tracking.track import JUST_SEEN_S, SAME_NAME, WOBBLE, Track
 
 CARRIED_OFF = 0.7
 OVERLAPPING = 0.6
@@ -37,12 +37,13 @@ def take_off(pile: PileWatch, image: Image, t: float, reports: Reports) -> list[
 
 
 def _carried_off(pile: PileWatch, landed: Landed) -> bool:
-    """Two looks must agree that it is on its way, so that one wild outline cannot lift a card."""
+    """Two looks must show this very card on its way, so that neither a wild outline nor a passing card can lift it."""
     *earlier, last = list(landed.track.looks)[-2:]
     reach = CARRIED_OFF if landed.landing.let_go else SQUARELY_ON
     set_out = all(norm(look.place - landed.place) > 0.3 * reach for look in earlier)
     away = min(norm(last.place - landed.place), norm(last.place - pile.place)) > reach
-    return set_out and away and last.reading.held > 0.5
+    named = all(landed.track.likeness(look.reading) >= SAME_NAME / 2 for look in (*earlier, last))
+    return set_out and away and last.reading.held > 0.5 and (named or not landed.landing.let_go)
 
 
 def _lies_open(landed: Landed, image: Image) -> bool:

@@ -80,10 +80,11 @@ def _on_pile(look: Look, track: Track, depth: int, image: Image, card_px: float)
     name = track.likeness(look.reading)
     off = apart(look.reading.quad, track.imprint.quad if track.imprint else track.quad) / card_px
     if name >= SAME_NAME:
-        return 1.3 - name + 2 * min(off, 0.3) + 0.1 * min(depth, 4) if distance <= 1.5 * NUDGE or leaving else math.inf
+        possible = min(distance, off) <= 1.5 * NUDGE or leaving
+        return 1.3 - name + 2 * min(off, 0.3) + 0.1 * min(depth, 4) if possible else math.inf
     unclear = look.worth < (1.4 * CLEAR_LOOK if look.reading.held > 0.5 else CLEAR_LOOK)
     if depth > 1 or off > (1.5 * SAME_PLACE if unclear and not depth else SAME_PLACE / 2):
-        return 1.5 if name >= SIMILAR_NAME and leaving and not depth and distance > SAME_PLACE else math.inf
+        return 1.5 if name >= SIMILAR_NAME and leaving and not depth and SAME_PLACE < distance < 2 * NUDGE else math.inf
     in_the_open = not unclear and look.reading.held < 0.5
     replaced = in_the_open and track.imprint and track.imprint.changed(image) > REPLACED
     return math.inf if replaced else 0.75 + 4 * off + 0.2 * depth

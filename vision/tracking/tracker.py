@@ -125,8 +125,10 @@ class Tracker:
             self.card_px = self.card_px if self.piles else survey.card_px
         self._check_cleared(survey, t, calm=calm)
         tops = middle_cards(survey.faces, self._pile_count, picture)
-        hidden = [look for look in self._lying if t - look.t < TURNING_S]  # An arm may be in the way just now.
-        self._lying = [self._first_sight(face, t) for face in survey.faces] + hidden[:8]
+        showing = [self._first_sight(face, t) for face in survey.faces]
+        # An arm may be in the way of the others just now.
+        hidden = [look for look in self._lying if t - look.t < TURNING_S and not any(look is s for s in showing)]
+        self._lying = showing + hidden
         firsts = [self._first_sight(top, t) for top in tops]
         if tops and all(first.t < t for first in firsts):
             self._found(frame, firsts, tops, survey)
