@@ -17,8 +17,8 @@ from referee.inputs import Award, Cleared, Input, Landing, Lift, Origin, Reshuff
 from referee.pile import RACE_WINDOW_S, Lying, Pile, Verdict
 from referee.rules import Finish, Rules
 
-TOGETHER_S = 0.1
-"""One hand cannot fetch a second card this quickly."""
+TOGETHER_S = 0.04
+"""Two cards from one hand land this close together. Any further apart is more likely a race with a seat mistaken."""
 STOPPED_S = 2.0
 """Play has stopped for this long, and the best count says that a seat is out."""
 LONG_STOPPED_S = 10.0

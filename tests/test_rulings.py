@@ -234,3 +234,10 @@ def test_a_reshuffle_under_a_rejected_card_keeps_the_last_good_one():
     deal.tell(Reshuffle, at=8)
     deal.takes_back("KH", at=9)
     assert deal.lands("7H", NORTH, at=10).finding.ruling is Ruling.LEGAL
+
+
+def test_a_race_in_which_both_cards_seem_to_be_one_seats_does_not_buzz():
+    deal = opened_on("8S", "2D")
+    deal.lands("7H", SOUTH, at=3)
+    assert deal.lands("9C", SOUTH, at=3.07).finding.reason is Reason.SEAT_UNCLEAR
+    assert not deal.buzzes

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from referee.cards import Seat
 from referee.inputs import Origin
@@ -15,6 +15,8 @@ SEEN_TRAVELLING = 0.2
 """A card that was seen to move less than this may have been lying there all along."""
 CLEAR_SEAT = 0.1
 """The lead, in half-pictures, that one seat needs over the next."""
+STRONG_CUE, CUES_AGREE = 0.45, 0.3
+"""Path and arm must point within about 70 degrees of each other, where both are clear."""
 TURN_OVER_S = 0.6
 """The longest between the last sight of a card's back and the first of its face."""
 TURN_OVER_REACH = 1.3
@@ -52,17 +54,25 @@ def was_brought(track: Track) -> bool:
     return not track.from_pile and (norm(travelled(track)) >= (SEEN_TRAVELLING if held else 0.7) or in_hand)
 
 
-def _arm(track: Track) -> Point:
-    """The hand that brought it, from the looks before it came to rest. Up to length 1 when the looks agree."""
+def _arm(track: Track, last: int = 0) -> Point:
+    """The hand that brought it, from the looks before it came to rest. Up to length 1 when the looks agree.
+
+    `last` takes only so many of those looks.
+    """
     rested = track.reached_at(AT_REST_WITHIN)
-    looks = [look for look in track.journey() if look.t <= rested + 0.05]
+    looks = [look for look in track.journey() if look.t <= rested + 0.05][-last:]
     return sum((look.reading.arm for look in looks), point(0, 0)) / max(len(looks), 3)
 
 
 def seat_of(track: Track, around: Surroundings) -> Seat | None:
     """From the card's path and the arm behind it, never from the look of the hand."""
-    way = travelled(track)
-    return seat_along(track.last.place, unit(way) * min(norm(way), 1.2) + _arm(track), around)
+    way, arm, place = travelled(track), _arm(track), track.last.place
+    if len(around.seats) > 2:
+        # In a crowd, a track can jump to another hand's card. A buzz at the wrong seat is worse than one at none.
+        cues = [cue for cue in (way, arm, _arm(track, last=2)) if norm(cue) > STRONG_CUE]
+        if any(float(unit(one) @ unit(other)) < CUES_AGREE for one, other in combinations(cues, 2)):
+            return None
+    return seat_along(place, unit(way) * min(norm(way), 1.2) + arm, around)
 
 
 def seat_along(place: Point, direction: Point, around: Surroundings) -> Seat | None:
