@@ -9,7 +9,7 @@ from referee.cards import Seat
 from referee.inputs import Origin
 from vision.geometry import Point, norm, point, unit
 from vision.seating import TOWARDS
-from vision.tracking.track import STILL_SPEED, Track
+from vision.tracking.track import SAME_NAME, STILL_SPEED, Track
 
 SEEN_TRAVELLING = 0.2
 """A card that was seen to move less than this may have been lying there all along."""
@@ -69,6 +69,10 @@ def seat_of(track: Track, around: Surroundings) -> Seat | None:
     way, arm, place = travelled(track), _arm(track), track.last.place
     if len(around.seats) > 2:
         # In a crowd, a track can jump to another hand's card. A buzz at the wrong seat is worse than one at none.
+        own = [look for look in track.journey() if track.likeness(look.reading) >= SAME_NAME / 2]
+        moves = sum(norm(b.place - a.place) > AT_REST_WITHIN for a, b in pairwise(track.journey()))
+        if own and own[0] is not track.first and norm(own[0].place - place) < STRONG_CUE and moves < 4:
+            return None  # Its whole path rests on an early look that may have been of something else.
         cues = [cue for cue in (way, arm, _arm(track, last=2)) if norm(cue) > STRONG_CUE]
         if any(float(unit(one) @ unit(other)) < CUES_AGREE for one, other in combinations(cues, 2)):
             return None
