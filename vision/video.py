@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
-from typing import Self
+from typing import Any, Self
 
 import av
 import cv2
@@ -19,6 +19,8 @@ from vision.geometry import Image
 log = logging.getLogger(__name__)
 
 _STAMPS = Fraction(1, 90_000)
+_LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+"""PyAV 18 refuses a file whose tags are not UTF-8 unless it is told otherwise, and 19 has no such option."""
 _NOT_FILMS = ("image2", "_pipe", "tty")
 """FFmpeg also opens still pictures and plain text as video."""
 
@@ -31,7 +33,7 @@ class Video:
         self.path = path
         try:
             # Absolute, or FFmpeg takes a name such as `12:30.mp4` for a protocol.
-            self._container = av.open(str(path.absolute()), metadata_errors="ignore")
+            self._container = av.open(str(path.absolute()), "r", **_LENIENT)
         except av.FFmpegError as error:
             raise FileError(
                 path, f"is not a video that can be read ({error.strerror})", "give an MP4, MOV, MKV, WebM or AVI file"
