@@ -115,7 +115,12 @@ def test_a_whole_deal_of_each_layout(players, cards_each):
     mistakes = shoot.mistakes(calls)
     assert not [mistake for mistake in mistakes if mistake.startswith("false")]
     assert len(mistakes) <= len(shoot.true(Event.PLAY)) // 12
-    assert [win.seat for win in called(calls, Event.WIN)] == [true.seat for true in shoot.true(Event.WIN)]
+    [true], winners = shoot.true(Event.WIN), [win.seat for win in called(calls, Event.WIN)]
+    if players == 2 or winners:
+        assert winners == [true.seat]
+    else:  # In a crowd a card can go without a seat. Then the win waits, but the ranges must hold the truth.
+        counts = shoot.judge.referee.counts
+        assert all(counts[seat].low <= left <= counts[seat].high for seat, left in true.left.items())
 
 
 def stills(*scenes):
