@@ -10,7 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.cards import DECK, SUITS, Card
-from vision.geometry import Image
+from vision.geometry import Image, to_bytes
 from vision.lettering import Lettering
 from vision.synthetic.decks import HEIGHT, WHITE, WIDTH, Deck
 
@@ -68,7 +68,7 @@ def _whitened(picture: Image) -> Image:
     """Without its own outline and paper colour, which would give away the card's edge."""
     sized = cv2.resize(picture, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
     paper = np.percentile(sized.reshape(-1, 3), 85, axis=0)
-    white: Image = np.clip(sized * (255 / np.maximum(paper, 200)), 0, 255).astype(np.uint8)
+    white: Image = to_bytes(sized * (255 / np.maximum(paper, 200)))
     inner = np.zeros((HEIGHT, WIDTH), np.uint8)
     inner[16:-16, 16:-16] = 1
     white[cv2.distanceTransform(1 - inner, cv2.DIST_L2, 5) > 12] = 255

@@ -154,10 +154,11 @@ class Deal:
 
     def _lift(self, lift: Lift) -> None:
         if place := self._find(lift):
-            if not place[0].cards[place[1]].rejected and self._out_before_lifts is None:
+            pile, position = place
+            if not pile.cards[position].rejected and self._out_before_lifts is None:
                 self._out_before_lifts = self._may_be_out()
-            place[0].lifted = self._remove(*place), lift.t
-            landing = place[0].lifted[0].landing
+            lifted = self._remove(pile, position)
+            pile.lifted, landing = (lifted, lift.t), lifted.landing
             self._latest = lift
             self.findings[Event.TAKEBACK, lift.id] = Finding(Event.TAKEBACK, lift.t, landing.pile, card=landing.card)
 

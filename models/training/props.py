@@ -10,7 +10,7 @@ from numpy.random import Generator
 
 from models.debian_decks import FOR_TRAINING, HELD_OUT, Artwork, PicturedDeck, debian_artwork, scanned_artwork
 from referee.cards import DECK, JACK, SUITS, Card
-from vision.geometry import Image
+from vision.geometry import Image, to_bytes
 from vision.lettering import Lettering
 from vision.synthetic import hands
 from vision.synthetic.canvas import Sprite
@@ -108,4 +108,4 @@ def _real_hand(rng: Generator, path: Path) -> Sprite:
     arm = cv2.warpAffine(photo, shift, (hands.WIDTH, hands.HEIGHT), borderMode=cv2.BORDER_REPLICATE)
     colours, alpha = arm[..., :3], cv2.blur(cv2.erode(arm[..., 3], np.ones((3, 3), np.uint8)), (2, 2))
     tone = np.array(hands.skin_tone(rng)) / np.maximum(colours[alpha > 128].mean(0), 1) * 0.9
-    return hands.sleeved(rng, np.clip(colours * tone, 0, 255).astype(np.uint8), alpha)
+    return hands.sleeved(rng, to_bytes(colours * tone), alpha)

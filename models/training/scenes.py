@@ -11,7 +11,7 @@ from numpy.random import Generator
 from models.training.props import Props
 from referee.cards import DECK, JACK, Card
 from vision import geometry
-from vision.geometry import Image, Point, Quad, heading, mapped, point, rectangle
+from vision.geometry import Image, Point, Quad, heading, mapped, point, rectangle, to_bytes
 from vision.synthetic import optics
 from vision.synthetic.canvas import Shadow, Sprite, lay, smeared
 from vision.synthetic.chance import any_colour, log_uniform, pick
@@ -202,7 +202,7 @@ class Scene:
             light = cv2.multiply(light, cv2.blur(shade, (int(rng.integers(3, 20)),) * 2), scale=1 / 255)
         haze = rng.uniform(0, 0.7) ** 3
         curve = 255 * level * haze + 255 * (1 - haze) * np.linspace(0, 1, 256) ** log_uniform(rng, 0.7, 1.4)
-        image = cv2.LUT(optics.lit(image, light), np.clip(curve, 0, 255).astype(np.uint8))
+        image = cv2.LUT(optics.lit(image, light), to_bytes(curve))
         vivid = rng.uniform(0.6, 1.25)
         image = cv2.transform(image, vivid * np.eye(3) + (1 - vivid) / 3)
         image = optics.softened(image, self._card_px * 0.013 * rng.random() ** 3)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from referee.cards import ACE, JACK, RANK_NAMES, SUITS, Card
-from vision.geometry import Image, point
+from vision.geometry import Image, point, to_bytes
 from vision.lettering import COURTS, Lettering
 from vision.synthetic.canvas import Sprite
 from vision.synthetic.chance import Colour, any_colour, clouds, colour, pick
@@ -67,7 +67,7 @@ class Deck:
         grime = 1 - rng.uniform(0, 0.75) ** 2 * np.exp(-np.maximum(depth, 0) / rng.uniform(1, 2.2))
         stains = 1 + rng.uniform(0, 0.015) * clouds(rng, (WIDTH, HEIGHT), 4, 5)
         paper = rng.uniform(225, 250) - rng.uniform(0, 1) ** 3 * np.array([45, 15, 0])
-        self._paper = np.clip((grime * stains)[..., None] * paper, 0, 255).astype(np.uint8)
+        self._paper = to_bytes((grime * stains)[..., None] * paper)
 
     def index(self, card: Card) -> str:
         """What the card shows in its corner."""

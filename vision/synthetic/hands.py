@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from vision.geometry import Image, Point, Quad, heading, point, rectangle
+from vision.geometry import Image, Point, Quad, heading, point, rectangle, to_bytes
 from vision.synthetic.canvas import Sprite
 from vision.synthetic.chance import Colour, any_colour, clouds, colour
 
@@ -51,7 +51,7 @@ def drawn_hand(rng: Generator, *, flat: bool = False) -> Sprite:
         depth = np.maximum(depth, cv2.distanceTransform(finger, cv2.DIST_L2, 3))
         cv2.ellipse(nails, tip.astype(int).tolist(), (5, 7), 0, 0, 360, 1, -1)
     light = 0.55 + 0.45 * (1 - np.exp(-depth / 5)) + 0.04 * clouds(rng, (WIDTH, HEIGHT), 16, 60) + 0.13 * nails
-    colours = np.clip(light[..., None] * skin_tone(rng), 0, 255).astype(np.uint8)
+    colours = to_bytes(light[..., None] * skin_tone(rng))
     return sleeved(rng, colours, cv2.blur((depth > 0).astype(np.uint8) * 255, (2, 2)))
 
 

@@ -31,7 +31,7 @@ def viewpoint(size: tuple[int, int], card_px: float, *, tilt: float, towards: fl
 def light_map(rng: Generator, size: tuple[int, int], *, level: float, uneven: float, cast: float) -> Image:
     field = level * np.exp(uneven * clouds(rng, (24, 24), 3, 3))
     warmth = np.exp(cast * (rng.normal() * np.array([-1, 0, 0.7]) + rng.normal(0, 0.35, 3)))
-    small = np.clip(field[..., None] * warmth / warmth.max() * _UNITY, 0, 255).astype(np.uint8)
+    small = to_bytes(field[..., None] * warmth / warmth.max() * _UNITY)
     light: Image = cv2.resize(small, size)
     return light
 

@@ -120,8 +120,7 @@ def origin_of(track: Track, spare: Point | None, around: Surroundings, *, spare_
 def released_at(track: Track) -> float | None:
     """When it left the hand, if that was seen and has lasted more than a frame."""
     since = track.free_since()
-    seen = since is not None and track.first.t < since < track.last.t
-    return since - LAST_CRAWL_S if seen and since is not None else None
+    return since - LAST_CRAWL_S if since is not None and track.first.t < since < track.last.t else None
 
 
 def touched_at(track: Track) -> float:
@@ -139,7 +138,8 @@ def time_to_stop(distance: float) -> float:
 
 def set_off_at(track: Track) -> float:
     """When its last unbroken move began, as far as we saw it."""
-    looks = [look for look in track.journey() if look.t <= track.near_since(NEARLY_THERE)]
+    arrived = track.near_since(NEARLY_THERE)
+    looks = [look for look in track.journey() if look.t <= arrived]
     for earlier, later in reversed(list(zip(looks, looks[3:], strict=False))):
         if norm(later.place - earlier.place) < STILL_SPEED * (later.t - earlier.t) / 2:
             return later.t
