@@ -51,6 +51,7 @@ class Reason(StrEnum):
     SLAP = "slap"
     PLAY_STOPPED = "play-stopped"
     ASK_PLAYERS = "ask-players"
+    ALL_STUCK = "all-stuck"
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,21 @@ from referee.calls import Event, Finding, Key, Reason, Ruling
 from referee.cards import Card, Seat
 from referee.counts import Count, counted
 from referee.flips import flips_among
-from referee.inputs import Award, Cleared, Input, Landing, Lift, Origin, Reshuffle, Slap
+from referee.inputs import (
+    Abandoned,
+    Award,
+    Cleared,
+    Input,
+    Landing,
+    Lift,
+    Origin,
+    Pause,
+    Reshuffle,
+    Resume,
+    Slap,
+    Stuck,
+)
+from referee.lull import Lull
 from referee.pile import RACE_WINDOW_S, Lying, Pile, Verdict
 from referee.rules import Finish, Rules
 
@@ -36,7 +50,8 @@ class Deal:
         self._spare_cards = rules.spare_cards
         self._buried: Counter[Card | None] = Counter()
         self._found_more: Counter[Seat] = Counter()
-        self._latest: Landing | Lift | Reshuffle | None = None
+        self._lull: Lull | None = None
+        """None until the first card."""
         self._after_win: list[Input] = []
         self._over = self._replaying = False
         self._out_before_lifts: list[Seat] | None = None
@@ -59,8 +74,16 @@ class Deal:
     def counts(self) -> dict[Seat, Count]:
         return counted(self.rules, [*self._reshuffled, *(pile.cards for pile in self.piles)], self._found_more)
 
+    @property
+    def stuck(self) -> set[Seat]:
+        """Who has pressed their stall button since the last card, and is waiting for the others."""
+        return self._lull.stuck if self._lull and not self.win else set()
+
     def _take(self, item: Input) -> None:
         match item:
+            case Abandoned():
+                self.findings.pop(_WIN, None)
+                self._over = True
             case Award():
                 self._declare(item.seat, self.win.t if self.win else item.t, Reason.OVERRULED)
             case Cleared():
@@ -77,11 +100,15 @@ class Deal:
                 self._reshuffle(item)
             case Slap():
                 self._slap(item)
+            case Stuck() if self._lull and self._lull.all_stuck(item, self.rules.seats):
+                self.findings[Event.STALL, item.id] = Finding(Event.STALL, item.t, reason=Reason.ALL_STUCK)
+            case Pause() | Resume() if self._lull:
+                self._lull.since = item.t if isinstance(item, Resume) else math.inf
 
     def _land(self, landing: Landing) -> None:
         pile = self.piles[landing.pile]
         self.findings.setdefault((Event.DEAL, 0), Finding(Event.DEAL, landing.t))
-        self._latest, self._out_before_lifts = landing, None
+        self._lull, self._out_before_lifts = Lull(landing), None
         if landing.id in self._flips or not pile.cards:
             self._flip(landing, pile)
             return
@@ -159,11 +186,11 @@ class Deal:
                 self._out_before_lifts = self._may_be_out()
             lifted = self._remove(pile, position)
             pile.lifted, landing = (lifted, lift.t), lifted.landing
-            self._latest = lift
+            self._lull = Lull(lift)
             self.findings[Event.TAKEBACK, lift.id] = Finding(Event.TAKEBACK, lift.t, landing.pile, card=landing.card)
 
     def _reshuffle(self, reshuffle: Reshuffle) -> None:
-        if self._latest is None:
+        if self._lull is None:
             return
         self._buried.clear()
         for pile in self.piles:
@@ -173,11 +200,11 @@ class Deal:
             self._buried.update(lying.landing.card for lying in pile.cards if lying.good)
             if under:  # The flip on top counts for nobody, and marks every card under it as gone.
                 self._reshuffled.append([*under, Lying(under[-1].landing)])
-        self._latest = reshuffle
+        self._lull = Lull(reshuffle)
         self.findings[Event.RESHUFFLE, reshuffle.id] = Finding(Event.RESHUFFLE, reshuffle.t)
 
     def _may_be_out(self) -> list[Seat]:
-        return [seat for seat, count in self.counts.items() if count.low == 0] if self._latest else []
+        return [seat for seat, count in self.counts.items() if count.low == 0] if self._lull else []
 
     def _check_last_card(self, landing: Landing) -> None:
         seat = landing.seat
@@ -191,24 +218,24 @@ class Deal:
         if claimants:
             self._name_winner(claimants, slap.t, Reason.SLAP)
         elif not slap.by_camera:
-            reason = Reason.FALSE_CALL if self._latest else Reason.READY
+            reason = Reason.FALSE_CALL if self._lull else Reason.READY
             self.findings[Event.SLAP, slap.id] = Finding(Event.SLAP, slap.t, seat=slap.seat, reason=reason)
 
     def _deadlines(self) -> list[float]:
-        if self._latest is None or self.win or self._over:
+        if self._lull is None or self.win or self._over:
             return []
-        return [self._latest.t + wait for wait in (STOPPED_S, self.rules.stall_after_s, LONG_STOPPED_S)]
+        return [self._lull.since + wait for wait in (STOPPED_S, self.rules.stall_after_s, LONG_STOPPED_S)]
 
     def _wait(self, until: float) -> None:
-        if self._latest is None or not (deadlines := self._deadlines()):
+        if self._lull is None or not (deadlines := self._deadlines()):
             return
         stopped, stalled, long_stopped = deadlines
         hovering = any(not lying.landing.let_go for pile in self.piles for lying in pile.cards[-1:])
         may_end = self.rules.finish is Finish.LAST_CARD and not hovering
         if may_end and until >= stopped and self._someone_seems_out():
             self._stopped(stopped, self._may_be_out())
-        if not self.win and until >= stalled and not isinstance(self._latest, Reshuffle):
-            self.findings[Event.STALL, self._latest.id] = Finding(Event.STALL, stalled)
+        if not self.win and until >= stalled and not self._lull.explained:
+            self.findings.setdefault((Event.STALL, self._lull.after.id), Finding(Event.STALL, stalled))
         if may_end and until >= long_stopped:
             self._stopped(long_stopped, self._may_be_out())
 

@@ -62,6 +62,29 @@ class Cleared(Input):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Abandoned(Cleared):
+    """The players gave the deal up, so nobody wins it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pause(Input):
+    """Nobody is watching the table, so from now on its stillness means neither a stall nor a win."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resume(Input):
+    """The table is being watched again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stuck(Input):
+    """A player pressed their stall button."""
+
+    seat: Seat | None
+    """None for a button that speaks for everybody."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Slap(Input):
     seat: Seat | None
     """None for a shared pad."""

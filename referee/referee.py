@@ -7,10 +7,12 @@ from referee.calls import Call, Event, Finding, Key
 from referee.cards import Seat
 from referee.counts import Count
 from referee.deal import Deal
-from referee.inputs import Award, Cleared, Correction, Input, Landing, Slap
+from referee.inputs import Award, Cleared, Correction, Input, Landing, Slap, Stuck
 from referee.match import Standing, standing_after
 from referee.rules import Rules
 
+RULES_VERSION = 1
+"""Stored with each match. Raise it when the same inputs could give other calls."""
 TIMELY_BUZZ_S = 1.0
 """A later buzz would be taken for the next card's."""
 
@@ -56,17 +58,35 @@ class Referee:
         self._calls_made = 0
 
     @property
+    def deal(self) -> Deal:
+        """The one on the table. After a clearing, that is the empty one to come."""
+        return self._sheets[-1].deal
+
+    @property
+    def deal_number(self) -> int:
+        return self._sheets[-1].number
+
+    @property
+    def deal_has_begun(self) -> bool:
+        return self._sheets[-1].begun
+
+    @property
     def counts(self) -> dict[Seat, Count]:
-        return self._sheets[-1].deal.counts
+        return self.deal.counts
 
     @property
     def deal_is_won(self) -> bool:
-        return self._sheets[-1].deal.win is not None
+        return self.deal.win is not None
 
     @property
     def standing(self) -> Standing:
         begun = [sheet for sheet in self._sheets if sheet.begun]
         return self._standings()[max(len(begun), 1) - 1]
+
+    def standing_input(self, id: int) -> Input | None:
+        """That input as its corrections have left it, or None if it is unknown or withdrawn."""
+        sheets = (sheet for sheet in self._sheets if id in sheet.inputs)
+        return next((item for sheet in sheets for item in sheet.standing_inputs() if item.id == id), None)
 
     def sees(self, item: Input, now: float) -> list[Call]:
         return self.sees_all([item], now)
@@ -88,7 +108,7 @@ class Referee:
 
     def waits(self, now: float) -> list[Call]:
         """Time passing can call a stall or a win."""
-        return self.sees_all([], now) if now >= self._sheets[-1].deal.next_change else []
+        return self.sees_all([], now) if now >= self.deal.next_change else []
 
     def _sheet(self, number: int) -> _Sheet:
         return _Sheet(number, Deal(self.rules, [], 0.0))
@@ -114,7 +134,7 @@ class Referee:
             meant = item.to if isinstance(item, Correction) else item
             if isinstance(meant, Landing) and not 0 <= meant.pile < self.rules.piles:
                 raise ValueError(f"input {item.id} names pile {meant.pile}, but there are {self.rules.piles}, from 0")
-            if isinstance(meant, Landing | Slap | Award) and meant.seat not in (None, *self.rules.seats):
+            if isinstance(meant, Landing | Slap | Stuck | Award) and meant.seat not in (None, *self.rules.seats):
                 raise ValueError(f"input {item.id} names {meant.seat}, where nobody sits")
 
     def _standings(self) -> list[Standing]:

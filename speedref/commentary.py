@@ -26,6 +26,7 @@ _REASONS = {
     Reason.SLAP: "by the slap",
     Reason.PLAY_STOPPED: "play has stopped",
     Reason.ASK_PLAYERS: "more than one seat may be out",
+    Reason.ALL_STUCK: "everybody says so",
 }
 
 

@@ -1,8 +1,8 @@
 """Turns what the tracker believes into the referee's inputs, correcting them as the belief changes."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count
 
 from referee.cards import Card
 from referee.inputs import Cleared, Correction, Input, Landing, Lift, Origin, Reshuffle
@@ -36,11 +36,10 @@ class Landed:
 
 
 class Reports:
-    def __init__(self, namer: Namer, decks: int) -> None:
-        self._namer, self._decks = namer, decks
+    def __init__(self, namer: Namer, decks: int, ids: Iterator[int]) -> None:
+        self.namer, self._decks, self._ids = namer, decks, ids
         self._on_piles: dict[int, Card | None] = {}
         """The cards that were read for sure, by the id of their landing."""
-        self._ids = count(1)
         self._outbox: list[Input] = []
 
     def next_id(self) -> int:
@@ -61,7 +60,7 @@ class Reports:
         # A flipped card may come from a reshuffle that was not seen.
         earlier = [] if landed.landing.origin is Origin.SPARE else [c for n, c in self._on_piles.items() if n < number]
         elsewhere = [card for card, copies in Counter(earlier).items() if card and copies >= self._decks]
-        card, confidence = self._namer.name(track.indices, track.suits, elsewhere)
+        card, confidence = self.namer.name(track.indices, track.suits, elsewhere)
         was_sure = told is not None and told.sure and told.card == card
         sure = (
             card is not None
@@ -71,7 +70,7 @@ class Reports:
         landing = replace(landed.landing, card=card, sure=sure)
         landed.told_from = landed.landing
         if not landed.taught and track.evidence >= SURE_EVIDENCE and (track.imprint or sure):
-            self._namer.learn(track.indices)
+            self.namer.learn(track.indices)
             landed.taught = True
         if landing == told:
             return

@@ -1,8 +1,8 @@
 """From frames to the referee's inputs, across a whole evening: finds the piles, has them followed, and sees them go."""
 
 import math
-from collections.abc import Sequence
-from itertools import permutations
+from collections.abc import Iterator, Sequence
+from itertools import count, permutations
 
 import cv2
 
@@ -39,6 +39,7 @@ class Tracker:
     """`places` hands it the middles of the piles and `card_px` a card's length, in pixels. The places may be empty.
 
     With `infer_seats`, two players are taken to face each other across the line of the first piles that are found.
+    `ids` numbers the inputs, and can be shared with whatever else speaks to the same referee.
     """
 
     def __init__(
@@ -51,6 +52,7 @@ class Tracker:
         infer_seats: bool = False,
         places: Sequence[Point] = (),
         card_px: float | None = None,
+        ids: Iterator[int] | None = None,
     ) -> None:
         if places and (len(places) != rules.piles or not card_px):
             raise ValueError(f"give a place for each of the {rules.piles} piles, and the length of a card")
@@ -59,7 +61,7 @@ class Tracker:
         self._networks, self._pile_count = (finder, reader), rules.piles
         self._infer_seats = infer_seats and len(rules.seats) == 2
         self._places = places
-        self._reports, self._motion = Reports(Namer(lettering), rules.decks), Motion()
+        self._reports, self._motion = Reports(Namer(lettering), rules.decks, ids or count(1)), Motion()
         self._follower = self._follow(places, card_px) if places and card_px else None
         self._lying: list[Look] = []
         self._bare_since, self._won = math.inf, False

@@ -1,0 +1,1 @@
+"""Lights, buzzer and pads, over GPIO or a serial board."""

@@ -1,0 +1,1 @@
+"""Stored matches: their format and its migrations, statistics and exports."""
