@@ -20,6 +20,10 @@ class View:
     rules: Rules
     hand: tuple[Card, ...]
     tops: tuple[Card, ...]
+    left: int
+    """This player's cards, in hand and stock."""
+    rival_left: int
+    """The same for whichever other player has fewest."""
 
     @property
     def moves(self) -> list[Move]:
@@ -45,7 +49,9 @@ class Game:
         return {seat: len(cards) for seat, cards in self._held.items()}
 
     def view(self, seat: Seat) -> View:
-        return View(self.rules, tuple(self._held[seat][:HAND_SIZE]), tuple(pile[-1] for pile in self.piles))
+        held, tops = self._held[seat], tuple(pile[-1] for pile in self.piles)
+        rival_left = min(cards for other, cards in self.left.items() if other is not seat)
+        return View(self.rules, tuple(held[:HAND_SIZE]), tops, len(held), rival_left)
 
     def play(self, seat: Seat, move: Move) -> None:
         """Moves the card whether or not it fits, as a real player can."""
@@ -65,3 +71,7 @@ class Game:
         self._rng.shuffle(cards)
         self.piles = [pile[-1:] for pile in self.piles]
         self.spares = [cards[pile :: self.rules.piles] for pile in range(self.rules.piles)]
+
+    def redraw(self, seat: Seat) -> None:
+        """The way out of a dead end: the hand is shuffled back into the stock, and a new one drawn."""
+        self._rng.shuffle(self._held[seat])
