@@ -1,0 +1,1 @@
+"""The projected game: one person with real cards, against the computer with projected ones."""
