@@ -1,0 +1,127 @@
+"""Tells the players, in plain words, what is wrong with the camera's view and how to put it right."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vision.frame import Frame
+from vision.geometry import Image, Quad
+from vision.quality import Print, flicker, levels, thumbnail
+
+LOOK_S = 0.5
+SURE_LOOKS = 6
+"""A fault is told after this many looks in a row, and each look without it undoes two."""
+RELIEF = 1.12
+"""Once told, a fault must get this much better than its limit, so that a borderline one does not come and go."""
+SMALLEST_CARD_PX = 120
+"""Below this, courts are often misread."""
+LEAST_VIEW = (2.2, 4.0)
+"""The picture's shorter and longer side, in card lengths: room for the piles, and to see whose arm is coming."""
+LEAST_MARGIN = 0.2
+"""From a top card to the picture's edge, in card lengths. The next card seldom lands squarely."""
+DIMMEST_PAPER = 70
+DIMMEST_PICTURE = 40
+"""In grey levels: of a card, and of the brightest part of a picture that has no card to go by."""
+MOST_BLUR = 0.04
+"""The width of the print's edges, in card lengths. The strokes of an index are narrower than this."""
+FAINTEST_INK = 0.4
+"""How much darker than its paper a card's print must be, as a share."""
+GLARING = 215
+"""A card with too faint a print is under glare if it is this bright, and otherwise under a hand."""
+MOST_FLICKER = 0.05
+"""The share by which the brightness may swing from frame to frame."""
+BLACK, FLAT = 24, 5
+"""A picture shows nothing if it is no brighter than the first, or spans no more grey levels than the second."""
+FIRST_PILES_S = 10.0
+_BURST = 7
+
+_TEXTS = {
+    "blind": "The camera sees nothing. Uncover the lens, or switch on a light.",
+    "dark": "The table is too dark. Switch on a lamp, or bring one closer.",
+    "too-far": "The cards are too small to read well. Move the camera closer to the table.",
+    "too-close": "The camera is too close to see whose hand is coming. Move it further from the table.",
+    "no-piles": "No piles are in view. Turn up the middle cards, and aim the camera so that it sees them all.",
+    "edge": "A pile is at the edge of the picture, or out of it. Move the piles or the camera until they are central.",
+    "blurred": "The cards are blurred. Wipe the lens and focus it, or raise the camera if it cannot focus so close.",
+    "glare": "Glare is hiding a pile. Move the lamp to one side, or shade the table.",
+    "flicker": "The lamp flickers. Use another lamp, or set camera.mains_hz to your mains frequency, 50 or 60.",
+}
+
+
+@dataclass(frozen=True)
+class Advice:
+    code: str
+    text: str
+
+
+class Aim:
+    def __init__(self) -> None:
+        self.advice: list[Advice] = []
+        """The most pressing comes first."""
+        self.blind = False
+        """The lens is covered, or the lights are off."""
+        self._burst: deque[Image] = deque(maxlen=_BURST)
+        self._earlier: deque[Image] = deque(maxlen=_BURST)
+        self._evidence: Counter[str] = Counter()
+        self._told: set[str] = set()
+        self._looked_at = -math.inf
+        self._piles_due: float | None = None
+        self._blank = False
+
+    def watch(self, frame: Frame, piles: Sequence[Quad], card_px: float | None) -> None:
+        """Takes every frame, with the outlines of the top cards and a card's length in pixels, where they are known."""
+        if frame.t - self._looked_at >= LOOK_S or len(self._burst) < _BURST:
+            self._burst.append(thumbnail(frame.image))
+        if frame.t - self._looked_at < LOOK_S:
+            return
+        darkest, brightest = levels(self._burst[-1])
+        was_blank, self._blank = self._blank, brightest <= BLACK or brightest - darkest <= FLAT
+        self.blind = was_blank and self._blank
+        if not self._blank:
+            self._earlier.append(self._burst[-1])
+            faults = self._of_the_view(frame, piles, card_px) | self._of_the_light(frame, piles, brightest)
+            for code, excess in faults.items():
+                self._weigh(code, excess)
+        if {"too-far", "dark"} & self._told:
+            self._told.discard("blurred")  # It follows from either, and focusing would not help.
+        codes = {"blind"} if self.blind else self._told
+        self.advice = [Advice(code, text) for code, text in _TEXTS.items() if code in codes]
+        self._looked_at = frame.t
+        self._burst.clear()
+
+    def _of_the_view(self, frame: Frame, piles: Sequence[Quad], card_px: float | None) -> dict[str, float]:
+        """Each fault's measure over its limit, so that above 1 is bad. One that cannot be judged now is left out."""
+        height, width = frame.image.shape[:2]
+        if piles:  # From now on, a table without piles is only between deals.
+            self._piles_due = math.inf
+            self._told.discard("no-piles")
+        elif self._piles_due is None:
+            self._piles_due = frame.t + FIRST_PILES_S
+        faults = {"no-piles": 2.0 * (frame.t >= self._piles_due), "edge": 0.0}
+        if card_px:
+            faults["too-far"] = SMALLEST_CARD_PX / card_px
+            faults["too-close"] = card_px * max(LEAST_VIEW[0] / min(width, height), LEAST_VIEW[1] / max(width, height))
+            if piles:
+                margin = min(min(*quad.min(0), *((width, height) - quad.max(0))) for quad in piles)
+                faults["edge"] = 1 + LEAST_MARGIN - margin / card_px
+        return faults
+
+    def _of_the_light(self, frame: Frame, piles: Sequence[Quad], brightest: float) -> dict[str, float]:
+        faults = {"flicker": flicker(self._burst, self._earlier) / MOST_FLICKER}
+        prints = [found for quad in piles if (found := Print.of(frame.image, quad))]
+        if not prints:
+            return faults | {"dark": DIMMEST_PICTURE / brightest, "glare": 0.0, "blurred": 0.0}
+        if legible := [found for found in prints if found.ink >= FAINTEST_INK]:
+            faults["dark"] = DIMMEST_PAPER / max(found.paper for found in legible)
+            faults["blurred"] = min(found.blur for found in legible) / MOST_BLUR
+        washed = [FAINTEST_INK / max(found.ink, 0.01) for found in prints if found.paper >= GLARING]
+        return faults | {"glare": max(washed, default=0.0)}
+
+    def _weigh(self, code: str, excess: float) -> None:
+        bad = excess * (RELIEF if code in self._told else 1) > 1
+        self._evidence[code] = min(max(self._evidence[code] + (1 if bad else -2), 0), SURE_LOOKS)
+        if self._evidence[code] == SURE_LOOKS:
+            self._told.add(code)
+        elif self._evidence[code] == 0:
+            self._told.discard(code)

@@ -1,0 +1,90 @@
+"""From the `source` setting to a camera."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from vision.cameras.camera import Camera, CameraError
+from vision.cameras.pi import PiCamera, attached_modules, picamera2_class
+from vision.cameras.recording import Recording
+from vision.cameras.settings import CameraSettings
+from vision.cameras.stream import Stream
+from vision.cameras.webcam import Webcam, attached_webcams
+from vision.frame import Frame
+
+_SOURCES = "give auto, pi, a camera's number or device, a stream's URL, or a video file"
+_BOARD = Path("/proc/device-tree/model")
+
+
+def choose_camera(settings: CameraSettings) -> Camera:
+    """Raises CameraError for a source that can never work. A camera that is merely unplugged can yet be plugged in."""
+    source = settings.source
+    if source.lower() == "auto":
+        return Auto(lambda: attached(settings))
+    if source.lower() == "pi":
+        return PiCamera(settings, picamera2_class())
+    if re.fullmatch("[0-9]{1,3}", source):
+        return Webcam(int(source), settings)
+    if re.match(r"\w+://", source):
+        return Stream(source)
+    path = Path(os.path.expanduser(source))
+    if source.startswith(("/dev/video", "/dev/v4l/")) or (os.path.exists(path) and path.is_char_device()):
+        return Webcam(path, settings)
+    if not source or not os.path.exists(path):
+        mistyped_url = re.search(r":.*@|\?.*=|password", source, re.IGNORECASE | re.DOTALL)
+        raise CameraError("camera.source" if mistyped_url or not source else source, "does not exist", _SOURCES)
+    return Recording(path)
+
+
+@dataclass(frozen=True)
+class Candidate:
+    camera: Camera
+    built_in: bool = False
+
+
+def attached(settings: CameraSettings) -> list[Candidate]:
+    """The likeliest to be over the table comes first."""
+    if sys.platform != "linux":
+        return [Candidate(Webcam(0, settings))]
+    found = [Candidate(Webcam(cam.device, settings, model=cam.model), cam.built_in) for cam in attached_webcams()]
+    try:
+        picamera2 = picamera2_class()
+    except CameraError:
+        if not found and _BOARD.exists() and b"Raspberry Pi" in _BOARD.read_bytes():
+            raise
+        return found
+    return [Candidate(PiCamera(settings, picamera2)), *found] if attached_modules(picamera2) else found
+
+
+class Auto:
+    """The first attached camera that gives a picture, looked for afresh each time it is opened."""
+
+    live = True
+
+    def __init__(self, look: Callable[[], list[Candidate]]) -> None:
+        self._look = look
+        self._picked: Candidate | None = None
+
+    @property
+    def name(self) -> str:
+        return self._picked.camera.name if self._picked else "the camera"
+
+    def frames(self) -> Iterator[Frame]:
+        problems = []
+        for candidate in self._look():
+            if candidate.built_in and self._picked and not self._picked.built_in:
+                continue  # When the table's camera is unplugged, the laptop's would show a face.
+            frames = candidate.camera.frames()
+            try:
+                first = next(frames)
+            except CameraError as problem:
+                problems.append(problem)
+                continue
+            self._picked = candidate
+            yield first
+            yield from frames
+            return
+        raise problems[0] if problems else CameraError(self.name, "is not connected", "plug one in")

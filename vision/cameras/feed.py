@@ -1,0 +1,206 @@
+"""Reads a camera in the background, so that the frame loop never waits for it and never falls behind it.
+
+One thread reads. Another watches it, because a driver can hang in a read for good: that reader is left behind, and a
+new one opens the camera again.
+"""
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator
+from enum import StrEnum
+from types import TracebackType
+from typing import Self
+
+from vision.cameras.camera import Camera, CameraError
+from vision.frame import Frame
+
+log = logging.getLogger(__name__)
+
+BACKLOG_S = 0.1
+"""How far the frame loop may trail the camera: enough to ride out one slow frame, too little to delay a buzz."""
+MOST_WAITING = 30
+"""Bounds the memory when a stream delivers a burst of frames with nearly the same stamp."""
+SILENT_S = 3.0
+OPENING_S = 20.0
+"""Some webcams take ten seconds to give their first frame."""
+RETRY_S = (0.25, 4.0)
+"""The first and the longest wait before a lost camera is opened again."""
+MOST_HUNG = 4
+"""With this many readers stuck in a driver, another would only stick too."""
+CLOSING_S = 1.0
+_LEAST_STEP_S = 1e-4
+
+
+class State(StrEnum):
+    OPENING = "opening"
+    WATCHING = "watching"
+    LOST = "lost"
+    ENDED = "ended"
+    """A source that is not live has played, and its last frame has been taken."""
+
+
+class Feed:
+    """`wake` is called from another thread after each frame and each change of state, and must not block."""
+
+    def __init__(self, camera: Camera, wake: Callable[[], None], *, silent_s: float = SILENT_S) -> None:
+        self.state = State.OPENING
+        self.problem: str | None = None
+        self.frames = 0
+        """How many the camera has given, dropped ones included."""
+        self.dropped = 0
+        self._camera, self._wake, self._silent_s = camera, wake, silent_s
+        self._changed = threading.Condition()
+        self._waiting: deque[Frame] = deque()
+        self._recent: deque[float] = deque(maxlen=60)
+        self._latest = -math.inf
+        self._slip_s = 0.0
+        self._deadline = math.inf
+        self._closing = False
+        self._reader: threading.Thread | None = None
+        self._readers: list[threading.Thread] = []
+        self._keeper = threading.Thread(target=self._keep_open if camera.live else self._play, name="feed", daemon=True)
+
+    @property
+    def name(self) -> str:
+        return self._camera.name
+
+    @property
+    def fps(self) -> float:
+        """Measured over the latest frames, and 0 while none are coming."""
+        with self._changed:
+            times = self._recent
+            return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 and self.state is State.WATCHING else 0.0
+
+    @property
+    def behind_s(self) -> float:
+        """How far a source that is not live has slipped. `time.monotonic()` less this is now, on the frames' clock."""
+        with self._changed:
+            if self.state is State.WATCHING and not self._camera.live:
+                next_t = self._waiting[0].t if self._waiting else self._latest
+                self._slip_s = max(self._slip_s, time.monotonic() - next_t - BACKLOG_S)
+            return self._slip_s
+
+    def take(self) -> Frame | None:
+        """The oldest frame that is waiting."""
+        with self._changed:
+            if not self._waiting:
+                return None
+            self._slip_s = self.behind_s
+            return self._waiting.popleft()
+
+    def __enter__(self) -> Self:
+        self._keeper.start()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        with self._changed:
+            self._closing = True
+            self._changed.notify_all()
+        deadline = time.monotonic() + CLOSING_S
+        for thread in (self._keeper, *self._readers):
+            thread.join(max(deadline - time.monotonic(), 0))
+
+    def _keep_open(self) -> None:
+        wait_s = RETRY_S[0]
+        while not self._closing:
+            before = self.frames
+            self._readers = [reader for reader in self._readers if reader.is_alive()]
+            if len(self._readers) < MOST_HUNG:
+                self._watch_a_reader()
+            wait_s = RETRY_S[0] if self.frames > before else min(2 * wait_s, RETRY_S[1])
+            self._rest(wait_s)
+
+    def _watch_a_reader(self) -> None:
+        with self._changed:
+            self._reader = reader = threading.Thread(target=self._read, name="camera", daemon=True)
+            self._deadline = time.monotonic() + OPENING_S
+            reader.start()
+            self._readers.append(reader)
+            while self._reader and not self._closing and time.monotonic() < self._deadline:
+                self._changed.wait(self._silent_s / 4)
+            hung, self._reader = self._reader, None
+        if hung:
+            self._become(State.LOST, str(CameraError(self.name, "is sending no pictures", "check its connection")))
+
+    def _put_live(self, frame: Frame) -> bool:
+        with self._changed:
+            if self._closing or self._reader is not threading.current_thread():
+                return False
+            self._deadline = time.monotonic() + self._silent_s
+            self._latest = max(frame.t, self._latest + _LEAST_STEP_S)
+            self._queue(Frame(frame.image, self._latest))
+            while self._latest - self._waiting[0].t > BACKLOG_S or len(self._waiting) > MOST_WAITING:
+                self._waiting.popleft()
+                self.dropped += 1
+        self._wake()
+        return True
+
+    def _play(self) -> None:
+        start = None
+
+        def put_when_due(frame: Frame) -> bool:
+            nonlocal start
+            with self._changed:
+                start = time.monotonic() - frame.t if start is None else start
+                self._slip_s = self.behind_s
+                self._latest = max(start + frame.t, self._latest + _LEAST_STEP_S)
+                while not self._closing and (early_s := self._latest + self.behind_s - time.monotonic()) > 0:
+                    self._changed.wait(max(early_s, 0.001))
+                self._queue(Frame(frame.image, self._latest))
+            self._wake()
+            return not self._closing
+
+        problem = self._pump(put_when_due)
+        while self._waiting and not self._closing:
+            self._rest(0.01)
+        self._become(State.ENDED, problem)
+
+    def _read(self) -> None:
+        problem = self._pump(self._put_live) or str(CameraError(self.name, "has stopped", "check its connection"))
+        with self._changed:
+            if self._reader is not threading.current_thread():
+                return
+            self._deadline = math.inf
+        self._become(State.LOST, problem)
+        with self._changed:
+            self._reader = None
+            self._changed.notify_all()
+
+    def _pump(self, put: Callable[[Frame], bool]) -> str | None:
+        """Hands over frames until they end or `put` wants no more, and returns what went wrong."""
+        try:
+            frames = self._camera.frames()
+            try:
+                all(map(put, frames))
+            finally:
+                if isinstance(frames, Generator):
+                    frames.close()
+        except CameraError as error:
+            return str(error)
+        except Exception as error:  # A driver can raise anything, and the deal must go on.
+            log.debug("%s failed", self.name, exc_info=True)
+            cause = " ".join(f"{type(error).__name__}: {error}".split())
+            return str(CameraError(self.name, f"failed ({cause})", "run `speedref doctor`"))
+        return None
+
+    def _queue(self, frame: Frame) -> None:
+        if self.state is not State.WATCHING:
+            self._recent.clear()
+        self._waiting.append(frame)
+        self._recent.append(frame.t)
+        self.frames += 1
+        self.state, self.problem = State.WATCHING, None
+
+    def _become(self, state: State, problem: str | None) -> None:
+        with self._changed:
+            if self._closing or (state, problem) == (self.state, self.problem):
+                return
+            self.problem, self.state = problem, state
+        self._wake()
+
+    def _rest(self, seconds: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._closing, seconds)

@@ -1,0 +1,123 @@
+"""A Raspberry Pi camera module, through picamera2."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from typing import Any
+
+from vision.cameras.camera import CameraError
+from vision.cameras.pi_controls import Controls
+from vision.cameras.settings import CameraSettings
+from vision.frame import Frame
+
+NAME = "the Pi camera"
+READ_S = 2.0
+FAST_ENOUGH = 0.65
+"""A mode with this share of the frame rate asked for is worth its wider view: Module 2 sees everything only at 41."""
+OLDEST_STAMP_S = 1.0
+_CHECK_CABLE = "switch off, check its ribbon cable at both ends, and try `rpicam-hello --list-cameras`"
+
+Mode = dict[str, Any]
+
+
+def picamera2_class() -> Any:
+    """Raises CameraError for each of the ways in which its installation goes wrong."""
+    try:
+        from picamera2 import Picamera2
+    except ImportError as error:
+        advice = "`sudo apt install python3-picamera2`, and make the environment with --system-site-packages"
+        raise CameraError(NAME, f"needs picamera2, which cannot be imported ({error})", advice) from None
+    except ValueError:
+        advice = "`pip install --ignore-installed simplejpeg` in speedref's environment"
+        raise CameraError(NAME, "needs picamera2, whose simplejpeg was built for another NumPy", advice) from None
+    return Picamera2
+
+
+def attached_modules(picamera2: Any) -> dict[int, str]:
+    """Each module's model by its number. libcamera lists USB cameras too, and those are better left to OpenCV."""
+    cameras = enumerate(picamera2.global_camera_info())
+    return {number: camera["Model"] for number, camera in cameras if "/usb" not in camera["Id"].lower()}
+
+
+def chosen_mode(modes: Sequence[Mode], settings: CameraSettings) -> Mode:
+    """Left to itself, picamera2 would take a mode that crops away much of the table."""
+    names = ["{}x{}".format(*mode["size"]) for mode in modes]
+    named = [mode for mode, name in zip(modes, names, strict=True) if settings.sensor_mode in (name, "auto")]
+    if not named:
+        advice = f"set camera.sensor_mode to auto or one of {', '.join(dict.fromkeys(names))}"
+        raise CameraError(NAME, f"has no mode {settings.sensor_mode}", advice)
+
+    def merit(mode: Mode) -> tuple[float, ...]:
+        fast = min(mode["fps"] / settings.fps, FAST_ENOUGH)
+        sharp = min(math.prod(mode["size"]) / math.prod(settings.size_px), 1)
+        view = round(math.log(math.prod(mode["crop_limits"][2:])), 1)
+        return fast, sharp, view, min(mode["fps"], settings.fps), -math.prod(mode["size"]), mode["bit_depth"]
+
+    return max(named, key=merit)
+
+
+def picture_size(mode: Mode, settings: CameraSettings) -> tuple[int, int]:
+    """About as many pixels as were asked for, in the mode's own shape, since any other shape would be cropped."""
+    width, height = mode["size"]
+    scale = min(math.sqrt(math.prod(settings.size_px) / (width * height)), 1)
+    across = min(round(width * scale / 32), width // 32) * 32
+    return across, round(across * height / width / 2) * 2
+
+
+class PiCamera:
+    live = True
+
+    def __init__(self, settings: CameraSettings, picamera2: Any) -> None:
+        """`picamera2` is the library's `Picamera2` class."""
+        self.name = NAME
+        self._settings, self._picamera2 = settings, picamera2
+
+    def frames(self) -> Iterator[Frame]:
+        modules = attached_modules(self._picamera2)
+        if not modules:
+            raise CameraError(NAME, "is not connected", _CHECK_CABLE)
+        number = min(modules)
+        self.name = f"{NAME} ({modules[number]})"
+        try:
+            camera = self._picamera2(number)
+        except RuntimeError:
+            raise CameraError(self.name, "cannot be opened", "stop any other program that is using it") from None
+        with closing(camera):
+            try:
+                yield from self._captured(camera, self._started(camera))
+            except TimeoutError:
+                camera.cancel_all_and_flush()  # Or closing waits for that frame for ever.
+                raise CameraError(self.name, "has stopped sending pictures", _CHECK_CABLE) from None
+            except RuntimeError as error:
+                raise CameraError(self.name, f"failed ({error})", "try the default [camera] settings") from None
+
+    def _started(self, camera: Any) -> Controls:
+        settings = self._settings
+        size, fps, sensor = settings.size_px, settings.fps, {}
+        # Asking for the modes reconfigures the camera, so it comes first.
+        if modes := [mode for mode in camera.sensor_modes if "size" in mode]:
+            mode = chosen_mode(modes, settings)
+            size, fps = picture_size(mode, settings), min(mode["fps"], settings.fps)
+            sensor = {"output_size": mode["size"], "bit_depth": mode["bit_depth"]}
+        main = {"size": size, "format": "RGB888"}  # Which is B, G, R in memory.
+        camera.configure(camera.create_video_configuration(main=main, sensor=sensor))
+        controls = Controls(settings, fps, camera.camera_controls)
+        camera.set_controls(controls.at_start())
+        camera.start()
+        return controls
+
+    def _captured(self, camera: Any, controls: Controls) -> Iterator[Frame]:
+        while True:
+            request = camera.capture_request(wait=READ_S)
+            try:
+                image, metadata = request.make_array("main"), request.get_metadata()
+            finally:
+                request.release()
+            arrived = time.monotonic()
+            # The stamp marks the start of readout, when the exposure is over.
+            t = metadata.get("SensorTimestamp", 0) / 1e9 - metadata.get("ExposureTime", 0) / 1e6
+            t = t if 0 <= arrived - t < OLDEST_STAMP_S else arrived
+            if changes := controls.after(metadata, t):
+                camera.set_controls(changes)
+            yield Frame(image, t)

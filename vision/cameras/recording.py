@@ -1,0 +1,25 @@
+"""A video file in the place of a camera."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from vision.cameras.camera import CameraError
+from vision.files import FileError
+from vision.frame import Frame
+from vision.video import Video
+
+
+class Recording:
+    live = False
+
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self._path = path
+        next(self.frames())  # So that a bad file is refused before the table starts.
+
+    def frames(self) -> Iterator[Frame]:
+        try:
+            with Video(self._path) as video:
+                yield from video
+        except FileError as error:
+            raise CameraError(str(error.path), error.cause, error.advice) from None

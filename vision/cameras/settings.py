@@ -1,0 +1,65 @@
+"""The `[camera]` table of the settings."""
+
+import re
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+
+SIDE_PX = (120, 4096)
+_SIZE = re.compile(r"([0-9]{1,5}) *[x\u00d7] *([0-9]{1,5})")
+
+
+class CameraSettings(BaseModel):
+    """Which camera films the table, and how."""
+
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", use_attribute_docstrings=True, str_strip_whitespace=True, hide_input_in_errors=True
+    )
+
+    source: str = Field("auto", repr=False)  # A URL can hold a password.
+    """One of auto, pi, a camera's number or device, a stream's URL, or a video file."""
+    size: str = "1280x720"
+    """The picture to ask for, in pixels."""
+    fps: int = Field(60, ge=5, le=240)
+    """The frames a second to ask for; a slower camera gives what it can."""
+    exposure_ms: float = Field(0, ge=0, le=100)
+    """How long each frame is exposed; 0 keeps a Pi camera as short as the light allows, and leaves a webcam alone."""
+    mains_hz: int = 0
+    """If the lamp flickers, 50 or 60 exposes for whole flickers, at the price of more blur; otherwise 0."""
+    height_cm: float = Field(0, ge=0, le=500)
+    """How far a Pi camera is above the table, to fix its focus; 0 focuses once and then holds."""
+    sensor_mode: str = "auto"
+    """A Pi camera's mode, such as 2304x1296; auto takes the widest view that is fast and sharp enough."""
+
+    @field_validator("source", mode="before")
+    @classmethod
+    def _number_as_text(cls, source: object) -> object:
+        return str(source) if type(source) is int else source
+
+    @field_validator("size", "sensor_mode")
+    @classmethod
+    def _width_by_height(cls, text: str, info: ValidationInfo) -> str:
+        if info.field_name == "sensor_mode" and text.lower() == "auto":
+            return "auto"
+        if not (sides := _SIZE.fullmatch(text.lower())):
+            raise ValueError("write a width and a height, as in 1280x720")
+        width, height = map(int, sides.groups())
+        if info.field_name == "size" and not all(SIDE_PX[0] <= side <= SIDE_PX[1] for side in (width, height)):
+            raise ValueError(f"give each side from {SIDE_PX[0]} to {SIDE_PX[1]} pixels")
+        return f"{width}x{height}"
+
+    @field_validator("mains_hz")
+    @classmethod
+    def _a_mains_frequency(cls, hz: int) -> int:
+        if hz not in (0, 50, 60):
+            raise ValueError("give 50, 60, or 0 for a lamp that does not flicker")
+        return hz
+
+    @property
+    def size_px(self) -> tuple[int, int]:
+        width, height = map(int, self.size.split("x"))
+        return width, height
+
+    def steadied(self, exposure_s: float) -> float:
+        """The nearest exposure that takes in a whole number of the lamp's flickers, which come twice a mains cycle."""
+        flickers_hz = 2 * self.mains_hz
+        return max(round(exposure_s * flickers_hz), 1) / flickers_hz if flickers_hz else exposure_s

@@ -1,0 +1,154 @@
+"""USB and built-in cameras, through OpenCV."""
+
+import logging
+import math
+import os
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+
+from vision.cameras.camera import CameraError
+from vision.cameras.settings import CameraSettings
+from vision.frame import Frame
+
+log = logging.getLogger(__name__)
+
+OLDEST_STAMP_S = 0.5
+"""A driver's stamp that is older than this when the frame arrives, or in the future, is on some other clock."""
+_BACKENDS = {"linux": cv2.CAP_V4L2, "darwin": cv2.CAP_AVFOUNDATION, "win32": cv2.CAP_DSHOW}
+_MJPG = cv2.VideoWriter.fourcc(*"MJPG")
+_V4L2_MANUAL, _V4L2_EXPOSURE_UNIT_S = 1, 1e-4
+_DSHOW_AUTOMATIC = 1
+_PERMISSIONS = {
+    "darwin": "allow your terminal under System Settings > Privacy & Security > Camera",
+    "win32": "allow desktop apps under Settings > Privacy & security > Camera",
+}
+
+
+@dataclass(frozen=True)
+class Attached:
+    device: Path
+    model: str
+    built_in: bool
+
+
+def attached_webcams(sysfs: Path = Path("/sys/class/video4linux")) -> list[Attached]:
+    """Linux's USB cameras, built-in ones last. A Pi also has a dozen video devices that are not cameras."""
+
+    def told(path: Path) -> str:
+        try:
+            return path.read_text(errors="replace").strip()
+        except OSError:
+            return ""
+
+    found = []
+    for node in sorted(sysfs.glob("video*"), key=lambda node: (len(node.name), node.name)):
+        usb = (node / "device").resolve().parent
+        if (usb / "idVendor").exists() and told(node / "index") == "0":  # The next index carries only metadata.
+            model = told(usb / "product") or told(node / "name")
+            found.append(Attached(Path("/dev", node.name), model, told(usb / "removable") == "fixed"))
+    return sorted(found, key=lambda webcam: webcam.built_in)
+
+
+class Webcam:
+    """`device` is a camera's number, or on Linux its path."""
+
+    live = True
+
+    def __init__(
+        self,
+        device: int | Path,
+        settings: CameraSettings,
+        *,
+        model: str = "",
+        platform: str = sys.platform,
+        capture: Callable[[int | str, int], cv2.VideoCapture] = cv2.VideoCapture,
+    ) -> None:
+        self._device = Path(f"/dev/video{device}") if isinstance(device, int) and platform == "linux" else device
+        where = f"camera {self._device}"
+        self.name = f"{model} ({self._device})" if model else where
+        self._settings, self._platform, self._capture = settings, platform, capture
+        self._warned: set[str] = set()
+
+    def frames(self) -> Iterator[Frame]:
+        with ExitStack() as undo:
+            capture = self._opened()
+            undo.callback(capture.release)
+            self._ask_for_picture(capture)
+            if self._settings.exposure_ms or self._settings.mains_hz:
+                self._fix_exposure(capture, undo)
+            stamp, started = -math.inf, False
+            while capture.grab():  # After an unplug `isOpened` stays true, and this fails.
+                arrived = time.monotonic()
+                before, stamp = stamp, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+                trusted = self._platform == "linux" and stamp > before and 0 <= arrived - stamp < OLDEST_STAMP_S
+                started = True
+                try:
+                    whole, image = capture.retrieve()
+                except cv2.error:
+                    continue  # A JPEG was torn on the cable.
+                if whole:
+                    yield Frame(image, stamp if trusted else arrived)
+        if started:
+            raise CameraError(self.name, "has stopped sending pictures", "check its cable, or plug it in again")
+        raise CameraError(self.name, "gives no picture", "close any other program that is using it")
+
+    def _opened(self) -> cv2.VideoCapture:
+        device = self._device
+        if isinstance(device, Path):
+            if not os.path.exists(device):
+                raise CameraError(self.name, "is not plugged in", "plug it in, or choose another camera")
+            if not os.access(device, os.R_OK | os.W_OK):
+                raise CameraError(self.name, "may not be used", "join the `video` group, and log in again")
+        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # Or every retry prints a warning.
+        backend = _BACKENDS.get(self._platform, cv2.CAP_ANY)
+        capture = self._capture(device if isinstance(device, int) else str(device), backend)
+        if not capture.isOpened():
+            capture.release()
+            advice = "check that it is a camera, and close any other program that is using it"
+            if self._platform in _PERMISSIONS:
+                advice = f"plug it in, close any other program that is using it, and {_PERMISSIONS[self._platform]}"
+            raise CameraError(self.name, "cannot be opened", advice)
+        return capture
+
+    def _ask_for_picture(self, capture: cv2.VideoCapture) -> None:
+        """`set` reports success whatever the camera made of it, so everything is read back."""
+        settings = self._settings
+        capture.set(cv2.CAP_PROP_FOURCC, _MJPG)  # USB 2 is too slow for uncompressed HD.
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, settings.size_px[0])
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, settings.size_px[1])
+        capture.set(cv2.CAP_PROP_FPS, settings.fps)
+        if self._platform == "win32":
+            capture.set(cv2.CAP_PROP_FOURCC, _MJPG)  # DirectShow forgets it at each of the others.
+        size = f"{capture.get(cv2.CAP_PROP_FRAME_WIDTH):.0f}x{capture.get(cv2.CAP_PROP_FRAME_HEIGHT):.0f}"
+        fps = round(capture.get(cv2.CAP_PROP_FPS))
+        if size != settings.size:
+            self._warn(f"gives {size}, not {settings.size}")
+        if 0 < fps < settings.fps:
+            packed = capture.get(cv2.CAP_PROP_FOURCC) == _MJPG or self._platform == "darwin"
+            why = "" if packed else ": it has no MJPG, so a smaller camera.size may be faster"
+            self._warn(f"gives {fps} frames a second, not {settings.fps}{why}")
+
+    def _fix_exposure(self, capture: cv2.VideoCapture, undo: ExitStack) -> None:
+        """A camera keeps its exposure after it is closed, so the next program gets it back as it was."""
+        seconds = self._settings.steadied(self._settings.exposure_ms / 1000)
+        if self._platform == "linux":
+            undo.callback(capture.set, cv2.CAP_PROP_AUTO_EXPOSURE, capture.get(cv2.CAP_PROP_AUTO_EXPOSURE))
+            capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, _V4L2_MANUAL)
+            value = max(round(seconds / _V4L2_EXPOSURE_UNIT_S), 1)
+        else:
+            undo.callback(capture.set, cv2.CAP_PROP_AUTO_EXPOSURE, _DSHOW_AUTOMATIC)
+            value = round(math.log2(seconds))  # DirectShow counts in stops. AVFoundation ignores it.
+        capture.set(cv2.CAP_PROP_EXPOSURE, value)
+        if not math.isclose(capture.get(cv2.CAP_PROP_EXPOSURE), value, rel_tol=0.1):
+            self._warn(f"did not take an exposure of {1000 * seconds:.1f} ms")
+
+    def _warn(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            log.warning("%s %s", self.name, text)

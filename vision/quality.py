@@ -1,0 +1,84 @@
+"""Cheap measures of a picture's light, flicker and sharpness."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import cv2
+import numpy as np
+
+from vision.geometry import Floats, Image, Quad, mapping, point, rectangle
+
+_BANDS, _ROWS_A_BAND, _COLUMNS = 12, 3, 32
+"""A rolling shutter draws up to four bands of flicker down a picture, and twelve strips tell them apart."""
+_CARD_PX = 128
+_PATCH = (78, 116)
+"""The card less its rim, where an error in the outline would let in the table."""
+_PATCH_CORNERS = rectangle(point(*_PATCH) / 2, 0.7 * _CARD_PX, _CARD_PX)
+_INK_SHARE, _PAPER_SHARE, _EDGE_SHARE = 0.01, 0.8, 0.995
+"""Quantiles of a card's grey levels and slopes. Even an ace has more print, and a court more paper, than this."""
+
+
+def thumbnail(image: Image) -> Image:
+    """Sampled, not averaged, so that its cost does not grow with the picture."""
+    return cv2.cvtColor(cv2.resize(image, (_COLUMNS, _BANDS * _ROWS_A_BAND)), cv2.COLOR_BGR2GRAY)
+
+
+def levels(small: Image) -> tuple[float, float]:
+    """The darkest and the brightest grey of a thumbnail, a few specks aside."""
+    darkest, brightest = _quantiles(small, 0.01, 0.99)
+    return darkest, brightest
+
+
+def flicker(burst: Sequence[Image], earlier: Sequence[Image]) -> float:
+    """The share by which the light swings, from the thumbnails of successive frames and of successive looks.
+
+    Medians leave out hands, and a lamp that goes off once. When the mains and the camera are nearly in step the bands
+    only creep, and show from look to look, as strips that brighten while others darken.
+    """
+    quick, slow = _swings(burst), _swings(earlier)
+    return max(_middle(np.abs(quick)), _middle(np.abs(slow - slow.mean(axis=1, keepdims=True))))
+
+
+def _swings(thumbnails: Sequence[Image]) -> Floats:
+    """(steps, strips): each strip's change of brightness from one thumbnail to the next."""
+    if len(thumbnails) < 3:
+        return np.zeros((1, _BANDS))
+    light = np.log(np.array(thumbnails, np.float32) + 4).reshape(len(thumbnails), _BANDS, -1)
+    steps: Floats = np.sort(light[1:] - light[:-1])[..., light.shape[2] // 2]
+    return steps
+
+
+def _middle(values: Floats) -> float:
+    return _quantiles(values, 0.5)[0]
+
+
+def _quantiles(values: Floats, *shares: float) -> list[float]:
+    # NumPy's own takes ten times as long on arrays this small.
+    ordered = np.sort(values.astype(np.float32), axis=None)
+    return [float(ordered[int(share * ordered.size)]) for share in shares]
+
+
+@dataclass(frozen=True)
+class Print:
+    """How well the print on one card shows."""
+
+    paper: float
+    """In grey levels."""
+    ink: float
+    """How much darker than the paper it is, as a share."""
+    blur: float
+    """The width of its sharpest edges, in card lengths."""
+
+    @classmethod
+    def of(cls, image: Image, quad: Quad) -> Self | None:
+        """None for a card that is not wholly in the picture."""
+        if quad.min() < 0 or (quad.max(0) > image.shape[1::-1]).any():
+            return None
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        patch = cv2.warpPerspective(image, mapping(_PATCH_CORNERS, quad), _PATCH, flags=flags)
+        green = cv2.extractChannel(patch, 1)  # Red ink is dark in it.
+        slopes = cv2.magnitude(*(cv2.Sobel(green, cv2.CV_32F, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1))))
+        ink, paper = _quantiles(green[::2, ::2], _INK_SHARE, _PAPER_SHARE)
+        [steepest] = _quantiles(slopes[::2, ::2], _EDGE_SHARE)
+        return cls(paper, 1 - ink / max(paper, 1), (paper - ink) / max(steepest, 1) / _CARD_PX)
