@@ -1,0 +1,1 @@
+"""One file for each format of the log. A released one is never edited."""
