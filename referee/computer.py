@@ -11,7 +11,8 @@ from random import Random
 
 from referee.cards import Card
 from referee.game import Move, View
-from referee.policy import Policy, any_card, keeps_runs, plans_ahead
+from referee.planner import Planner
+from referee.policy import Policy, any_card, keeps_runs
 
 
 class Level(StrEnum):
@@ -24,7 +25,8 @@ class Level(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Style:
-    policy: Policy
+    policy: Policy | None
+    """None for the plans of a `Planner`."""
     reaction_s: float
     """From a card becoming playable to its landing, as a rule."""
     travel_s: float
@@ -39,7 +41,7 @@ STYLES = {
     Level.EASY: Style(policy=any_card, reaction_s=3.0, travel_s=0.7, hesitates=0.2, misses=0.15),
     Level.MEDIUM: Style(policy=any_card, reaction_s=1.8, travel_s=0.55, hesitates=0.12, misses=0.07),
     Level.HARD: Style(policy=keeps_runs, reaction_s=1.1, travel_s=0.42, hesitates=0.05, misses=0.02),
-    Level.EXPERT: Style(policy=plans_ahead, reaction_s=0.6, travel_s=0.3, hesitates=0.0, misses=0.0),
+    Level.EXPERT: Style(policy=None, reaction_s=0.6, travel_s=0.3, hesitates=0.0, misses=0.0),
 }
 """Weakest first."""
 
@@ -90,7 +92,9 @@ class Computer:
     def __init__(self, level: Level, rng: Random, *, style: Style | None = None) -> None:
         self.level, self._rng = level, rng
         self._fixed = style or STYLES.get(level)
+        self._planner = Planner()
         self._skill = 1.0
+        """Of the adaptive level, in levels above Easy."""
         self.reach: Reach | None = None
         """Where its hand is going now."""
         self.due = math.inf
@@ -110,6 +114,7 @@ class Computer:
 
     def step(self, now: float, view: View) -> Action | None:
         """After `LANDS`, tell the referee, move the card unless it is rejected, and step again with the new view."""
+        self._planner.sees(view)
         if self.reach:
             return self._travel(now, view, self.reach)
         if view != self._seen:
@@ -117,7 +122,7 @@ class Computer:
         if now < self.due:
             return None
         style = self._style(view)
-        move = style.policy(view, self._rng)
+        move = (style.policy or self._planner.choose)(view, self._rng)
         assert move is not None
         self._skill = _within(self._skill + LEARNING_PER_CARD * (view.left - view.rival_left))
         self.due = now + style.travel_s * self._rng.uniform(0.85, 1.15)

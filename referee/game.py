@@ -1,6 +1,6 @@
 """Where every card of a deal really is. Simulated players play from this; the referee never sees it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from referee.cards import DECK, Card, Seat
@@ -30,6 +30,13 @@ class View:
         return [
             Move(card, pile) for pile, top in enumerate(self.tops) for card in self.hand if self.rules.fits(card, top)
         ]
+
+    def after(self, move: Move) -> "View":
+        """As far as it can be foreseen, so without the card that will be drawn."""
+        hand, tops = list(self.hand), list(self.tops)
+        hand.remove(move.card)
+        tops[move.pile] = move.card
+        return replace(self, hand=tuple(hand), tops=tuple(tops), left=self.left - 1)
 
 
 class Game:
