@@ -39,7 +39,7 @@ class Link:
         self._untimed: deque[Edge] = deque(maxlen=_MOST_WAITING)
 
     def to_send(self, now: float) -> bytes:
-        if self._ping_due == math.inf and now - self._opened > GREETING_S:
+        if self._ping_due == math.inf and self._last_read - self._opened > GREETING_S:
             raise SilenceError("sends no greeting: upload the pad firmware to it")
         if now < self._ping_due:
             return b""
