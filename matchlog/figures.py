@@ -1,8 +1,9 @@
 """How each seat played in a deal, from its calls alone."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from referee.calls import Call, Event, Finding, Reason, Ruling
 from referee.cards import Seat
@@ -78,24 +79,25 @@ def deal_figures(seats: Sequence[Seat], calls: Iterable[Call]) -> dict[Seat, Fig
 def cards_left(rules: Rules, calls: Sequence[Call]) -> list[dict[Seat, int]]:
     """Each seat's count after each of one deal's standing calls. A rejected card counts once it is played over."""
     piles: dict[int | None, list[Finding]] = defaultdict(list)
-    counts, win = [], None
+    placed: Counter[Seat | None] = Counter()
+    counts, final = [], dict[Seat, int]()
     for finding in (call.finding for call in calls):
         pile = piles[finding.pile]
         if finding.event in (Event.FLIP, Event.PLAY):
             pile.append(finding)
+            placed[finding.seat] += 1
         elif finding.event is Event.TAKEBACK:
-            for height in [height for height, lying in enumerate(pile) if lying.card == finding.card][-1:]:
-                del pile[height]
+            heights = (height for height in reversed(range(len(pile))) if pile[height].card == finding.card)
+            if (height := next(heights, None)) is not None:
+                placed[pile.pop(height).seat] -= 1
         elif finding.event is Event.WIN:
-            win = finding
-        gone = [lying.seat for pile in piles.values() for lying in _settled(pile)]
-        left = {seat: max(rules.dealt_to(seat) - gone.count(seat), 0) for seat in rules.seats}
-        counts.append(left | dict(win.left or {}) if win else left)
+            final = dict(finding.left or {})
+        going_back = Counter(lying.seat for pile in piles.values() for lying in takewhile(_rejected, reversed(pile)))
+        counts.append(
+            {seat: max(rules.dealt_to(seat) - placed[seat] + going_back[seat], 0) for seat in rules.seats} | final
+        )
     return counts
 
 
-def _settled(pile: list[Finding]) -> list[Finding]:
-    height = len(pile)
-    while height and (ruling := pile[height - 1].ruling) and ruling.rejects:
-        height -= 1
-    return pile[:height]
+def _rejected(finding: Finding) -> bool:
+    return finding.ruling is not None and finding.ruling.rejects

@@ -5,8 +5,9 @@ A later release may add kinds, and fields with defaults. It may not rename or re
 """
 
 import math
+from dataclasses import fields
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -75,6 +76,7 @@ def _whole_characters(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+Made = TypeVar("Made", bound=inputs.Input | Call | Finding | Rules | Header)
 Word = BeforeValidator(plain)
 Id = Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)]
 Small = Annotated[int, Field(ge=0, le=1_000_000)]
@@ -98,6 +100,10 @@ class Form(BaseModel):
             return {plain(name): value for name, value in given.items()}
         return {"kind": _KIND_OF[type(given)], **vars(given)} if isinstance(given, inputs.Input) else given
 
+    def _make(self, cls: type[Made], **converted: object) -> Made:
+        values: dict[str, Any] = vars(self) | converted
+        return cls(**{field.name: values[field.name] for field in fields(cls)})
+
     def text(self) -> str:
         return self.model_dump_json(exclude_defaults=True)
 
@@ -110,8 +116,7 @@ class _InputForm(Form):
     t: Time
 
     def value(self) -> inputs.Input:
-        fields = {name: field.value() if isinstance(field, _InputForm) else field for name, field in vars(self).items()}
-        return KINDS[fields.pop("kind")](**fields)  # type: ignore[index, arg-type]
+        return self._make(KINDS[self.kind])
 
 
 class _LandingForm(_InputForm):
@@ -125,6 +130,7 @@ class _LandingForm(_InputForm):
     hidden_s: Endless = 0.0
     tied: bool = False
     overruled: Annotated[Ruling, Word] | None = None
+    virtual: bool = False
 
 
 class _LiftForm(_InputForm):
@@ -146,6 +152,9 @@ class _AwardForm(_InputForm):
 class _CorrectionForm(_InputForm):
     of: Id
     to: "InputForm | None" = None
+
+    def value(self) -> inputs.Input:
+        return self._make(inputs.Correction, to=self.to and self.to.value())
 
 
 def _tag(given: object) -> str | None:
@@ -194,7 +203,7 @@ class CallForm(Form):
     input: Id | None = None
 
     def value(self) -> Call:
-        return Call(**vars(self) | {"finding": Finding(**vars(self.finding))})
+        return self._make(Call, finding=self.finding._make(Finding))
 
 
 class EntryForm(Form):
@@ -208,7 +217,7 @@ class EntryForm(Form):
         return Entry(self.number, self.now, told, said)
 
 
-class _MatchFormat(Form):
+class MatchFormat(Form):
     kind: Annotated[Literal["best-of", "to-points"], Word]
     target: Small
 
@@ -225,14 +234,14 @@ class RulesForm(Form):
     cards_each: Small
     fewer_cards: dict[SeatName, Small]
     finish: Annotated[Finish, Word]
-    match: _MatchFormat
+    match: MatchFormat
     doubles: bool
     ace_joins: bool
     stall_after_s: Endless
 
     def value(self) -> Rules:
         match = BestOf(self.match.target) if self.match.kind == "best-of" else ToPoints(self.match.target)
-        return Rules(**vars(self) | {"match": match})
+        return self._make(Rules, match=match)
 
 
 class HeaderForm(Form):
@@ -247,4 +256,4 @@ class HeaderForm(Form):
     settings: dict[Text, bool | Id | float | Text] = {}
 
     def value(self) -> Header:
-        return Header(**vars(self) | {"rules": self.rules.value()})
+        return self._make(Header, rules=self.rules.value())

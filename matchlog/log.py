@@ -14,7 +14,7 @@ from matchlog.records import Dropped, Kind, Moment, Page, Replay
 from matchlog.replays import ReplayShelf
 from matchlog.sheets import add_entries, begin_match, begin_sheet, find_sheet, read_calls, read_record, sheets_of
 from matchlog.tables import deleted, matches, sheets
-from matchlog.tally import add_to_totals, figure_deals, retallied, score_match
+from matchlog.tally import add_to_totals, tally_entries
 from referee.cards import Seat
 from referee.referee import RULES_VERSION
 
@@ -105,7 +105,4 @@ def _store_page(connection: Connection, page: Page) -> None:
     if sheet is None:
         sheet = begin_sheet(connection, page.header, begin_match(connection, page.header))
         add_to_totals(connection, [sheet.match])
-    if deals := {call.deal for entry in add_entries(connection, sheet, page.entries) for call in entry.calls}:
-        with retallied(connection, sheet.match):
-            figure_deals(connection, sheet, deals)
-            score_match(connection, sheet.match)
+    tally_entries(connection, sheet, add_entries(connection, sheet, page.entries))

@@ -25,7 +25,8 @@ def folded(name: str) -> str:
 
 
 def player_called(connection: Connection, name: str) -> int | None:
-    return connection.scalar(select(players.c.id).where(players.c.folded == folded(name)))
+    id: int | None = connection.scalar(select(players.c.id).where(players.c.folded == folded(name)))
+    return id
 
 
 def names_at(connection: Connection, match: int) -> dict[Seat, str]:

@@ -3,18 +3,19 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
-from sqlalchemy import Connection, Select, Table, bindparam, delete, func, select, update
+from sqlalchemy import Connection, Integer, Select, Table, bindparam, delete, func, select, update
 from sqlalchemy.dialects.sqlite import Insert, insert
 
 from matchlog.figures import Figures, deal_figures, standing
 from matchlog.forms import CallForm, RulesForm
+from matchlog.records import Entry
 from matchlog.sheets import Sheet, read_calls, read_header
 from matchlog.tables import SUMS, deals, figures, matches, rivalries, seats, sheets, totals
 from referee.calls import Event, Finding
 from referee.match import Standing, standing_after
 from referee.rules import Rules
 
-_SIGN = bindparam("sign", 1)
+_SIGN = bindparam("sign", type_=Integer)
 _COUNTED = (seats.c.match == bindparam("match"), ~seats.c.practice, seats.c.player.is_not(None))
 _rival = seats.alias()
 
@@ -63,7 +64,14 @@ def retallied(connection: Connection, *numbers: int) -> Iterator[None]:
     add_to_totals(connection, numbers)
 
 
-def figure_deals(connection: Connection, sheet: Sheet, numbers: Iterable[int]) -> None:
+def tally_entries(connection: Connection, sheet: Sheet, added: Iterable[Entry]) -> None:
+    if changed := {call.deal for entry in added for call in entry.calls}:
+        with retallied(connection, sheet.match):
+            _figure_deals(connection, sheet, changed)
+            score_match(connection, sheet.match)
+
+
+def _figure_deals(connection: Connection, sheet: Sheet, numbers: Iterable[int]) -> None:
     at_table = read_header(sheet).rules.seats
     for number in numbers:
         key = {"sheet": sheet.number, "deal": number}

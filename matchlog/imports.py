@@ -1,0 +1,129 @@
+"""Reads an exported file into the log: all of it or none, and no match twice."""
+
+import json
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from sqlalchemy import Connection, delete
+
+from matchlog.codec import Record, reading
+from matchlog.editing import LONGEST_TITLE, title_match
+from matchlog.errors import Refused
+from matchlog.exports import FORMAT, VERSION, MatchForm
+from matchlog.forms import plain
+from matchlog.log import MatchLog
+from matchlog.names import tidy
+from matchlog.records import LONGEST_NAME
+from matchlog.sheets import Sheet, add_entries, begin_match, begin_sheet, find_sheet, read_record
+from matchlog.tables import deleted
+from matchlog.tally import add_to_totals, tally_entries
+from matchlog.views import View
+
+MOST_MATCHES = 5000
+"""The log takes no calls while an import is written, which at this size is some seconds."""
+MOST_OBJECTS = 1_500_000
+"""Brackets and commas cost far more memory than file. A real export of 50 MB has under a million brackets."""
+MOST_VALUES = 6_000_000
+
+
+class Imported(View):
+    added: int = 0
+    extended: int = 0
+    """The log had only the start of these."""
+    known: int = 0
+
+
+@dataclass(frozen=True)
+class Match:
+    title: str | None
+    records: list[Record]
+
+
+def import_matches(log: MatchLog, data: bytes) -> Imported:
+    matches = parsed(data)
+    with log.writing() as connection:
+        return Imported(**Counter(add_match(connection, match) for match in matches))
+
+
+def parsed(data: bytes) -> list[Match]:
+    if data.count(b"{") + data.count(b"[") > MOST_OBJECTS or data.count(b",") > MOST_VALUES:
+        raise Refused("that file holds too much for one import: export fewer days at a time")
+    with reading("that file"):
+        top = json.loads(data)
+    fields = {plain(name): value for name, value in top.items()} if isinstance(top, dict) else {}
+    version, listed = plain(fields.get("version")), fields.get("matches")
+    if plain(fields.get("format")) != FORMAT or not isinstance(listed, list):
+        raise Refused("that file is not a speedref export: choose one that was saved with Export JSON")
+    if version not in (VERSION, str(VERSION)):
+        raise Refused(f"that file is not in version {VERSION} of the format: upgrade speedref, if a newer one saved it")
+    if len(listed) > MOST_MATCHES:
+        raise Refused(f"that file has over {MOST_MATCHES} matches: export fewer days at a time")
+    matches = []
+    for place in range(len(listed)):
+        given, listed[place] = listed[place], None  # So that a large file is never in memory in both forms.
+        with reading(f"match {place + 1} in that file"):
+            matches.append(_checked(MatchForm.model_validate(given)))
+    return matches
+
+
+def _checked(form: MatchForm) -> Match:
+    records = [_checked_record(record.value()) for record in form.records]
+    if len({(frozenset(r.header.rules.seats), r.header.computer, r.header.level) for r in records}) != 1:
+        raise ValueError("it needs one record, or several with the same seats")
+    if len(tidy(form.title or "", LONGEST_TITLE + 2)) > LONGEST_TITLE:
+        raise ValueError(f"its title is over {LONGEST_TITLE} characters")
+    return Match(form.title, records)
+
+
+def _checked_record(record: Record) -> Record:
+    """The calls are taken as they were made, not made again. They need only fit the table."""
+    level = record.header.level and tidy(record.header.level).lower()
+    header = replace(record.header, id=record.header.id.strip().lower(), level=level)
+    rules, calls = header.rules, [call for entry in record.entries for call in entry.calls]
+    if not re.fullmatch(r"[0-9a-z_-]{1,64}", header.id):
+        raise ValueError("its id must be 1 to 64 letters, digits, dashes and underscores")
+    if any(len(tidy(name, LONGEST_NAME + 2)) > LONGEST_NAME for name in header.names.values()):
+        raise ValueError(f"a name is over {LONGEST_NAME} characters")
+    if any(one.number >= other.number for one, other in pairwise(record.entries)):
+        raise ValueError("its entries are repeated or out of order")
+    if any(one.id >= other.id for one, other in pairwise(calls)):
+        raise ValueError("its calls are repeated or out of order")
+    findings = [call.finding for call in calls]
+    named = {seat for finding in findings for seat in (finding.seat, *(finding.left or ()), *(finding.score or ()))}
+    if stray := {*named, *header.names, header.computer} - {None, *rules.seats}:
+        raise ValueError(f"it names {min(map(str, stray))}, where nobody sits")
+    if any(finding.pile is not None and finding.pile >= rules.piles for finding in findings):
+        raise ValueError(f"it names a pile that is not on the table, which has {rules.piles}, from 0")
+    return Record(header, record.entries)
+
+
+def add_match(connection: Connection, match: Match) -> str:
+    """Returns the field of `Imported` that it counts under. A known match keeps its names and title."""
+    begun, grown = False, False
+    sheet: Sheet | None = None
+    for record in match.records:
+        if known := find_sheet(connection, record.header.id):
+            _check_same(read_record(connection, known), record)
+            sheet = known
+        elif sheet:
+            sheet = begin_sheet(connection, record.header, sheet.match, imported=True)
+        else:
+            sheet = begin_sheet(connection, record.header, begin_match(connection, record.header), imported=True)
+            add_to_totals(connection, [sheet.match])
+            begun = True
+            if match.title:
+                title_match(connection, sheet.id, match.title)
+        connection.execute(delete(deleted).filter_by(sheet_id=sheet.id))
+        added = add_entries(connection, sheet, record.entries)
+        tally_entries(connection, sheet, added)
+        grown |= bool(added)
+    return "added" if begun else "extended" if grown else "known"
+
+
+def _check_same(here: Record, there: Record) -> None:
+    stored = {entry.number: entry for entry in here.entries}
+    same_start = replace(here.header, names={}) == replace(there.header, names={})
+    if not same_start or any(stored.get(entry.number, entry) != entry for entry in there.entries):
+        raise Refused(f"match {here.header.id} differs from the one in the log: delete that one first to replace it")
