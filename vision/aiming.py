@@ -25,12 +25,12 @@ DIMMEST_PICTURE = 40
 """In grey levels: of a card, and of the brightest part of a picture that has no card to go by."""
 MOST_BLUR = 0.04
 """The width of the print's edges, in card lengths. The strokes of an index are narrower than this."""
-FAINTEST_INK = 0.4
+FAINTEST_INK = 0.3
 """How much darker than its paper a card's print must be, as a share."""
-GLARING = 215
-"""A card with too faint a print is under glare if it is this bright, and otherwise under a hand."""
-MOST_FLICKER = 0.05
-"""The share by which the brightness may swing from frame to frame."""
+GLARING = (185, 0.95)
+"""Too faint a print is under a hand, unless it is this bright: in grey levels, and as a share of the brightest."""
+MOST_FLICKER = 0.07
+"""The share by which the brightness may swing from frame to frame. The tracker takes more than this for movement."""
 BLACK, FLAT = 24, 5
 """A picture shows nothing if it is no brighter than the first, or spans no more grey levels than the second."""
 FIRST_PILES_S = 10.0
@@ -112,11 +112,12 @@ class Aim:
         prints = [found for quad in piles if (found := Print.of(frame.image, quad))]
         if not prints:
             return faults | {"dark": DIMMEST_PICTURE / brightest, "glare": 0.0, "blurred": 0.0}
-        if legible := [found for found in prints if found.ink >= FAINTEST_INK]:
-            faults["dark"] = DIMMEST_PAPER / max(found.paper for found in legible)
+        if legible := [found for found in prints if found.clearer.ink >= FAINTEST_INK]:
+            faults["dark"] = DIMMEST_PAPER / max(found.clearer.paper for found in legible)
             faults["blurred"] = min(found.blur for found in legible) / MOST_BLUR
-        washed = [FAINTEST_INK / max(found.ink, 0.01) for found in prints if found.paper >= GLARING]
-        return faults | {"glare": max(washed, default=0.0)}
+        glaring = max(GLARING[0], GLARING[1] * brightest)
+        inks = [found.fainter.ink for found in prints if found.fainter.paper >= glaring]
+        return faults | {"glare": FAINTEST_INK / max(min(inks, default=1), 0.01)}
 
     def _weigh(self, code: str, excess: float) -> None:
         bad = excess * (RELIEF if code in self._told else 1) > 1

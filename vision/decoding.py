@@ -11,8 +11,8 @@ from av.video.reformatter import VideoReformatter
 
 from vision.geometry import Image, to_bytes
 
-MOST_PIXELS = 4096 * 2304
-"""Every kind of 4K. A decoder keeps up to 16 earlier frames, so 8K could take gigabytes."""
+MOST_PIXELS = 4096 * 4096
+"""Every kind of 4K, and an action camera's 5.3K. Decoders keep up to 16 frames, so 8K could take gigabytes."""
 WORKING_PIXELS = 1920 * 1088
 """Larger pictures are shrunk at once. A card that the tracker can find at all is then over 110 px long."""
 DECODER_LIMITS = {"max_pixels": str(MOST_PIXELS + MOST_PIXELS // 16)}
@@ -34,14 +34,17 @@ _WIDE_TO_NARROW = np.array([[1.1187, -0.1006, -0.0182], [-0.0083, 1.1329, -0.124
 class Developer:
     """One for each video, because it keeps FFmpeg's scaler from frame to frame."""
 
-    def __init__(self) -> None:
+    def __init__(self, stream: av.VideoStream) -> None:
         self._scaler = VideoReformatter()
+        stretch = float(stream.sample_aspect_ratio or 1)  # A camcorder's pixels are not square.
+        self._stretch = stretch if 0.5 <= stretch <= 2 else 1.0
 
     def developed(self, picture: av.VideoFrame) -> Image:
-        scale = min(math.sqrt(WORKING_PIXELS / (picture.width * picture.height)), 1)
-        width, height = (max(int(side * scale) // 4 * 4, 4) for side in (picture.width, picture.height))
-        size = (width, height) if scale < 1 else (picture.width, picture.height)
-        image: Image = self._scaler.reformat(picture, *size, format="bgr24").to_ndarray()
+        width, height = round(picture.width * self._stretch), picture.height
+        if width * height > WORKING_PIXELS:
+            scale = math.sqrt(WORKING_PIXELS / (width * height))
+            width, height = (max(int(side * scale) // 8 * 8, 8) for side in (width, height))
+        image: Image = self._scaler.reformat(picture, width, height, "bgr24", threads=1).to_ndarray()
         if picture.color_trc in (_PQ, _HLG):
             image = cv2.transform(cv2.LUT(image, _tone_curve(picture.color_trc)), _WIDE_TO_NARROW)
         if turns := round(picture.rotation / 90) % 4:

@@ -1,14 +1,26 @@
 """Opens the files that users name, and says plainly what is wrong with one."""
 
+import struct
 import warnings
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
+import pi_heif
 from PIL import Image as Pillow
 from PIL import ImageOps, UnidentifiedImageError
 
-from vision.geometry import Image
+from vision.geometry import Image, to_bytes
+
+MOST_MEGAPIXELS = 70
+"""Above a phone's 50 and 64, and its panoramas."""
+_FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF", "PPM")
+"""Pillow knows dozens more, and hands some of them to other programs."""
+_BAIZE = (40, 90, 55, 255)
+"""What shows through a transparent picture. On white, a cut-out card would have no edge."""
+_STRIP_PX = 256
 
 
 class FileError(Exception):
@@ -36,20 +48,51 @@ def check_readable(path: Path) -> None:
 
 
 def load_photo(path: Path) -> Image:
-    """The photograph the right way up, by its EXIF tag."""
+    """The photograph at its full size, the right way up."""
     check_readable(path)
+    too_large = FileError(path, f"has more than {MOST_MEGAPIXELS} megapixels", "save a smaller copy")
     try:
-        with warnings.catch_warnings(action="ignore"), Pillow.open(path) as stored:
-            photo = ImageOps.exif_transpose(stored)
-            if photo.mode.startswith("I"):  # Pillow would clip 16-bit grey to white.
-                photo = Pillow.fromarray((np.asarray(photo) >> 8).astype(np.uint8))
-            return cv2.cvtColor(np.asarray(photo.convert("RGB")), cv2.COLOR_RGB2BGR)
+        with warnings.catch_warnings(action="ignore"), Pillow.open(path, formats=_formats()) as photo:
+            if photo.width * photo.height > MOST_MEGAPIXELS * 1e6:  # Known from the header, before any is decoded.
+                raise too_large
+            photo.load()
+            with suppress(SyntaxError, TypeError, ValueError, struct.error):  # A damaged tag is not worth the photo.
+                ImageOps.exif_transpose(photo, in_place=True)
+            return _as_bgr(photo)
     except UnidentifiedImageError:
-        raise FileError(path, "is not a picture", "give a JPEG, PNG or WebP file, or `judge` a video") from None
+        if pi_heif.is_supported(path):
+            raise FileError(path, "is damaged (an incomplete HEIC)", "copy it again") from None
+        raise FileError(path, "is not a picture", "give a JPEG, PNG, WebP or HEIC file, or `judge` a video") from None
     except Pillow.DecompressionBombError:
-        raise FileError(path, "has too many pixels", "save a smaller copy") from None
-    except (OSError, ValueError, SyntaxError) as error:
-        raise FileError(path, f"is damaged ({error})", "copy it again") from None
+        raise too_large from None
+    except MemoryError:
+        raise FileError(path, "does not fit in this machine's memory", "save a smaller copy") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        raise FileError(path, f"is damaged ({' '.join(str(error).split())})", "copy it again") from None
+
+
+@cache
+def _formats() -> list[str]:
+    pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+    Pillow.init()
+    return [name for name in _FORMATS if name in Pillow.OPEN]
+
+
+def _as_bgr(photo: Pillow.Image) -> Image:
+    """A strip at a time, because each whole copy of a 50-megapixel photograph takes 200 MB."""
+    strips = [(0, top, photo.width, min(top + _STRIP_PX, photo.height)) for top in range(0, photo.height, _STRIP_PX)]
+    # Pillow would clip deep grey to white. Cameras put 10, 12 or 16 bits in it, so its brightest is taken for white.
+    deep = photo.mode[0] in "IF"
+    white = max(float(np.asarray(photo.crop(box)).max()) for box in strips) if deep else 255
+    image = np.empty((photo.height, photo.width, 3), np.uint8)
+    for box in strips:
+        strip = photo.crop(box)
+        if deep:
+            strip = Pillow.fromarray(to_bytes(np.asarray(strip) * (255 / (white or 1))))
+        elif strip.has_transparency_data:
+            strip = Pillow.alpha_composite(Pillow.new("RGBA", strip.size, _BAIZE), strip.convert("RGBA"))
+        image[box[1] : box[3]] = cv2.cvtColor(np.asarray(strip.convert("RGB")), cv2.COLOR_RGB2BGR)
+    return image
 
 
 def save_photo(path: Path, image: Image) -> None:

@@ -59,14 +59,28 @@ def _quantiles(values: Floats, *shares: float) -> list[float]:
     return [float(ordered[int(share * ordered.size)]) for share in shares]
 
 
+@dataclass(frozen=True, order=True)
+class End:
+    """Half of a card."""
+
+    ink: float
+    """How much darker than the paper its print is, as a share."""
+    paper: float
+    """In grey levels."""
+
+    @classmethod
+    def of(cls, grey: Image) -> Self:
+        ink, paper = _quantiles(grey, _INK_SHARE, _PAPER_SHARE)
+        return cls(1 - ink / max(paper, 1), paper)
+
+
 @dataclass(frozen=True)
 class Print:
     """How well the print on one card shows."""
 
-    paper: float
-    """In grey levels."""
-    ink: float
-    """How much darker than the paper it is, as a share."""
+    clearer: End
+    fainter: End
+    """Both ends are printed alike, so a difference between them is glare, or a hand."""
     blur: float
     """The width of its sharpest edges, in card lengths."""
 
@@ -79,6 +93,6 @@ class Print:
         patch = cv2.warpPerspective(image, mapping(_PATCH_CORNERS, quad), _PATCH, flags=flags)
         green = cv2.extractChannel(patch, 1)  # Red ink is dark in it.
         slopes = cv2.magnitude(*(cv2.Sobel(green, cv2.CV_32F, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1))))
-        ink, paper = _quantiles(green[::2, ::2], _INK_SHARE, _PAPER_SHARE)
+        fainter, clearer = sorted(map(End.of, np.split(green[::2], 2)))
         [steepest] = _quantiles(slopes[::2, ::2], _EDGE_SHARE)
-        return cls(paper, 1 - ink / max(paper, 1), (paper - ink) / max(steepest, 1) / _CARD_PX)
+        return cls(clearer, fainter, clearer.paper * clearer.ink / max(steepest, 1) / _CARD_PX)

@@ -2,16 +2,17 @@
 
 import logging
 import os
+import struct
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import Self
 
 import av
 import cv2
-import numpy as np
 
+from vision.decoding import DECODER_LIMITS, LENIENT, MOST_PIXELS, Developer
 from vision.files import FileError, check_readable
 from vision.frame import Frame
 from vision.geometry import Image
@@ -19,48 +20,77 @@ from vision.geometry import Image
 log = logging.getLogger(__name__)
 
 _STAMPS = Fraction(1, 90_000)
-_LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
-"""PyAV 18 refuses a file whose tags are not UTF-8 unless it is told otherwise, and 19 has no such option."""
 _NOT_FILMS = ("image2", "_pipe", "tty")
 """FFmpeg also opens still pictures and plain text as video."""
+_STILL_BRANDS = ("heic", "heix", "mif1", "avif")
+"""HEIC and AVIF photographs are MP4 files inside."""
+_MOST_BOXES = 32
+RESTART_S = 1.0
+"""Stamps that go back by more than this have started again, as in recordings joined end to end."""
+MISSING_S = 2.0
+"""A recording that ends this long before it says it does has been cut short."""
 
 
 class Video:
-    """A recording's frames, upright and in order, timed by the file's own stamps from the first frame."""
+    """A recording's frames, upright and in order, timed by the file's own stamps from the first frame.
+
+    Pictures larger than 1080p are shrunk to about that.
+    """
 
     def __init__(self, path: Path) -> None:
         check_readable(path)
         self.path = path
         try:
             # Absolute, or FFmpeg takes a name such as `12:30.mp4` for a protocol.
-            self._container = av.open(str(path.absolute()), "r", **_LENIENT)
+            self._container = av.open(str(path.absolute()), "r", options=dict(DECODER_LIMITS), **LENIENT)
         except av.FFmpegError as error:
-            raise FileError(
-                path, f"is not a video that can be read ({error.strerror})", "give an MP4, MOV, MKV, WebM or AVI file"
-            ) from None
-        if not self._container.streams.video or self._container.format.name.endswith(_NOT_FILMS):
+            raise _unreadable(path, error.strerror) from None
+        try:
+            self._stream = self._film()
+        except FileError:
             self._container.close()
-            raise FileError(path, "holds no video", "give a recording, or use `speedref read` for a photograph")
-        self._stream = self._container.streams.video[0]
-        if not self._stream.codec_context:
-            self._container.close()
-            raise FileError(path, "uses a codec that cannot be decoded", "convert it to H.264")
+            raise
         self.fps = float(self._stream.average_rate or self._stream.guessed_rate or 30)
         self.seconds = self._container.duration / av.time_base if self._container.duration else None
+        if self._stream.duration and self._stream.time_base:  # The sound can run on after the pictures.
+            self.seconds = float(self._stream.duration * self._stream.time_base)
+
+    def _film(self) -> av.VideoStream:
+        container = self._container
+        cover = av.stream.Disposition.attached_pic
+        films: list[av.VideoStream] = [s for s in container.streams.video if not s.disposition & cover]
+        still = container.format.name.endswith(_NOT_FILMS) or container.metadata.get("major_brand") in _STILL_BRANDS
+        if still or not films:
+            raise FileError(self.path, "holds no video", "give a recording, or use `speedref read` for a photograph")
+        if not (decoder := films[0].codec_context):
+            raise FileError(self.path, "uses a codec that cannot be decoded", "convert it to H.264")
+        if decoder.width * decoder.height > MOST_PIXELS:
+            cause = f"is {decoder.width}x{decoder.height}, over the limit of {MOST_PIXELS / 1e6:.1f} megapixels"
+            raise FileError(self.path, cause, "record or export it at 4K or less")
+        decoder.options = dict(DECODER_LIMITS)
+        return films[0]
 
     def __iter__(self) -> Iterator[Frame]:
         start, latest = None, None
-        converter = av.video.reformatter.VideoReformatter()
+        developer = Developer(self._stream)
         for picture in self._pictures():
-            start = picture.time if start is None else start
-            t = picture.time - start if picture.time is not None and start is not None else None
-            if t is None or (latest is not None and t <= latest):
-                t = 0.0 if latest is None else latest + 1 / self.fps
+            t = 0.0 if latest is None else latest + 1 / self.fps
+            if (stamp := self._stamp(picture)) is not None:
+                if start is None or stamp - start < t - RESTART_S:
+                    start = stamp - t
+                if latest is None or stamp - start > latest:
+                    t = stamp - start
             latest = t
-            image = converter.reformat(picture, format="bgr24").to_ndarray()
-            yield Frame(np.ascontiguousarray(np.rot90(image, round(picture.rotation / 90))), t)
+            yield Frame(developer.developed(picture), t)
         if latest is None:
-            raise FileError(self.path, "has no frame that can be decoded", "copy or record it again")
+            raise FileError(self.path, "has no frame that can be decoded", "copy it again, or record at 4K or less")
+        if self.seconds and latest + max(start or 0, 0) < self.seconds - MISSING_S:
+            log.warning("%s: breaks off after %.0f of its %.0f seconds", self.path, latest, self.seconds)
+
+    def _stamp(self, picture: av.VideoFrame) -> float | None:
+        """AVI holds only the order of decoding, and FFmpeg's guesses at the rest are out of order."""
+        ticks = picture.dts if self._container.format.name == "avi" else picture.pts
+        return None if ticks is None or not self._stream.time_base else float(ticks * self._stream.time_base)
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
         damaged = 0
@@ -80,6 +110,28 @@ class Video:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         self._container.close()
+
+
+def _unreadable(path: Path, reason: str | None) -> FileError:
+    if _lacks_its_index(path):
+        cause = "was cut off before its index was written, as by a flat battery or an unfinished copy"
+        return FileError(path, cause, "copy it again, or rebuild the index with a repair tool such as untrunc")
+    return FileError(path, f"is not a video that can be read ({reason})", "give an MP4, MOV, MKV, WebM or AVI file")
+
+
+def _lacks_its_index(path: Path) -> bool:
+    """An MP4 or MOV is a row of boxes. A camera writes the pictures in `mdat`, and only then their index in `moov`."""
+    whole, begun, at, end = set(), set(), 0, path.stat().st_size
+    with path.open("rb") as file:
+        for _ in range(_MOST_BOXES):
+            file.seek(at)
+            size, kind, long_size = struct.unpack(">I4sQ", file.read(16).ljust(16, b"\0"))
+            size = long_size if size == 1 else size
+            begun.add(kind)
+            if size < 8 or (at := at + size) > end:
+                break
+            whole.add(kind)
+    return b"mdat" in begun and b"moov" not in whole
 
 
 class Recorder:

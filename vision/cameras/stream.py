@@ -68,7 +68,8 @@ class Stream:
     def _decoded(self, container: av.container.InputContainer) -> Iterator[Frame]:
         if not container.streams.video or not container.streams.video[0].codec_context:
             raise CameraError(self.name, "sends no video that can be decoded", "set it to H.264 or MJPEG")
-        stream, clock, developer = container.streams.video[0], SenderClock(), Developer()
+        stream = container.streams.video[0]
+        clock, developer = SenderClock(), Developer(stream)
         stream.codec_context.options = dict(DECODER_LIMITS)
         stamped = container.format.name not in _UNSTAMPED
         for packet in container.demux(stream):
