@@ -55,10 +55,13 @@ class Game:
     def left(self) -> dict[Seat, int]:
         return {seat: len(cards) for seat, cards in self._held.items()}
 
+    def hand(self, seat: Seat) -> tuple[Card, ...]:
+        return tuple(self._held[seat][:HAND_SIZE])
+
     def view(self, seat: Seat) -> View:
-        held, tops = self._held[seat], tuple(pile[-1] for pile in self.piles)
+        tops = tuple(pile[-1] for pile in self.piles)
         rival_left = min(cards for other, cards in self.left.items() if other is not seat)
-        return View(self.rules, tuple(held[:HAND_SIZE]), tops, len(held), rival_left)
+        return View(self.rules, self.hand(seat), tops, len(self._held[seat]), rival_left)
 
     def play(self, seat: Seat, move: Move) -> None:
         """Moves the card whether or not it fits, as a real player can."""

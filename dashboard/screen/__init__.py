@@ -1,0 +1,1 @@
+"""The on-screen game, on the server's side."""
