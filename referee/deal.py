@@ -112,7 +112,7 @@ class Deal:
         if landing.id in self._flips or not pile.cards:
             self._flip(landing, pile)
             return
-        seen_before = self._buried[landing.card] >= self.rules.decks
+        seen_before = not landing.virtual and self._buried[landing.card] >= self.rules.decks
         verdict, under = pile.verdict(landing, seen_before=seen_before), pile.cards[-1]
         if verdict.ruling is Ruling.ILLEGAL and not landing.overruled and self._may_be_thrown_in(landing):
             verdict = Verdict(Ruling.UNSURE, Reason.PLAY_MAY_BE_OVER)
@@ -159,11 +159,11 @@ class Deal:
             )
         pile.cards.append(lying)
         pile.lifted = None
-        self._buried[landing.card] += lying.good
+        self._buried[landing.card] += lying.out_of_the_deck
 
     def _remove(self, pile: Pile, position: int) -> Lying:
         lying = pile.cards.pop(position)
-        self._buried[lying.landing.card] -= lying.good
+        self._buried[lying.landing.card] -= lying.out_of_the_deck
         return lying
 
     def _flip(self, landing: Landing, pile: Pile) -> None:
@@ -197,7 +197,7 @@ class Deal:
             kept = max((height for height, lying in enumerate(pile.cards) if not lying.rejected), default=0)
             under, pile.cards = pile.cards[:kept], pile.cards[kept:]
             self._spare_cards += len(under)
-            self._buried.update(lying.landing.card for lying in pile.cards if lying.good)
+            self._buried.update(lying.landing.card for lying in pile.cards if lying.out_of_the_deck)
             if under:  # The flip on top counts for nobody, and marks every card under it as gone.
                 self._reshuffled.append([*under, Lying(under[-1].landing)])
         self._lull = Lull(reshuffle)

@@ -42,6 +42,8 @@ class Landing(Input):
     """Neither the time nor the stacking told it from the card before."""
     overruled: Ruling | None = None
     """The players' own ruling, which stands whatever the ranks say."""
+    virtual: bool = False
+    """A projected card, from the computer's own deck, so a real twin of it is no misreading."""
 
 
 @dataclass(frozen=True, kw_only=True)

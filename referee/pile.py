@@ -40,6 +40,11 @@ class Lying:
     def good(self) -> bool:
         return self.verdict is None or self.verdict.ruling is Ruling.LEGAL
 
+    @property
+    def out_of_the_deck(self) -> bool:
+        """It is a real card that will stay here, so it cannot rightly be seen again."""
+        return self.good and not self.landing.virtual
+
 
 @dataclass
 class Pile:

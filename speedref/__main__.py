@@ -7,9 +7,9 @@ INTERRUPTED = 130
 
 def main() -> None:
     try:
-        from speedref.cli import run
+        from speedref import cli
 
-        sys.exit(run())
+        sys.exit(cli.main())
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
 

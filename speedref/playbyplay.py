@@ -23,31 +23,50 @@ _STYLES = {
 }
 
 
+class _Printer:
+    def __init__(self, *, as_json: bool) -> None:
+        self.out = Console(markup=False, highlight=False, soft_wrap=True)
+        self.said: dict[int, Call] = {}
+        self._as_json = as_json
+
+    def say(self, calls: Iterable[Call]) -> None:
+        for call in calls:
+            self.said[call.id] = call
+            if self._as_json:
+                print(call_line(call), flush=True)
+            else:
+                text = f"{clock(call.finding.t)}  {announced(call, self.said.get(call.replaces or 0))}"
+                self.out.print(text, style=_STYLES.get(call.finding.ruling or call.finding.event))
+
+    def sum_up(self) -> None:
+        if self.said and not self._as_json:
+            self.out.print("", *summary(list(self.said.values())), sep="\n")
+
+
+def print_calls(calls: Iterable[Call], *, as_json: bool) -> None:
+    printer = _Printer(as_json=as_json)
+    printer.say(calls)
+    printer.sum_up()
+
+
 def play_by_play(
     judge: Judge, frames: Iterable[Frame], *, seconds: float | None, as_json: bool, annotated: Recorder | None = None
 ) -> list[Call]:
     """Prints each call as it is made, and returns them all. `seconds` is the length, for the progress bar."""
-    out = Console(markup=False, highlight=False, soft_wrap=True)
+    printer = _Printer(as_json=as_json)
+    out = printer.out
     # When both streams go to one terminal, the calls must be printed through the bar's console to stay above it.
     bar = out if out.is_terminal and not as_json else Console(stderr=True)
     shown = bar.is_terminal and not (as_json and out.is_terminal)
     columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
     overlay = Overlay(judge)
-    said: dict[int, Call] = {}
     with Progress(*columns, console=bar, transient=True, disable=not shown, redirect_stdout=False) as progress:
         task = progress.add_task("", total=seconds)
         for frame in frames:
             calls = judge.watch(frame)
-            for call in calls:
-                said[call.id] = call
-                if as_json:
-                    print(call_line(call), flush=True)
-                else:
-                    text = f"{clock(call.finding.t)}  {announced(call, said.get(call.replaces or 0))}"
-                    out.print(text, style=_STYLES.get(call.finding.ruling or call.finding.event))
+            printer.say(calls)
             if annotated:
                 annotated.write(overlay.drawn_on(frame, calls))
             progress.update(task, completed=frame.t)
-    if said and not as_json:
-        out.print("", *summary(list(said.values())), sep="\n")
-    return list(said.values())
+    printer.sum_up()
+    return list(printer.said.values())

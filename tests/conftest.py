@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import cv2
 import pytest
 
@@ -5,7 +8,54 @@ from speedref.judge import shipped_networks
 
 cv2.setNumThreads(1)
 
+PHONE, DESKTOP = (360, 740), (1366, 800)
+QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_settings(tmp_path_factory):
+    """No test reads the developer's settings, writes to their log, or touches a board that is plugged in."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "settings.toml").write_text(f"[log]\ndata = '{home / 'data'}'\n[serial]\nport = 'off'\n")
+    with pytest.MonkeyPatch.context() as patch:
+        for variable in [name for name in os.environ if name.startswith("SPEEDREF_")]:
+            patch.delenv(variable)
+        patch.setenv("SPEEDREF_SETTINGS", str(home / "settings.toml"))
+        yield
+
 
 @pytest.fixture(scope="session")
 def networks():
     return shipped_networks()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = shutil.which("chromium") or pytest.fail("the browser tests need `chromium`: run `make packages`")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a page in a browser profile of its own. Whatever is left in its `errors` fails the test."""
+    pages = []
+
+    def opened(url, size=DESKTOP, **options):
+        touch = {"has_touch": True, "is_mobile": True} if size == PHONE else {}
+        page = browser.new_context(viewport={"width": size[0], "height": size[1]}, **touch | options).new_page()
+        page.set_default_timeout(90_000)
+        page.errors = []
+        page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        pages.append(page)
+        page.goto(url)
+        return page
+
+    yield opened
+    errors = [error for page in pages for error in page.errors]
+    for page in pages:
+        page.context.close()
+    assert errors == []

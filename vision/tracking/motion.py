@@ -28,7 +28,7 @@ class Motion:
         self._thumbnail: Image = np.zeros((1, 1), np.uint8)
         self._changed: Image = self._thumbnail
         self._scale = 1.0
-        self._still = self.blank = False
+        self.still = self.blank = False
 
     def update(self, image: Image) -> None:
         self._scale = ACROSS_PX / max(image.shape[:2])
@@ -37,7 +37,7 @@ class Motion:
         darkest, white, _, _ = cv2.minMaxLoc(cv2.extractChannel(self._thumbnail, 1))
         self.blank = white - darkest <= BLANK_BELOW
         if self._reference is None or self._reference.shape != self._thumbnail.shape:
-            self._changed, self._still = np.ones(size[::-1], np.uint8), False
+            self._changed, self.still = np.ones(size[::-1], np.uint8), False
             return
         # Flicker and automatic exposure change the whole picture by one factor.
         gains = ((self._thumbnail[::6, ::6, 1] + 1.0) / (self._reference[::6, ::6, 1] + 1.0)).ravel()
@@ -46,14 +46,14 @@ class Motion:
         difference = cv2.absdiff(self._thumbnail, cv2.convertScaleAbs(self._reference, alpha=gain))
         grey = cv2.cvtColor(difference, cv2.COLOR_BGR2GRAY)
         _, self._changed = cv2.threshold(grey, max(CHANGE * white, LEAST_CHANGE), 1, cv2.THRESH_BINARY)
-        self._still = cv2.countNonZero(self._changed) < LEAST_PIXELS
+        self.still = cv2.countNonZero(self._changed) < LEAST_PIXELS
 
     def looked(self) -> None:
         self._reference = self._thumbnail
 
     def within(self, low: Point, high: Point) -> tuple[Point, Point] | None:
         """The corners of what has changed between these corners of the frame, if anything has."""
-        if self._still:
+        if self.still:
             return None
         left, top, right, bottom = (max(int(edge * self._scale), 0) for edge in (*low, *high))
         part = self._changed[top : bottom + 1, left : right + 1]

@@ -70,6 +70,12 @@ def middle_cards(faces: list[Reading], piles: int, picture: Point) -> list[Readi
     return [card for _, card in sorted(rows, key=lambda pair: (pair[0], centre(pair[1].quad)[0]))]
 
 
+def card_at(faces: list[Reading], place: Point, within: float) -> Reading | None:
+    """The nearest to `place`, which is in pixels, if it is within so many card lengths."""
+    near = [face for face in faces if norm(centre(face.quad) - place) < within * length(face.quad)]
+    return min(near, key=lambda face: norm(centre(face.quad) - place), default=None)
+
+
 def spare_beside(pile: Point, middle: Point, backs: list[Point]) -> Point | None:
     """The face-down pile on its outer side. The players' stocks are further off, and not in line."""
     outward = geometry.unit(pile - middle)

@@ -16,9 +16,9 @@ from vision.lettering import Lettering, Namer
 from vision.reader import Reader, Reading
 from vision.tracking.follower import Follower
 from vision.tracking.motion import Motion
-from vision.tracking.pile import PileWatch
+from vision.tracking.pile import ON_PILE, PileWatch
 from vision.tracking.reports import Landed, Reports
-from vision.tracking.survey import Survey, middle_cards, surveyed
+from vision.tracking.survey import Survey, card_at, middle_cards, surveyed
 from vision.tracking.track import SAME_NAME, Look, Track
 
 FRAME_GAP_S = 0.012
@@ -65,13 +65,30 @@ class Tracker:
         self._follower = self._follow(places, card_px) if places and card_px else None
         self._lying: list[Look] = []
         self._bare_since, self._won = math.inf, False
-        self._size: tuple[int, ...] | None = None
+        self.size: tuple[int, ...] | None = None
+        """The width and height of the first frame. Every place in pixels is in a picture of that size."""
+        self.hints: dict[int, Point] = {}
+        """Where the players have said that piles are, in pixels."""
+        self._moved: set[int] = set()
         self._stepped_at = self._searched_at = self._changed_at = self._sized_at = -math.inf
 
     @property
     def piles(self) -> list[PileWatch]:
         """Empty while there are none in sight."""
         return self._follower.piles if self._follower and not self._bare(self._stepped_at) else []
+
+    @property
+    def still(self) -> bool:
+        return self._motion.still
+
+    def letter(self, lettering: Lettering) -> None:
+        self._reports.namer = Namer(lettering)
+
+    def move_pile(self, number: int, place: Point) -> None:
+        """The players say where a pile is. It holds for later deals too, for as long as cards turn up there."""
+        self.hints |= {pile.number: pile.place * self.card_px for pile in self.piles if self.card_px}
+        self.hints[number] = place
+        self._moved.add(number)
 
     def step(self, frame: Frame, *, deal_is_won: bool = False) -> list[Input]:
         """What the frame shows that the referee has not yet been told. Frames must come in order.
@@ -83,7 +100,10 @@ class Tracker:
         self._stepped_at, self._won = frame.t, deal_is_won
         frame = self._sized_as_the_first(frame)
         self._motion.update(frame.image)
+        moved, self._moved = self._moved, set()
         if self._follower and self.piles:
+            for number in moved:
+                self._move(self._follower, self.piles[number], frame)
             self._follower.step(frame, self._motion)
         if all(frame.t - pile.seen_at > LOST_S for pile in self.piles):
             self._search(frame)
@@ -93,10 +113,10 @@ class Tracker:
 
     def _sized_as_the_first(self, frame: Frame) -> Frame:
         """A stream, or recordings joined end to end, can change size on the way."""
-        self._size = self._size or frame.image.shape[1::-1]
-        if frame.image.shape[1::-1] == self._size:
+        self.size = self.size or frame.image.shape[1::-1]
+        if frame.image.shape[1::-1] == self.size:
             return frame
-        return Frame(cv2.resize(frame.image, self._size, interpolation=cv2.INTER_AREA), frame.t)
+        return Frame(cv2.resize(frame.image, self.size, interpolation=cv2.INTER_AREA), frame.t)
 
     def _bare(self, t: float) -> bool:
         return not self._places and t - self._bare_since >= BARE_S
@@ -126,7 +146,7 @@ class Tracker:
             self._sized_at = t
             self.card_px = self.card_px if self.piles else survey.card_px
         self._check_cleared(survey, t, calm=calm)
-        tops = middle_cards(survey.faces, self._pile_count, picture)
+        tops = self._hinted(survey) or middle_cards(survey.faces, self._pile_count, picture)
         showing = [self._first_sight(face, t) for face in survey.faces]
         # An arm may be in the way of the others just now.
         hidden = [look for look in self._lying if t - look.t < TURNING_S and not any(look is s for s in showing)]
@@ -134,6 +154,22 @@ class Tracker:
         firsts = [self._first_sight(top, t) for top in tops]
         if tops and all(first.t < t for first in firsts):
             self._found(frame, firsts, tops, survey)
+
+    def _hinted(self, survey: Survey) -> list[Reading]:
+        tops = [top for _, place in sorted(self.hints.items()) if (top := card_at(survey.faces, place, ON_PILE))]
+        return tops if len({id(top) for top in tops}) == self._pile_count else []
+
+    def _move(self, follower: Follower, pile: PileWatch, frame: Frame) -> None:
+        place = self.hints[pile.number]
+        if norm(place / follower.card_px - pile.place) > ON_PILE:  # It was following some other card.
+            pile.cards.clear()
+            pile.spare, pile.hidden = None, 1.0
+        pile.place = place / follower.card_px
+        if not pile.cards:
+            faces = surveyed(frame.image, *self._networks, follower.card_px).faces
+            if top := card_at(faces, place, ON_PILE):
+                pile.place = centre(top.quad) / follower.card_px
+                self._turned_up(pile, Look.of(top, frame.t - SEARCH_S, 1), top, frame.t, follower.card_px)
 
     def _first_sight(self, face: Reading, t: float) -> Look:
         """The first look at this card where it now lies, in pixels."""
@@ -171,18 +207,16 @@ class Tracker:
         follower.note_backs(survey.backs)
         follower.moved_at = frame.t
         for pile, before, top in zip(follower.piles, earlier, tops, strict=True):
-            track = Track(Look.of(before.reading, before.t, card_px))
-            track.add(Look.of(top, frame.t, card_px))
-            flip = Landing(
-                id=self._reports.next_id(),
-                t=max(before.t - SEARCH_S, 0),
-                pile=pile.number,
-                card=None,
-                origin=Origin.SPARE,
-            )
-            pile.cards.append(Landed(track, pile.place, flip))
-            pile.seen_at, pile.size = frame.t, track.last.size
-            self._reports.tell(pile.cards[0], frame.t)
+            self._turned_up(pile, before, top, frame.t, card_px)
+
+    def _turned_up(self, pile: PileWatch, before: Look, top: Reading, t: float, card_px: float) -> None:
+        track = Track(Look.of(before.reading, before.t, card_px))
+        track.add(Look.of(top, t, card_px))
+        flipped_at = max(before.t - SEARCH_S, 0)
+        flip = Landing(id=self._reports.next_id(), t=flipped_at, pile=pile.number, card=None, origin=Origin.SPARE)
+        pile.cards.append(Landed(track, pile.place, flip))
+        pile.seen_at, pile.size = t, track.last.size
+        self._reports.tell(pile.cards[0], t)
 
     def _resume(self, follower: Follower, tops: list[Reading], t: float) -> bool:
         """Carries on the deal with its piles where these cards are, unless they are a new deal's."""

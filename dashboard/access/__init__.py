@@ -1,0 +1,1 @@
+"""Who gets in: this is a camera in somebody's home."""

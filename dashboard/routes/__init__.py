@@ -1,0 +1,1 @@
+"""The API. Every module here has a `router`, which the app includes."""

@@ -1,0 +1,1 @@
+"""The commands, as functions that `speedref.cli` gives to Typer."""

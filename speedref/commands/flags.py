@@ -1,0 +1,22 @@
+"""The flags that several commands share. One that is left out is None, and then the settings decide."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from vision.lettering import Lettering
+
+AsJson = Annotated[bool, Option("--json", help="Print JSON Lines, for scripts.")]
+Deck = Annotated[Lettering | None, Option(case_sensitive=False, help="The letters on the courts.", show_default="auto")]
+Players = Annotated[int | None, Option(metavar="N", help="2, 3 or 4.", show_default="2")]
+Seats = Annotated[str | None, Option(metavar="A,B", help="The players' edges, as in south,east.")]
+CardsEach = Annotated[int | None, Option(metavar="N", help="The cards dealt to each player.", show_default="20")]
+Host = Annotated[
+    str | None, Option("--host", metavar="HOST", help="0.0.0.0 lets paired phones in.", show_default="127.0.0.1")
+]
+Port = Annotated[int | None, Option(metavar="N", help="The dashboard's port.", show_default="8052")]
+Data = Annotated[str | None, Option(metavar="DIR", help="The match log's folder.", show_default="the platform's")]
+SettingsFile = Annotated[
+    Path | None, Option("--settings", metavar="FILE", readable=False, help="See `speedref settings`.")
+]

@@ -1,0 +1,110 @@
+"""`speedref judge`."""
+
+import logging
+import os
+from contextlib import nullcontext
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from referee.rules import Finish, Rules
+from speedref import options
+from speedref.commands.flags import AsJson, CardsEach, Data, Deck, Players, Seats
+from speedref.commentary import unfinished_deals
+from speedref.judge import Judge
+from speedref.playbyplay import play_by_play, print_calls
+from speedref.recording import pages_of
+from speedref.report import Report, is_report
+from speedref.settings import load_settings
+from vision.files import FileError
+from vision.lettering import Lettering
+from vision.video import Recorder, Video
+
+if TYPE_CHECKING:
+    from matchlog.log import MatchLog
+
+log = logging.getLogger(__name__)
+_RULES = "House rules"
+
+
+def judge(
+    video: Annotated[Path, Argument(metavar="VIDEO", readable=False)],
+    as_json: AsJson = False,
+    players: Players = None,
+    cards_each: CardsEach = None,
+    seats: Seats = None,
+    deck: Deck = None,
+    annotate: Annotated[Path | None, Option(metavar="OUT.mp4", help="Write a copy that shows the calls.")] = None,
+    rewatch: Annotated[bool, Option("--rewatch", help="Read a deal report's video afresh.")] = False,
+    to_log: Annotated[bool, Option("--log", help="Add the recording to the match log.")] = False,
+    data: Data = None,
+    finish: Annotated[
+        Finish, Option(case_sensitive=False, help="What wins.", rich_help_panel=_RULES)
+    ] = Finish.LAST_CARD,
+    best_of: Annotated[
+        int | None, Option(metavar="N", help="Deals in a match.", rich_help_panel=_RULES, show_default="3")
+    ] = None,
+    points: Annotated[int | None, Option(metavar="N", help="Play a match to points.", rich_help_panel=_RULES)] = None,
+    handicap: Annotated[
+        list[str] | None, Option(metavar="SEAT=N", help="A seat starts with fewer cards.", rich_help_panel=_RULES)
+    ] = None,
+    doubles: Annotated[bool, Option("--doubles", help="Equal ranks may be played.", rich_help_panel=_RULES)] = False,
+    ace_low: Annotated[bool, Option("--ace-low", help="An ace is not next to a king.", rich_help_panel=_RULES)] = False,
+) -> None:
+    """Referee a recording of one or more deals, or replay a deal report from the dashboard."""
+    rules = Rules(
+        seats=options.seats_from(players, seats),
+        cards_each=Rules().cards_each if cards_each is None else cards_each,
+        fewer_cards=options.handicaps_from(handicap or []),
+        finish=finish,
+        match=options.match_from(best_of, points),
+        doubles=doubles,
+        ace_joins=not ace_low,
+    )
+    if annotate and os.path.exists(annotate) and os.path.exists(video) and annotate.samefile(video):
+        raise FileError(annotate, "is the recording itself", "give --annotate another name")
+    if is_report(video):
+        if to_log or rules != Rules():
+            raise FileError(video, "is a deal report, which has its own rules and its own match", "give it alone")
+        return _replay(video, deck, annotate, rewatch=rewatch, as_json=as_json)
+    with _match_log(data) if to_log else nullcontext() as matches:
+        watching = Judge(rules, lettering=deck or Lettering.AUTO, infer_seats=seats is None and not handicap)
+        _watch(watching, video, video, annotate, as_json=as_json)
+        if matches:
+            for page in pages_of(watching.referee, video):
+                matches.store(page)
+                log.info("%s: logged as match %s", video, page.header.id)
+    return None
+
+
+def _match_log(data: str | None) -> "MatchLog":
+    from matchlog.log import MatchLog  # SQLAlchemy takes a while to import, and is seldom wanted here.
+
+    return MatchLog(load_settings(log={"data": data}).log.folder)
+
+
+def _replay(path: Path, deck: Lettering | None, annotate: Path | None, *, rewatch: bool, as_json: bool) -> None:
+    report = Report.read(path)
+    header = report.record.header
+    if not rewatch:
+        if annotate:
+            raise FileError(path, "is replayed without its video", "add --rewatch to annotate it")
+        return print_calls(report.calls(), as_json=as_json)
+    if header.computer:
+        raise FileError(path, "is a practice deal, whose projected cards the camera ignores", "leave out --rewatch")
+    as_played = next((letters for letters in Lettering if letters == header.settings.get("deck")), Lettering.AUTO)
+    with TemporaryDirectory() as folder:
+        (film := Path(folder, "deal.mp4")).write_bytes(report.video)
+        return _watch(Judge(header.rules, lettering=deck or as_played), film, path, annotate, as_json=as_json)
+
+
+def _watch(judge: Judge, film: Path, named: Path, annotate: Path | None, *, as_json: bool) -> None:
+    with Video(film) as recording, Recorder(annotate, fps=recording.fps) if annotate else nullcontext() as copy:
+        calls = play_by_play(judge, recording, seconds=recording.seconds, as_json=as_json, annotated=copy)
+    if not calls:
+        advice = f"film from above with all {judge.referee.rules.piles} piles face up and in view, or check --players"
+        raise FileError(named, "shows no card piles", advice)
+    for deal in unfinished_deals(calls):
+        log.warning("%s: deal %d is unfinished, so it has no winner", named, deal)

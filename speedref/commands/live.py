@@ -1,0 +1,83 @@
+"""`speedref run` and `speedref demo`."""
+
+from contextlib import nullcontext
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from referee.computer import Level
+from speedref import options
+from speedref.commands.flags import CardsEach, Data, Deck, Host, Players, Port, Seats, SettingsFile
+from speedref.live.demo import DemoCamera
+from speedref.live.loop import Inbox
+from speedref.live.process import run_table
+from speedref.live.watcher import Watcher
+from speedref.settings import load_settings
+from vision.cameras.choose import choose_camera
+
+Practice = Annotated[bool, Option("--practice", help="One person plays a projected computer hand.")]
+Skill = Annotated[
+    Level | None, Option(case_sensitive=False, help="The computer's, in practice.", show_default="medium")
+]
+
+
+def run(
+    camera: Annotated[
+        str | None,
+        Option(
+            metavar="SOURCE", help="auto, pi, a number or device, a stream URL or a video file.", show_default="auto"
+        ),
+    ] = None,
+    practice: Practice = False,
+    level: Skill = None,
+    players: Players = None,
+    seats: Seats = None,
+    cards_each: CardsEach = None,
+    deck: Deck = None,
+    host: Host = None,
+    port: Port = None,
+    data: Data = None,
+    settings_file: SettingsFile = None,
+) -> None:
+    """Referee a live table, with lights, pads, match log and dashboard."""
+    seated = options.seats_from(players, seats) if seats else None
+    settings = load_settings(
+        settings_file,
+        game={"players": players, "seats": seated, "cards_each": cards_each, "deck": deck},
+        camera={"source": camera},
+        practice={"level": level},
+        web={"host": host, "port": port},
+        log={"data": data},
+    )
+    source = choose_camera(settings.camera)
+    watcher = Watcher(settings.game.deck)
+    raise typer.Exit(run_table(settings, source, watcher, Inbox()))
+
+
+def demo(
+    practice: Practice = False,
+    level: Skill = None,
+    players: Players = None,
+    cards_each: CardsEach = None,
+    deck: Deck = None,
+    seed: Annotated[int, Option(min=0, metavar="N", help="Another number gives other deals and another deck.")] = 2,
+    host: Host = None,
+    port: Port = None,
+    data: Annotated[str | None, Option(metavar="DIR", help="Keep the match log in this folder.")] = None,
+    settings_file: SettingsFile = None,
+) -> None:
+    """The live table, filming a simulated game."""
+    with nullcontext(data) if data else TemporaryDirectory(prefix="speedref-", ignore_cleanup_errors=True) as folder:
+        settings = load_settings(
+            settings_file,
+            game={"players": players, "cards_each": cards_each, "deck": deck},
+            practice={"level": level},
+            web={"host": host, "port": port},
+            log={"data": folder},
+        )
+        inbox = Inbox()
+        watcher = Watcher(settings.game.deck)
+        source = DemoCamera(lambda: watcher.rules, seed)
+        raise typer.Exit(run_table(settings, source, watcher, inbox))

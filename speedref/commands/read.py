@@ -1,0 +1,52 @@
+"""`speedref read`."""
+
+import logging
+import os
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from speedref.commands.flags import AsJson, Deck
+from speedref.jsonl import photo_line
+from speedref.judge import shipped_networks
+from speedref.overlay import annotated_photo
+from vision.files import FileError, load_photo, save_photo
+from vision.lettering import Lettering
+from vision.photo import read_photo
+
+log = logging.getLogger(__name__)
+
+
+def read(
+    images: Annotated[list[str], Argument(metavar="IMAGE...")],
+    as_json: AsJson = False,
+    deck: Deck = None,
+    annotate: Annotated[Path | None, Option(metavar="DIR", help="Draw what was seen on copies in this folder.")] = None,
+) -> None:
+    """Name every face-up card that no other card lies on."""
+    networks, failed = shipped_networks(), False
+    for name in images:
+        cards, problem = [], None
+        try:
+            photo = load_photo(Path(name))
+            cards = read_photo(photo, *networks, deck or Lettering.AUTO)
+            if annotate:
+                save_photo(_unused(annotate, Path(name).stem), annotated_photo(photo, cards))
+        except FileError as error:
+            log.error("%s", error)
+            failed, problem = True, str(error)
+        if as_json:
+            print(photo_line(name, cards, problem), flush=True)
+        elif cards or not problem:
+            named = [f"{seen.card} ({seen.confidence:.0%})" if seen.card else "an unreadable face" for seen in cards]
+            print(f"{name}: {', '.join(named) or 'no cards'}", flush=True)
+    raise typer.Exit(int(failed))
+
+
+def _unused(folder: Path, stem: str) -> Path:
+    """The folder may hold the originals, and two of them may share a name."""
+    names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.jpg" for number in count(1))
+    return next(name for name in names if not os.path.lexists(name))

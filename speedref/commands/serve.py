@@ -1,0 +1,48 @@
+"""`speedref serve`, `speedref play` and `speedref pair`."""
+
+import json
+from http.client import HTTPConnection, HTTPException
+
+import segno
+
+from speedref.commands.flags import Data, Host, Port, SettingsFile
+from speedref.settings import Settings, SettingsError, load_settings
+from speedref.web.network import own_address
+
+
+def serve(host: Host = None, port: Port = None, data: Data = None, settings_file: SettingsFile = None) -> None:
+    """The dashboard alone, with no camera."""
+    _serve(load_settings(settings_file, web={"host": host, "port": port}, log={"data": data}), "/history")
+
+
+def play(host: Host = None, port: Port = None, data: Data = None, settings_file: SettingsFile = None) -> None:
+    """Play the computer on screen."""
+    _serve(load_settings(settings_file, web={"host": host, "port": port}, log={"data": data}), "/play")
+
+
+def _serve(settings: Settings, page: str) -> None:
+    from speedref.web.server import serve_pages  # The table process has no use for the server's libraries.
+
+    serve_pages(settings, page)
+
+
+def pair(host: Host = None, port: Port = None, data: Data = None, settings_file: SettingsFile = None) -> None:
+    """Print a code that lets one more device in to the dashboard that is running on this machine."""
+    web = load_settings(settings_file, web={"host": host, "port": port}, log={"data": data}).web
+    server = HTTPConnection(own_address(web.host), web.port, timeout=10)
+    try:
+        server.request("POST", "/api/invitations")
+        invitation = json.load(server.getresponse())
+        code, minutes, addresses = invitation["code"], invitation["lasts_s"] // 60, invitation["addresses"]
+    except (OSError, HTTPException, ValueError, LookupError, TypeError):
+        raise SettingsError(f"no speedref answers on port {web.port}: start it first, or give its --port") from None
+    finally:
+        server.close()
+    if addresses:
+        segno.make(invitation["link"], micro=False).terminal(compact=True)
+        print(f"Scan this, or open {' or '.join(addresses)} and type the code.")
+    else:
+        print(
+            "This dashboard listens on this machine only. Start it with --host 0.0.0.0 to let other devices reach it."
+        )
+    print(f"The code is {code}. It pairs one device within {minutes} minutes.")

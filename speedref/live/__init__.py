@@ -1,0 +1,1 @@
+"""The table process: camera, referee, lights and pads."""

@@ -1,0 +1,92 @@
+"""Watches over the camera and the devices, and says when the table cannot see."""
+
+import logging
+import math
+from collections.abc import Callable
+
+from dashboard.messages import Message, PileMark, Sight
+from hardware.signals import Cue, Signal
+from speedref.live.table import LiveTable
+from vision.aiming import Aim
+from vision.cameras.feed import Feed, State
+from vision.frame import Frame
+from vision.geometry import Point, Quad
+
+log = logging.getLogger(__name__)
+
+REPORT_EVERY_S = 0.25
+BLIND_EVERY_S = 4.0
+BLIND_FOR_S = 120.0
+"""A table that has been dark for this long has been left for the night, and stops blinking."""
+DROPS_OVER_S, TOO_MANY_DROPS = 5.0, 0.05
+
+
+class Lookout:
+    def __init__(
+        self, table: LiveTable, feed: Feed, notes: Callable[[], list[str]], post: Callable[[Message], None]
+    ) -> None:
+        self._table, self._feed, self._notes, self._post = table, feed, notes, post
+        self._aim = Aim()
+        self._reported_at = self._blinked_at = self._seen_at = -math.inf
+        self._blind_since = math.inf
+        self._said: tuple[State, str | None] = State.OPENING, None
+        self._tally, self._dropping = (-math.inf, 0, 0), False
+        self._tops: dict[int, Quad] = {}
+
+    def see(self, frame: Frame) -> None:
+        tracker = self._table.watcher.tracker
+        self._tops = {pile.number: pile.top.track.quad for pile in tracker.piles if pile.top} if tracker else {}
+        self._aim.watch(frame, list(self._tops.values()), tracker.card_px if tracker else None)
+        self._seen_at = frame.t
+        self._table.hold(frame.t, blind=self._aim.blind)
+
+    def check(self, now: float) -> None:
+        """Call it when no frame is waiting."""
+        state = self._feed.state
+        if state is not State.WATCHING:
+            self._table.hold(self._seen_at if math.isfinite(self._seen_at) else now, blind=True)
+        self._blink(now, self._table.blind and state in (State.LOST, State.WATCHING))
+
+    def report(self, now: float) -> None:
+        if now - self._reported_at < REPORT_EVERY_S:
+            return
+        self._reported_at, feed = now, self._feed
+        self._say(feed.state, feed.problem)
+        advice = [advice.text for advice in self._aim.advice] if feed.state is State.WATCHING else []
+        notes = [feed.problem, *advice, self._drops(now), *self._table.watcher.notes(), *self._notes()]
+        self._post(
+            Sight(
+                camera=feed.name,
+                state=feed.state,
+                fps=round(feed.fps, 1),
+                frames=feed.frames,
+                dropped=feed.dropped,
+                piles=[self._mark(*pile) for pile in enumerate(self._table.watcher.places())],
+                advice=[note for note in notes if note],
+            )
+        )
+
+    def _blink(self, now: float, blind: bool) -> None:
+        self._blind_since = min(self._blind_since, now) if blind else math.inf
+        if 0 <= now - self._blind_since < BLIND_FOR_S and now - self._blinked_at >= BLIND_EVERY_S:
+            self._blinked_at = now
+            self._table.announcer.show(Cue(Signal.BLIND))
+
+    def _say(self, state: State, problem: str | None) -> None:
+        if (state, problem) != self._said and state is not State.OPENING:
+            self._said = state, problem
+            news = {State.WATCHING: f"watching {self._feed.name}", State.ENDED: f"{self._feed.name} has ended"}
+            log.info("%s", problem or news.get(state))
+
+    def _drops(self, now: float) -> str | None:
+        then, frames, dropped = self._tally
+        if now - then >= DROPS_OVER_S:
+            self._dropping = self._feed.dropped - dropped > TOO_MANY_DROPS * (self._feed.frames - frames) > 0
+            self._tally = now, self._feed.frames, self._feed.dropped
+        return "Frames are being dropped: close other programs, or lower camera.fps." if self._dropping else None
+
+    def _mark(self, number: int, place: Point) -> PileMark:
+        tracker = self._table.watcher.tracker
+        size, top = (tracker and tracker.size) or (1, 1), self._tops.get(number)
+        corners = None if top is None else (top / size).round(4).tolist()
+        return PileMark(pile=number, place=(place / size).round(4).tolist(), corners=corners)

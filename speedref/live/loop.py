@@ -1,0 +1,114 @@
+"""The frame loop. It waits in one place only, for a frame, a press, an order or the next change of a light."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+from typing import Protocol
+
+from dashboard.orders import PressPad, Refused
+from hardware.presses import Pad, Press
+from hardware.signals import Cue, Signal
+from speedref.link import Answer, OpenPairing, Request
+from speedref.live.lookout import REPORT_EVERY_S, Lookout
+from speedref.live.table import LiveTable, Outbox
+from vision.cameras.feed import Feed
+from vision.frame import Frame
+
+STILL_FRAME_S = 0.2
+"""How often the web process is sent a picture of a table on which nothing moves."""
+STIRRED_S = 0.5
+
+
+class Web(Outbox, Protocol):
+    def send(self, news: Answer | OpenPairing) -> None: ...
+    def show(self, frame: Frame) -> None: ...
+
+
+class Inbox:
+    """Any thread may use it, and so may a signal handler."""
+
+    def __init__(self) -> None:
+        self.stopping = False
+        self._items: SimpleQueue[Press | Request | None] = SimpleQueue()
+
+    def put(self, item: Press | Request | None = None) -> None:
+        """With nothing, it only wakes the loop."""
+        self._items.put(item)
+
+    def stop(self) -> None:
+        self.stopping = True
+        self.put()
+
+    def take(self, wait_s: float) -> list[Press | Request]:
+        items = []
+        with suppress(Empty):
+            items.append(self._items.get(timeout=max(wait_s, 0)))
+            while True:
+                items.append(self._items.get_nowait())
+        return [item for item in items if item]
+
+
+class Loop:
+    def __init__(
+        self,
+        table: LiveTable,
+        feed: Feed,
+        inbox: Inbox,
+        web: Web,
+        notes: Callable[[], list[str]],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._table, self._feed, self._inbox, self._web, self._clock = table, feed, inbox, web, clock
+        self._lookout = Lookout(table, feed, notes, web.post)
+        self._stirred_at = self._shown_at = -math.inf
+        self._idle = False
+
+    def turn(self) -> None:
+        lights = self._table.announcer.lights
+        for item in self._inbox.take(min(lights.next_change - self._clock(), REPORT_EVERY_S) if self._idle else 0):
+            if isinstance(item, Press):
+                self._press(item)
+            else:
+                self._web.send(Answer(item.number, self._obey(item.order)))
+        frame = self._feed.take()
+        self._idle = frame is None
+        if frame:
+            self._see(frame)
+        else:
+            self._lookout.check(self._now())
+        lights.tick(self._clock())
+        self._lookout.report(self._clock())
+
+    def _now(self) -> float:
+        return self._clock() - self._feed.behind_s
+
+    def _see(self, frame: Frame) -> None:
+        self._lookout.see(frame)
+        self._table.see(frame)
+        tracker = self._table.watcher.tracker
+        if not self._table.blind and (self._table.paused or tracker is None or not tracker.still):
+            self._stirred_at = frame.t
+        if frame.t - self._stirred_at < STIRRED_S or frame.t - self._shown_at >= STILL_FRAME_S:
+            self._shown_at = frame.t
+            self._web.show(frame)
+
+    def _press(self, press: Press) -> None:
+        if press.held:
+            self._web.send(OpenPairing())
+            self._table.announcer.show(Cue(Signal.PAIRING))
+        else:
+            self._table.press(replace(press, t=press.t - self._feed.behind_s))
+
+    def _obey(self, order: object) -> str | None:
+        """Returns the reason for refusing."""
+        try:
+            if isinstance(order, PressPad):
+                self._press(Press(Pad(order.pad), order.seat, self._clock() if order.t is None else order.t))
+            else:
+                self._table.obey(order, self._now())
+        except Refused as refusal:
+            return str(refusal)
+        return None

@@ -1,0 +1,162 @@
+"""The live table, without threads or devices: frames, presses and orders go in, and lights and messages come out."""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from dashboard import orders
+from dashboard.messages import CallMade, Message
+from dashboard.orders import Refused
+from dashboard.setup import Setup
+from hardware.lights import Lights
+from hardware.presses import Pad, Press
+from hardware.signals import Cue, Signal
+from matchlog.codec import Record
+from matchlog.records import Dropped, Header, Page
+from referee.calls import Call
+from referee.inputs import Input, Pause, Resume, Slap, Stuck
+from speedref.live.announcer import Announcer
+from speedref.live.corrections import Corrections
+from speedref.live.evening import Evening
+from speedref.live.scoreboard import line_of, scoreboard
+from speedref.live.watcher import Watcher
+from vision.frame import Frame
+from vision.lettering import Lettering
+
+CLAIM_AFTER_S = 2.0
+"""When the players are asked who won, a pad answers. Any sooner, it is the second slap of a close finish."""
+
+
+class Outbox(Protocol):
+    """None of these may block."""
+
+    def post(self, message: Message) -> None: ...
+    def keep(self, item: Page | Dropped, origin: float) -> None: ...
+
+
+class LiveTable:
+    """`clock` times the lights. Every other time is on the camera's clock."""
+
+    def __init__(
+        self, watcher: Watcher, setup: Setup, lights: Lights, outbox: Outbox, clock: Callable[[], float]
+    ) -> None:
+        self.watcher, self._outbox = watcher, outbox
+        self.announcer = Announcer(lights, clock, outbox.post)
+        self.evening = Evening(self._new_header, watcher.ids, outbox.keep)
+        self.paused = self.blind = False
+        self._corrections: Corrections | None = None
+        self._set_up(setup)
+        self._publish([])
+
+    def see(self, frame: Frame) -> None:
+        if self.paused or self.blind:
+            return
+        inputs = self.watcher.watch(frame, self.evening)
+        if self._corrections:
+            inputs = [self._corrections.over(item) for item in inputs]
+        self._tell(inputs, frame.t)
+        if self.evening.match:
+            self.announcer.settle_slaps(self.evening.match, frame.t)
+        for message in self.watcher.messages():
+            self._outbox.post(message)
+
+    def press(self, press: Press) -> None:
+        if self.paused:
+            return
+        kind = Slap if press.pad is Pad.SLAP else Stuck
+        for item in self.watcher.pressed(kind(id=next(self.watcher.ids), t=press.t, seat=press.seat), self.evening):
+            match = self.evening.match
+            asked_at = match.win.t + match.origin if match and match.win and match.win.seat is None else None
+            if isinstance(item, Slap) and item.seat and asked_at is not None and item.t - asked_at >= CLAIM_AFTER_S:
+                self.obey(orders.AwardDeal(seat=item.seat), item.t)
+            elif isinstance(item, Slap | Stuck) and not self.evening.dealt:
+                self.announcer.show(Cue(Signal.READY, item.seat))
+            else:
+                if isinstance(item, Stuck) and not self.evening.deal_is_over:
+                    self.announcer.show(Cue(Signal.STUCK, item.seat))
+                self._tell([item], item.t)
+        if self.blind:  # The counts are out of date, so no slap can be called false.
+            self.announcer.forget_slaps()
+
+    def hold(self, now: float, *, paused: bool | None = None, blind: bool | None = None) -> None:
+        """The players pause the game, or the camera stops seeing it."""
+        was_held = self.paused or self.blind
+        self.paused, self.blind = self.paused if paused is None else paused, self.blind if blind is None else blind
+        if (held := self.paused or self.blind) != was_held:
+            self.watcher.pause(held, now)
+            self.announcer.hush()
+            self._tell([(Pause if held else Resume)(id=next(self.watcher.ids), t=now)], now)
+
+    def obey(self, order: object, now: float) -> None:
+        """Raises `Refused`, having changed nothing."""
+        calls: list[Call] = []
+        match order:
+            case orders.Correct():
+                calls = self.evening.tell_match(self._corrector().correct(order, now), now)
+            case orders.AwardDeal():
+                calls = self.evening.tell_match(self._corrector().award(order, now), now)
+            case orders.Undo():
+                calls = self.evening.tell_match(self._corrector().undo(now), now)
+            case orders.Abandon():
+                if not self.evening.dealt:
+                    raise Refused("no deal is being played")
+                calls = self.evening.abandon(now)
+                self.announcer.hush()
+            case orders.Controls():
+                self._control(order, now)
+            case orders.NewMatch():
+                self.evening.start_match(now, same_piles=self._set_up(order.setup))
+            case orders.CarryOn():
+                self._carry_on(order.record, now)
+            case _:
+                self.watcher.obey(order)
+        self._publish(calls)
+
+    def _control(self, controls: orders.Controls, now: float) -> None:
+        if controls.muted is not None:
+            self.announcer.lights.muted = controls.muted
+        if controls.deck:
+            self.watcher.letter(Lettering(controls.deck))
+        self.hold(now, paused=controls.paused)
+
+    def _set_up(self, setup: Setup) -> bool:
+        unseated = not (setup.seats or setup.names or setup.handicap)
+        same_piles = self.watcher.set_up(setup.rules, infer_seats=unseated)
+        self._setup = setup
+        self.announcer.hush()
+        return same_piles
+
+    def _carry_on(self, record: Record, now: float) -> None:
+        header = record.header
+        setup = Setup.of(header.rules, dict(header.names), family=bool(header.settings.get("family")))
+        self.evening.carry_on(record, now, same_piles=self._set_up(setup))
+
+    def _new_header(self) -> Header:
+        names = {seat: name for seat, name in self._setup.names.items() if name}
+        settings: dict[str, str | float | bool] = {"deck": self.watcher.lettering.value, "family": self._setup.family}
+        return self.watcher.header(Header(rules=self.watcher.rules, names=names, settings=settings))
+
+    def _corrector(self) -> Corrections:
+        if self._corrections is None:
+            raise Refused("there is nothing to correct until a deal has begun")
+        return self._corrections
+
+    def _tell(self, inputs: Sequence[Input], now: float) -> None:
+        calls = self.evening.tell(inputs, now)
+        if inputs or calls:
+            self._publish(calls)
+
+    def _publish(self, calls: Sequence[Call]) -> None:
+        """The lights come first."""
+        match, lights = self.evening.match, self.announcer.lights
+        lights.seats, lights.soft = self.watcher.rules.seats, self._setup.family
+        if match is None or self._corrections is None or self._corrections.match is not match:
+            self._corrections = Corrections(match, self.watcher.ids) if match else None
+        if match:
+            calls = [call for call in calls if match.said.get(call.id) is call]  # Not the last word of the one before.
+            self.announcer.announce(calls, match)
+            for call in calls:
+                self._outbox.post(CallMade(match=match.header.id, **dict(line_of(call))))
+        header = match.header if match else self._new_header()
+        can_undo = self._corrections is not None and self._corrections.can_undo
+        controls = {"paused": self.paused, "muted": lights.muted, "can_undo": can_undo}
+        self._outbox.post(scoreboard(header, self.evening, self.watcher.lettering, **controls))

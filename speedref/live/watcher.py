@@ -1,0 +1,97 @@
+"""Turns frames into inputs at a table of people. The projected game extends it with the computer's side."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+from dashboard.messages import Message
+from dashboard.orders import MovePile, Refused
+from matchlog.records import Header
+from referee.inputs import Input, Slap, Stuck
+from referee.rules import Rules
+from speedref.judge import shipped_networks
+from speedref.live.evening import Evening
+from vision.frame import Frame
+from vision.geometry import Point, point
+from vision.lettering import Lettering
+from vision.tracking.tracker import Tracker
+
+
+def fresh_ids() -> Iterator[int]:
+    """A match that is carried on holds the ids of an earlier run. These stay small enough for JavaScript."""
+    return count(secrets.randbelow(2**26) << 26)
+
+
+class Watcher:
+    """Every time here is on the camera's clock."""
+
+    practice = False
+
+    def __init__(self, lettering: Lettering = Lettering.AUTO) -> None:
+        self.lettering, self.ids, self.networks = lettering, fresh_ids(), shipped_networks()
+        self.tracker: Tracker | None = None
+        self._rules = Rules()
+
+    @property
+    def rules(self) -> Rules:
+        """Those of the next match. The seats may have been worked out from the piles."""
+        return replace(self._rules, seats=self.tracker.seats) if self.tracker else self._rules
+
+    def set_up(self, rules: Rules, *, infer_seats: bool) -> bool:
+        """Called at the start and for each new match. Tells whether the cards on the table are still being followed."""
+        same_piles = self.tracker is not None and set(self.tracker.seats) == set(rules.seats)
+        self._rules = rules
+        if not same_piles:
+            self.tracker = Tracker(
+                *self.networks, rules, lettering=self.lettering, infer_seats=infer_seats, ids=self.ids
+            )
+        return same_piles
+
+    def header(self, header: Header) -> Header:
+        """Has its say in a match that is about to begin."""
+        return header
+
+    def watch(self, frame: Frame, evening: Evening) -> list[Input]:
+        """A match begins with its first `Landing`, and a deal ends with a `Cleared`."""
+        return self.tracker.step(frame, deal_is_won=evening.deal_is_over) if self.tracker else []
+
+    def pressed(self, press: Slap | Stuck, evening: Evening) -> list[Input]:
+        """What the referee should be told of a press."""
+        return [press] if press.seat in (None, *self.rules.seats) else []
+
+    def pause(self, paused: bool, now: float) -> None:
+        """No frames come during a pause, whether the players asked for it or the camera has gone."""
+
+    def letter(self, lettering: Lettering) -> None:
+        self.lettering = lettering
+        if self.tracker:
+            self.tracker.letter(lettering)
+
+    def obey(self, order: object) -> None:
+        """Takes the orders that the table itself does not know."""
+        if not isinstance(order, MovePile):
+            raise Refused("this table cannot do that: it is for the projected game, `speedref run --practice`")
+        if self.tracker is None or self.tracker.size is None or order.pile >= self.rules.piles:
+            raise Refused(f"pile {order.pile} is not in the picture")
+        self.tracker.hints |= dict(enumerate(self.places()))
+        self.tracker.move_pile(order.pile, point(*order.place) * self.tracker.size)
+
+    def places(self) -> list[Point]:
+        """Of the piles, in pixels: where they are, or were said to be, or would usually be."""
+        tracker = self.tracker
+        if tracker is None or tracker.size is None:
+            return []
+        if tracker.piles and tracker.card_px:
+            return [pile.place * tracker.card_px for pile in tracker.piles]
+        rows = (0.5,) if self.rules.piles == 2 else (0.33, 0.67)
+        usual = [point(x, y) * tracker.size for y in rows for x in (0.41, 0.59)]
+        return [tracker.hints.get(number, place) for number, place in enumerate(usual)]
+
+    def messages(self) -> list[Message]:
+        """Asked for after every frame: whatever is new for the pages."""
+        return []
+
+    def notes(self) -> list[str]:
+        """What is wrong just now, a sentence each."""
+        return []

@@ -1,0 +1,47 @@
+"""The listening socket, and the addresses at which it can be reached."""
+
+import errno
+import socket
+from ipaddress import ip_address
+
+import psutil
+
+from speedref.settings import SettingsError, WebSettings
+
+_EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+
+
+def own_address(host: str) -> str:
+    """Where this machine finds a server that listens on `host`."""
+    return _EVERYWHERE.get(host, host)
+
+
+def url(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+
+
+def listening(web: WebSettings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in web.host else socket.AF_INET
+    try:
+        return socket.create_server((web.host, web.port), family=family, dualstack_ipv6=web.host == "::")
+    except (OSError, ValueError, TypeError) as error:
+        number = getattr(error, "errno", None)
+        if number == errno.EADDRINUSE:
+            cause = f"port {web.port} is in use, perhaps by another speedref: stop that, or give another --port"
+        elif number == errno.EACCES:
+            cause = f"port {web.port} needs privileges: give a --port above 1023"
+        else:
+            cause = f"cannot listen on {web.host!r}: give --host an address of this machine, or 0.0.0.0 for all"
+        raise SettingsError(cause) from None
+
+
+def addresses(host: str, port: int) -> list[str]:
+    """For other devices. A number comes first, since not every phone can look up a `.local` name."""
+    if host not in _EVERYWHERE:
+        return [] if ip_address(host).is_loopback else [url(host, port)]
+    found = [a.address for card in psutil.net_if_addrs().values() for a in card if a.family == socket.AF_INET]
+    reachable = [
+        address for address in found if not (ip_address(address).is_loopback or address.startswith("169.254."))
+    ]
+    reachable.sort(key=lambda address: not address.startswith("192.168."))  # The home network, before VPNs and bridges.
+    return [url(name, port) for name in (*reachable, f"{socket.gethostname().partition('.')[0].lower()}.local")]

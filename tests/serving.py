@@ -1,0 +1,109 @@
+"""The dashboard in this process, and the real command in another."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+
+import httpx
+import uvicorn
+from fastapi.testclient import TestClient
+
+from dashboard.access.pairing import Pairing
+from dashboard.app import create_app
+from dashboard.site import Site
+from matchlog.keeper import Keeper
+from matchlog.log import MatchLog
+from speedref.settings import WebSettings
+from speedref.web.network import listening
+
+PATIENCE_S = 90
+
+
+def eventually(check, patience_s=PATIENCE_S):
+    """Polls until `check` gives something true, and returns that."""
+    deadline = time.monotonic() + patience_s
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never came about"
+        time.sleep(0.02)
+    return result
+
+
+@contextmanager
+def site_in(folder, **parts):
+    with MatchLog(folder) as log, Keeper(log) as keeper:
+        yield Site(log=log, keeper=keeper, **{"pairing": Pairing(folder)} | parts)
+
+
+def client_of(site, address="127.0.0.1"):
+    """Calls the app without a socket, as a client at that address."""
+    return TestClient(
+        create_app(site), base_url="http://localhost", client=(address, 50000), headers={"host": "localhost"}
+    )
+
+
+@contextmanager
+def served(app):
+    """Serves an app from a thread of this process, and yields its URL."""
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error", proxy_headers=False, timeout_graceful_shutdown=1))
+    with listening(WebSettings(port=0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        eventually(lambda: server.started)
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join(PATIENCE_S)
+
+
+class Running:
+    """`speedref COMMAND` on a free port, with its log in `folder`. Keywords are environment variables."""
+
+    def __init__(self, folder, *command, **variables):
+        self._output = folder / f"output-{time.monotonic_ns()}.txt"
+        arguments = [
+            sys.executable,
+            "-m",
+            "speedref",
+            *map(str, command),
+            "--port",
+            "0",
+            "--data",
+            str(folder / "data"),
+        ]
+        with self._output.open("w") as output:
+            self.process = subprocess.Popen(
+                arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=os.environ | variables
+            )
+
+    @property
+    def output(self):
+        return self._output.read_text()
+
+    def get(self, path):
+        """The JSON, or None while the server is away."""
+        try:
+            return self.http.get(path).raise_for_status().json()
+        except httpx.TransportError:
+            return None
+
+    def __enter__(self):
+        eventually(lambda: "dashboard is at" in self.output or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output
+        self.url = re.search(r"dashboard is at (http://[^/]+)", self.output)[1]
+        self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=PATIENCE_S)
+        eventually(lambda: self.get("/api/health"))
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+        self.process.terminate()
+        try:
+            self.process.wait(PATIENCE_S)
+        finally:
+            self.process.kill()
