@@ -1,0 +1,87 @@
+"""Checks the models, and watches the camera for a few seconds."""
+
+import math
+import threading
+from collections.abc import Iterator
+
+import numpy as np
+
+from speedref.doctor.checks import Check, Verdict
+from speedref.judge import shipped_networks
+from vision.aiming import LOOK_S, SURE_LOOKS, Aim
+from vision.cameras.camera import Camera, CameraError
+from vision.cameras.choose import choose_camera
+from vision.cameras.feed import Feed, State
+from vision.cameras.settings import CameraSettings
+from vision.finder import Finder
+from vision.frame import Frame
+from vision.geometry import Quad, length
+from vision.photo import read_photo
+from vision.reader import Reader
+
+SETTLE_S = 1.0
+"""For the camera's exposure and focus."""
+AIM_S = (SURE_LOOKS + 2) * LOOK_S
+"""Long enough for the aiming advice to be sure."""
+SLOWEST_FPS = 23.5
+"""Just under a film's 24. At fewer, a fast card is in too few frames to be followed."""
+
+
+def check_sight(settings: CameraSettings) -> Iterator[Check]:
+    networks = None
+    try:
+        loaded = shipped_networks()
+        read_photo(np.zeros((120, 160, 3), np.uint8), *loaded)
+    except Exception as error:  # ONNX Runtime's errors have no base of their own.
+        yield Check("models", Verdict.WRONG, f"cannot be run ({' '.join(str(error).split())}): install speedref again")
+    else:
+        networks = loaded
+        yield Check("models", Verdict.OK, "the finder and the reader run")
+    try:
+        yield from check_camera(choose_camera(settings), networks)
+    except CameraError as error:
+        yield Check("camera", Verdict.WRONG, str(error))
+
+
+def check_camera(camera: Camera, networks: tuple[Finder, Reader] | None) -> Iterator[Check]:
+    woken, aim = threading.Event(), Aim()
+    cards: list[Quad] | None = None
+    started, size, fps, done_at = None, "", 0.0, math.inf
+    with Feed(camera, woken.set) as feed:
+        for frame in _frames(feed, woken):
+            started = frame.t if started is None else started
+            size, fps = "{1}x{0}".format(*frame.image.shape), feed.fps or fps
+            if cards is not None:
+                aim.watch(frame, cards, float(np.median([length(card) for card in cards])) if cards else None)
+                done_at = min(done_at, frame.t + AIM_S)
+                if frame.t >= done_at:
+                    break
+            elif frame.t - started >= SETTLE_S:
+                cards = [seen.corners for seen in read_photo(frame.image, *networks)] if networks else []
+        problem = feed.problem
+    if problem or not size:
+        yield Check("camera", Verdict.WRONG, problem or f"{feed.name} gives no picture: check its connection")
+        return
+    gives = f"{feed.name} gives {size} at {fps:.1f} frames a second"
+    if fps < SLOWEST_FPS:
+        yield Check("camera", Verdict.WRONG, f"{gives}, too few for fast play: add light, or lower size under [camera]")
+    else:
+        yield Check("camera", Verdict.OK, gives)
+    if done_at == math.inf:
+        return
+    if aim.advice:
+        yield from (Check("aim", Verdict.WRONG, advice.text) for advice in aim.advice)
+    elif cards:
+        yield Check("aim", Verdict.OK, f"nothing is wrong with the face-up cards in view ({len(cards)})")
+    else:
+        yield Check("aim", Verdict.ABSENT, "no card is in view: to check the aim, turn up the middle cards first")
+
+
+def _frames(feed: Feed, woken: threading.Event) -> Iterator[Frame]:
+    """Until the camera is lost, which the feed declares by itself if no frame comes."""
+    while feed.state in (State.OPENING, State.WATCHING):
+        if frame := feed.take():
+            yield frame
+        else:
+            woken.wait(LOOK_S)
+            woken.clear()
