@@ -27,6 +27,8 @@ MOST_BLUR = 0.04
 """The width of the print's edges, in card lengths. The strokes of an index are narrower than this."""
 FAINTEST_INK = 0.3
 """How much darker than its paper a card's print must be, as a share."""
+WHITE_PAPER = 0.7
+"""What lies on a pile is a card, and not a hand, if it has this share of the picture's brightest light."""
 GLARING = (185, 0.95)
 """Too faint a print is under a hand, unless it is this bright: in grey levels, and as a share of the brightest."""
 MOST_FLICKER = 0.07
@@ -112,7 +114,8 @@ class Aim:
         prints = [found for quad in piles if (found := Print.of(frame.image, quad))]
         if not prints:
             return faults | {"dark": DIMMEST_PICTURE / brightest, "glare": 0.0, "blurred": 0.0}
-        if legible := [found for found in prints if found.clearer.ink >= FAINTEST_INK]:
+        cards = [found for found in prints if found.clearer.paper >= WHITE_PAPER * brightest]
+        if legible := [found for found in cards if found.clearer.ink >= FAINTEST_INK]:
             faults["dark"] = DIMMEST_PAPER / max(found.clearer.paper for found in legible)
             faults["blurred"] = min(found.blur for found in legible) / MOST_BLUR
         glaring = max(GLARING[0], GLARING[1] * brightest)

@@ -1,6 +1,7 @@
 """What every source of frames has in common."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 from vision.frame import Frame
@@ -24,3 +25,14 @@ class Camera(Protocol):
 
     def frames(self) -> Iterator[Frame]:
         """Opens the device, and closes it when the iterator is closed. Raises CameraError when it is lost."""
+
+
+@contextmanager
+def opened(camera: Camera) -> Iterator[Iterator[Frame]]:
+    """The camera's frames. The device is let go on leaving, not whenever the garbage is collected."""
+    frames = camera.frames()
+    try:
+        yield frames
+    finally:
+        if isinstance(frames, Generator):
+            frames.close()

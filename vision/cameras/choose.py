@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from vision.cameras.camera import Camera, CameraError
+from vision.cameras.camera import Camera, CameraError, opened
 from vision.cameras.pi import PiCamera, attached_modules, picamera2_class
 from vision.cameras.recording import Recording
 from vision.cameras.settings import CameraSettings
@@ -77,14 +77,14 @@ class Auto:
         for candidate in self._look():
             if candidate.built_in and self._picked and not self._picked.built_in:
                 continue  # When the table's camera is unplugged, the laptop's would show a face.
-            frames = candidate.camera.frames()
-            try:
-                first = next(frames)
-            except CameraError as problem:
-                problems.append(problem)
-                continue
-            self._picked = candidate
-            yield first
-            yield from frames
-            return
+            with opened(candidate.camera) as frames:
+                try:
+                    first = next(frames)
+                except CameraError as problem:
+                    problems.append(problem)
+                    continue
+                self._picked = candidate
+                yield first
+                yield from frames
+                return
         raise problems[0] if problems else CameraError(self.name, "is not connected", "plug one in")

@@ -9,12 +9,12 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from enum import StrEnum
 from types import TracebackType
 from typing import Self
 
-from vision.cameras.camera import Camera, CameraError
+from vision.cameras.camera import Camera, CameraError, opened
 from vision.frame import Frame
 
 log = logging.getLogger(__name__)
@@ -172,12 +172,8 @@ class Feed:
     def _pump(self, put: Callable[[Frame], bool]) -> str | None:
         """Hands over frames until they end or `put` wants no more, and returns what went wrong."""
         try:
-            frames = self._camera.frames()
-            try:
+            with opened(self._camera) as frames:
                 all(map(put, frames))
-            finally:
-                if isinstance(frames, Generator):
-                    frames.close()
         except CameraError as error:
             return str(error)
         except Exception as error:  # A driver can raise anything, and the deal must go on.

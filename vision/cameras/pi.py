@@ -1,10 +1,13 @@
 """A Raspberry Pi camera module, through picamera2."""
 
 import math
+import os
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import closing
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, suppress
 from typing import Any
+
+import cv2
 
 from vision.cameras.camera import CameraError
 from vision.cameras.pi_controls import Controls
@@ -16,6 +19,8 @@ READ_S = 2.0
 FAST_ENOUGH = 0.65
 """A mode with this share of the frame rate asked for is worth its wider view: Module 2 sees everything only at 41."""
 OLDEST_STAMP_S = 1.0
+_BGR = "RGB888"
+"""Named for its order in a little-endian word. In memory it is B, G, R."""
 _CHECK_CABLE = "switch off, check its ribbon cable at both ends, and try `rpicam-hello --list-cameras`"
 
 Mode = dict[str, Any]
@@ -68,10 +73,12 @@ def picture_size(mode: Mode, settings: CameraSettings) -> tuple[int, int]:
 class PiCamera:
     live = True
 
-    def __init__(self, settings: CameraSettings, picamera2: Any) -> None:
+    def __init__(
+        self, settings: CameraSettings, picamera2: Any, *, clock: Callable[[], float] = time.monotonic
+    ) -> None:
         """`picamera2` is the library's `Picamera2` class."""
         self.name = NAME
-        self._settings, self._picamera2 = settings, picamera2
+        self._settings, self._picamera2, self._clock = settings, picamera2, clock
 
     def frames(self) -> Iterator[Frame]:
         modules = attached_modules(self._picamera2)
@@ -79,11 +86,7 @@ class PiCamera:
             raise CameraError(NAME, "is not connected", _CHECK_CABLE)
         number = min(modules)
         self.name = f"{NAME} ({modules[number]})"
-        try:
-            camera = self._picamera2(number)
-        except RuntimeError:
-            raise CameraError(self.name, "cannot be opened", "stop any other program that is using it") from None
-        with closing(camera):
+        with closing(self._opened(number)) as camera:
             try:
                 yield from self._captured(camera, self._started(camera))
             except TimeoutError:
@@ -92,32 +95,46 @@ class PiCamera:
             except RuntimeError as error:
                 raise CameraError(self.name, f"failed ({error})", "try the default [camera] settings") from None
 
+    def _opened(self, number: int) -> Any:
+        """In two steps, because a constructor that fails leaves a pipe open, and retrying would use up our files."""
+        camera = self._picamera2.__new__(self._picamera2)
+        try:
+            self._picamera2.__init__(camera, number)
+        except RuntimeError:
+            with suppress(AttributeError):
+                camera.notifymeread.close()
+                os.close(camera.notifyme_w)
+            raise CameraError(self.name, "cannot be opened", "stop any other program that is using it") from None
+        return camera
+
     def _started(self, camera: Any) -> Controls:
         settings = self._settings
         size, fps, sensor = settings.size_px, settings.fps, {}
-        # Asking for the modes reconfigures the camera, so it comes first.
-        if modes := [mode for mode in camera.sensor_modes if "size" in mode]:
-            mode = chosen_mode(modes, settings)
+        # Only a raw sensor can be asked for its modes. Asking reconfigures it, so that comes first.
+        if "ColorFilterArrangement" in camera.camera_properties:
+            mode = chosen_mode([mode for mode in camera.sensor_modes if "size" in mode], settings)
             size, fps = picture_size(mode, settings), min(mode["fps"], settings.fps)
             sensor = {"output_size": mode["size"], "bit_depth": mode["bit_depth"]}
-        main = {"size": size, "format": "RGB888"}  # Which is B, G, R in memory.
-        camera.configure(camera.create_video_configuration(main=main, sensor=sensor))
+        camera.configure(camera.create_video_configuration(main={"size": size, "format": _BGR}, sensor=sensor))
         controls = Controls(settings, fps, camera.camera_controls)
         camera.set_controls(controls.at_start())
         camera.start()
         return controls
 
     def _captured(self, camera: Any, controls: Controls) -> Iterator[Frame]:
+        given = camera.camera_configuration()["main"]["format"]  # libcamera silently swaps one that it cannot give.
+        if given not in (_BGR, "NV12"):
+            raise CameraError(self.name, f"gives {given} pictures", "name it by its device, such as /dev/video0")
         while True:
             request = camera.capture_request(wait=READ_S)
             try:
                 image, metadata = request.make_array("main"), request.get_metadata()
             finally:
                 request.release()
-            arrived = time.monotonic()
+            arrived = self._clock()
             # The stamp marks the start of readout, when the exposure is over.
             t = metadata.get("SensorTimestamp", 0) / 1e9 - metadata.get("ExposureTime", 0) / 1e6
             t = t if 0 <= arrived - t < OLDEST_STAMP_S else arrived
             if changes := controls.after(metadata, t):
                 camera.set_controls(changes)
-            yield Frame(image, t)
+            yield Frame(image if given == _BGR else cv2.cvtColor(image, cv2.COLOR_YUV2BGR_NV12), t)

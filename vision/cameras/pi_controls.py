@@ -15,6 +15,8 @@ SHORT_S = 0.004
 SHORTEST_S = 0.0001
 GAINS = (1.5, 8.0)
 """Below the first the automatic gain has no room to fall. Above the second, noise costs more than blur."""
+NO_GAIN = 1.15
+"""Sensors stop at a gain a little above 1, however overexposed the picture is."""
 SETTLE_S = 1.0
 WORTH_CHANGING = 1.25
 OTHER_LAMP = 3.0
@@ -62,9 +64,10 @@ class Controls:
         wanted_s = min(max(SHORT_S, needed_s / GAINS[1]), needed_s / GAINS[0], self._frame_s)
         steady_s = self._settings.steadied(wanted_s)
         if steady_s > self._frame_s:
-            steady_s -= self._settings.steadied(0)
+            steady_s = self._settings.steadied(steady_s - 0.5 / self._settings.mains_hz)
         # In light too bright for one whole flicker, the lamp is not what lights the table.
-        wanted_s = max(steady_s if steady_s * 1.1 < needed_s else wanted_s, SHORTEST_S)
+        least_gain = NO_GAIN if self._exposure_s == steady_s else GAINS[0]
+        wanted_s = max(steady_s if needed_s > least_gain * steady_s else wanted_s, SHORTEST_S)
         if 1 / WORTH_CHANGING < wanted_s / self._exposure_s < WORTH_CHANGING:
             return {}
         self._exposure_s = wanted_s

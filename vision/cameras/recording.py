@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from vision.cameras.camera import CameraError
+from vision.cameras.camera import CameraError, opened
 from vision.files import FileError
 from vision.frame import Frame
 from vision.video import Video
@@ -15,7 +15,8 @@ class Recording:
     def __init__(self, path: Path) -> None:
         self.name = path.name
         self._path = path
-        next(self.frames())  # So that a bad file is refused before the table starts.
+        with opened(self) as frames:
+            next(frames)  # So that a bad file is refused before the table starts.
 
     def frames(self) -> Iterator[Frame]:
         try:

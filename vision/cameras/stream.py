@@ -48,7 +48,8 @@ class SenderClock:
 class Stream:
     live = True
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, timeouts_s: tuple[float, float] = TIMEOUTS_S) -> None:
+        self._timeouts_s = timeouts_s
         scheme, _, rest = url.partition("://")
         self._url = f"{scheme.lower()}://{rest}"
         self.name = url_name(self._url)
@@ -58,8 +59,9 @@ class Stream:
             )
 
     def frames(self) -> Iterator[Frame]:
+        options = _PROMPT | DECODER_LIMITS
         try:
-            with av.open(self._url, "r", options=_PROMPT | DECODER_LIMITS, timeout=TIMEOUTS_S, **LENIENT) as container:
+            with av.open(self._url, "r", options=options, timeout=self._timeouts_s, **LENIENT) as container:
                 yield from self._decoded(container)
         except av.FFmpegError as error:  # Its own text holds the URL.
             raise CameraError(self.name, *_explained(error)) from None
@@ -88,8 +90,6 @@ class Stream:
 def _explained(error: av.FFmpegError) -> tuple[str, str]:
     if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
         return "refuses the name or password", "write them as NAME:PASSWORD@ before the host"
-    if isinstance(error, av.InvalidDataError | av.HTTPNotFoundError):
-        return "has no video at that address", "give the URL of the stream itself, not of a page that shows it"
-    if isinstance(error, av.ExitError):
+    if isinstance(error, av.ExitError | ConnectionError | TimeoutError):
         return "does not answer", "check that it is on, and on this network"
-    return f"cannot be reached ({error.strerror})", "check that it is on, and on this network"
+    return f"gives no video ({error.strerror})", "check the URL: it must be of the stream, not of a page that shows it"

@@ -67,12 +67,12 @@ class Webcam:
         *,
         model: str = "",
         platform: str = sys.platform,
-        capture: Callable[[int | str, int], cv2.VideoCapture] = cv2.VideoCapture,
+        capture: Callable[..., cv2.VideoCapture] = cv2.VideoCapture,
+        clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._device = Path(f"/dev/video{device}") if isinstance(device, int) and platform == "linux" else device
-        where = f"camera {self._device}"
-        self.name = f"{model} ({self._device})" if model else where
-        self._settings, self._platform, self._capture = settings, platform, capture
+        self.name = f"{model} ({self._device})" if model else f"camera {self._device}"
+        self._settings, self._platform, self._capture, self._clock = settings, platform, capture, clock
         self._warned: set[str] = set()
 
     def frames(self) -> Iterator[Frame]:
@@ -84,7 +84,7 @@ class Webcam:
                 self._fix_exposure(capture, undo)
             stamp, started = -math.inf, False
             while capture.grab():  # After an unplug `isOpened` stays true, and this fails.
-                arrived = time.monotonic()
+                arrived = self._clock()
                 before, stamp = stamp, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
                 trusted = self._platform == "linux" and stamp > before and 0 <= arrived - stamp < OLDEST_STAMP_S
                 started = True
