@@ -7,7 +7,6 @@ from contextlib import suppress
 from functools import partial
 
 from gpiozero import Device, Factory, InputDevice, OutputDevice, PWMOutputDevice
-from gpiozero.exc import BadPinFactory
 from gpiozero.pins.mock import MockFactory, MockPWMPin
 
 from hardware.chip import open_chip, pi_model
@@ -126,6 +125,6 @@ def _named_factory(name: str) -> Factory:
         Device.pin_factory = MockFactory(pin_class=MockPWMPin)  # The plain mock pin cannot play a passive buzzer.
     try:
         Device.ensure_pin_factory()
-    except (BadPinFactory, ImportError, OSError) as error:
+    except Exception as error:
         raise HardwareError(f"GPIOZERO_PIN_FACTORY={name} cannot be loaded ({error}): unset it") from None
     return Device.pin_factory

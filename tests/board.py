@@ -14,16 +14,7 @@ import tty
 from contextlib import suppress
 
 from hardware.protocol import VERSION, WRAP_US, framed, mask
-
-DEADLINE_S = 30
-
-
-def eventually(happened, what="it"):
-    deadline = time.monotonic() + DEADLINE_S
-    while not (result := happened()):
-        assert time.monotonic() < deadline, f"{what} never happened"
-        time.sleep(0.005)
-    return result
+from tests.serving import eventually
 
 
 def raw_pty():
@@ -80,7 +71,7 @@ class PadBoard:
 
     def wait_for_host(self):
         """Until the host has been answered since the last plugging or reset, so that presses count."""
-        eventually(lambda: self._answers, "the handshake")
+        eventually(lambda: self._answers)
 
     def press(self, name, at=None):
         """A quick press and release. Returns its time on `time.monotonic()`."""

@@ -8,6 +8,10 @@ import sys
 from pathlib import Path
 
 import pytest
+import typer
+
+from speedref.cli import app
+from speedref.settings import load_settings
 
 DEPLOY = Path(__file__).parents[1] / "deploy"
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the installer is for Linux")
@@ -187,6 +191,19 @@ def test_the_doctor_borrows_the_camera_from_the_service_and_gives_it_back_even_i
     assert steps == ["systemctl stop speedref", "speedref doctor", "systemctl start --no-block speedref"]
     used.speedref("doctor", SERVICE="inactive")
     assert not used.ran("systemctl st")
+
+
+def test_speedref_understands_the_services_environment_and_flags(tmp_path, monkeypatch):
+    for line in (DEPLOY / "environment").read_text().splitlines():
+        monkeypatch.setenv(*line.split("="))
+    (tmp_path / "settings.toml").touch()
+    settings = load_settings(tmp_path / "settings.toml")
+    assert (settings.log.folder, settings.web.poweroff) == (Path("/var/lib/speedref"), True)
+    assert f"localhost:{settings.web.port}" in (DEPLOY / "kiosk.sh").read_text()
+    for name, practice in [("speedref.service", False), ("kiosk.conf", True)]:
+        command, *flags = re.search(r"ExecStart=\S+ (.*)", (DEPLOY / name).read_text())[1].split()
+        given = typer.main.get_command(app).commands[command].make_context(command, flags).params
+        assert (given["host"], given["data"], given["practice"]) == ("0.0.0.0", "/var/lib/speedref", practice)
 
 
 def needs(program):

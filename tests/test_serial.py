@@ -14,9 +14,10 @@ from hardware.protocol import WRAP_US, Edge, Greeting, Parser, Pong, framed, mas
 from hardware.rig import Rig
 from hardware.wiring import SerialSettings, Wiring
 from referee.cards import Seat
+from tests.serving import eventually
 
 if os.name == "posix":
-    from tests.board import PadBoard, eventually
+    from tests.board import PadBoard
 
 on_a_pty = pytest.mark.skipif(os.name != "posix", reason="needs a pty")
 

@@ -14,7 +14,8 @@ from hardware.presses import Pad
 from hardware.rig import Rig
 from hardware.wiring import SerialSettings, Wiring
 from referee.cards import Seat
-from tests.board import eventually, raw_pty
+from tests.board import raw_pty
+from tests.serving import eventually
 
 ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")
 SKETCH = Path(hardware.__file__).parent / "firmware/pads/pads.ino"
@@ -57,7 +58,7 @@ class Table:
         """A last press of the shared stall button shows that the board has told everything that came before."""
         self._presses.clear()
         self._uno.stdin.write(f"{changes} D11=0@300000 D11=1@301000\n".encode())
-        eventually(lambda: self._presses and self._presses[-1].seat is None, "the last press")
+        eventually(lambda: self._presses and self._presses[-1].seat is None)
         return self._presses[:-1]
 
 
@@ -69,7 +70,7 @@ def plugged_in(built, at_power_on="", **inputs):
         uno.stdin.write(f"{at_power_on}\n".encode())
         presses = []
         with Rig(Wiring(gpio="off"), SerialSettings(port=os.ttyname(host_end), **inputs), presses.append) as rig:
-            eventually(lambda: rig.board.connected, "the handshake")
+            eventually(lambda: rig.board.connected)
             yield Table(uno, rig, presses, host_end)
     os.close(board_end)
     os.close(host_end)
