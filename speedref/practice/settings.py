@@ -13,6 +13,8 @@ class Display(StrEnum):
 
 
 class PracticeSettings(BaseModel):
+    """The game against a projected computer hand."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
     level: Level = Level.MEDIUM
