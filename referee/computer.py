@@ -58,7 +58,7 @@ SKILL_PER_CARD = 0.45
 LEARNING_PER_CARD = 0.02
 """The part of that which stays with it at each play, so that the next deal starts near the player's pace."""
 SKILL_RANGE = (-2.0, 4.0)
-"""In levels above Easy: from about 8 s for a card, for a small child, to about 0.35 s."""
+"""In levels above Easy: from about 9 s for a card, for a small child, to about 0.35 s."""
 
 
 class Act(StrEnum):
