@@ -1,0 +1,77 @@
+// What the pages of the log share: how a match, a player and a figure are shown, and the forms that change them.
+import { api } from "./api.js";
+import { capital, clock, dialog, fill, h } from "./dom.js";
+
+export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+export const seatName = (seat) => (seat.computer ? "Computer" : (seat.name ?? capital(seat.seat)));
+export const versus = (match) => match.seats.map(seatName).join(" v ");
+export const formatName = ({ kind, target }) => (kind === "to-points" ? `First to ${counted(target, "point")}` : target === 1 ? "One deal" : `Best of ${target}`);
+export const pace = (figures) => figures.cards_a_minute?.toFixed(1) ?? "–";
+export const reaction = (figures) => (figures.reaction_s === null ? "–" : `${figures.reaction_s.toFixed(2)} s`);
+
+export function tags(match) {
+  return [
+    match.practice && h("span.badge.unsure", match.level ? `Practice · ${capital(match.level)}` : "Practice"),
+    match.kind === "recording" && h("span.badge", "Recording"),
+    !match.winner && h("span.badge.too-late", "Unfinished"),
+  ];
+}
+
+export const crown = () => h("span.crown", { role: "img", "aria-label": "winner" }, "★");
+
+export function avatar({ id, name }) {
+  const [{ segment }] = Intl.Segmenter ? new Intl.Segmenter().segment(name) : [{ segment: [...name][0] }];
+  return h("span.avatar", { "aria-hidden": "true", style: { "--hue": (id * 137.5 + 20) % 360 } }, segment.toUpperCase());
+}
+
+export function matchCard(match, dated = { timeStyle: "short" }) {
+  const side = (seat) =>
+    h(
+      ".side",
+      { "data-seat": seat.seat, class: seat.seat === match.winner ? "winner" : "" },
+      h("span.who", seatName(seat)),
+      seat.seat === match.winner && crown(),
+      h("span.score", String(seat.score)),
+    );
+  const about = [new Date(match.started).toLocaleString([], dated), counted(match.deals, "deal"), clock(match.seconds)];
+  return h(
+    "a.match.panel",
+    { href: `/match?id=${match.id}` },
+    match.title && h("h3", match.title),
+    match.seats.map(side),
+    h(".row.about", h("span.muted", about.join(" · ")), tags(match)),
+  );
+}
+
+/** Follows a list's `next`, which is a whole path. */
+export const follow = (next) => api(next.replace(/^\/api/, ""));
+
+export async function allPlayers() {
+  let page = await api("/players?limit=200");
+  const { players } = page;
+  while (page.next) players.push(...(page = await follow(page.next)).players);
+  return players;
+}
+
+export const field = (label, control) => h("label.field", label, control);
+
+/** A dialog that stays open, and says why, if `act(values)` fails. */
+export function ask({ title, fields, verb, grave = false, act }) {
+  const problem = h("p.notice", { role: "alert", hidden: true });
+  const go = h(grave ? "button.danger" : "button.primary", verb);
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    go.disabled = true;
+    try {
+      await act(Object.fromEntries(new FormData(form)));
+      box.close();
+    } catch (error) {
+      fill(problem, error.message).hidden = false;
+    }
+    go.disabled = false;
+  };
+  const cancel = h("button", { type: "button", onclick: () => box.close() }, "Cancel");
+  const form = h("form.stack", { onsubmit }, fields, problem, h(".row.end", cancel, go));
+  const box = dialog(title, form);
+  form.elements[0].focus();
+}

@@ -1,0 +1,99 @@
+import { api } from "../lib/api.js";
+import { dialog, empty, fill, h, query, toast } from "../lib/dom.js";
+import { allPlayers, counted, field, follow, matchCard } from "../lib/matches.js";
+
+/** The start of a day by this device's clock, for the API. */
+function midnight(day, later = 0) {
+  const start = new Date(`${day}T00:00`);
+  start.setDate(start.getDate() + later);
+  return start.toJSON();
+}
+
+function dayName(iso) {
+  const [day, today] = [new Date(iso), new Date()];
+  if (day.toDateString() === today.toDateString()) return "Today";
+  const year = day.getFullYear() === today.getFullYear() ? undefined : "numeric";
+  return day.toLocaleDateString([], { weekday: "long", day: "numeric", month: "long", year });
+}
+
+const given = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
+
+export async function render(main) {
+  const player = h("select", { name: "player" });
+  const day = (name) => h("input", { type: "date", name, max: "9998-12-31", value: query.get(name) });
+  const filters = h("form.filters", { role: "search", onchange: () => show().catch(complain) }, field("Player", player), field("From", day("from")), field("To", day("to")));
+  const list = h(".stack");
+  const more = h("button", { hidden: true, onclick: () => showMore().catch(complain) }, "Earlier matches");
+  const file = h("input", { type: "file", accept: ".json,application/json", hidden: true, onchange: importFile });
+  let [search, next, turn] = [null, null, 0];
+
+  const complain = (error) => toast(error.message);
+
+  async function offerPlayers(chosen) {
+    const players = await allPlayers();
+    fill(player, h("option", { value: "" }, "Everybody"), players.map(({ id, name }) => h("option", { value: id, selected: String(id) === chosen }, name)));
+  }
+
+  function add(page) {
+    for (const match of page.matches) {
+      const name = dayName(match.started);
+      if (list.lastChild?.firstChild.textContent !== name) list.append(h("section.day", h("h2", name), h(".matches")));
+      list.lastChild.lastChild.append(matchCard(match));
+    }
+    more.hidden = !(next = page.next);
+  }
+
+  async function show() {
+    const chosen = Object.fromEntries(new FormData(filters));
+    search = given({ player: chosen.player, since: chosen.from && midnight(chosen.from), before: chosen.to && midnight(chosen.to, 1) });
+    history.replaceState(null, "", `/history?${given(chosen)}`.replace(/\?$/, ""));
+    const mine = ++turn;
+    const page = await api(`/matches?limit=24&${search}`);
+    if (mine !== turn) return;
+    fill(list);
+    add(page);
+    filters.hidden = !page.matches.length && !String(search);
+    if (page.matches.length) return;
+    const clear = h("a.button", { href: "/history" }, "Show every match");
+    const start = [h("a.button.primary", { href: "/" }, "Go to the table"), h("a.button", { href: "/play" }, "Play on screen")];
+    fill(list, filters.hidden ? empty("No matches yet", "Turn the middle cards. Every match is kept here from its first flip.", start) : empty("No match fits", "Try another player, or other days.", clear));
+  }
+
+  async function showMore() {
+    const [mine, shown] = [++turn, list.querySelectorAll(".match").length];
+    const page = await follow(next);
+    if (mine !== turn) return;
+    add(page);
+    list.querySelectorAll(".match")[shown]?.focus({ preventScroll: true });
+  }
+
+  async function importFile() {
+    const [chosen] = file.files;
+    if (!chosen) return;
+    const outcome = h("p", { role: "status" }, `Reading ${chosen.name}…`);
+    dialog("Import", outcome);
+    try {
+      const { added, extended, known } = await api("/import", "POST", chosen);
+      await offerPlayers(player.value);
+      await show();
+      const others = [extended > 0 && ` ${extended} brought up to date.`, known > 0 && ` ${known} already here.`];
+      fill(outcome, `${counted(added, "match", "matches")} added.`, others);
+    } catch (error) {
+      fill(outcome, `${error.message}${error.status ? ". Nothing was imported." : ""}`).classList.add("notice");
+    }
+    file.value = "";
+  }
+
+  function offerExport() {
+    const link = (suffix, text) => [h("a.button", { href: `/api/export.${suffix}?${search}`, download: "" }, `Export ${suffix.toUpperCase()}`), h("p.muted", text)];
+    dialog(
+      String(search) ? "Export the matches found" : "Export every match",
+      h(".exports", link("json", "Every card and call, to import into another speedref. No replays."), link("csv", "Each player's figures in each deal, for a spreadsheet.")),
+    );
+  }
+
+  await offerPlayers(query.get("player"));
+  await show();
+  const actions = h(".row", h("button", { onclick: () => file.click() }, "Import"), h("button", { onclick: offerExport }, "Export"), file);
+  main.append(h(".stack", h(".row.spread", h("h1", "History"), actions), filters, list, h(".row.more", more)));
+}

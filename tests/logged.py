@@ -1,0 +1,85 @@
+"""Matches for the log's tests: short ones told card by card, and whole simulated ones."""
+
+import math
+from dataclasses import replace
+from itertools import count
+from random import Random
+
+from evaluation.noisy import Noise, sightings
+from matchlog.codec import Record
+from matchlog.records import Header, Moment, Page, Replay
+from matchlog.scoresheet import Scoresheet
+from referee.calls import Event
+from referee.cards import Card
+from referee.inputs import Cleared, Correction, Landing, Lift, Origin
+from referee.rules import BestOf, Rules
+from tests.helpers import NORTH, SOUTH
+from vision.synthetic.table import Table
+
+SHORT = Rules(cards_each=3, match=BestOf(3))
+
+
+class Sitting:
+    """A match of three cards each. With a `log`, each thing that happens is stored at once."""
+
+    def __init__(self, south="", north="", log=None, rules=SHORT, **header):
+        names = {seat: name for seat, name in ((SOUTH, south), (NORTH, north)) if name}
+        self.sheet, self.log = Scoresheet(Header(rules=rules, names=names, **header)), log
+        self.id, self.pages, self.landings, self._ids = self.sheet.header.id, [], {}, count(1)
+
+    @property
+    def record(self):
+        return Record(self.sheet.header, tuple(self.sheet.entries))
+
+    def tell(self, kind, after=0.0, **fields):
+        self.told = kind(id=next(self._ids), t=self.sheet.now + after, **fields)
+        self.said = self.sheet.tell([self.told], self.told.t)
+        self.pages.append(self.sheet.new_page())
+        if self.log:
+            self.log.store(self.pages[-1])
+        return self
+
+    def plays(self, card, seat, after=1.0, pile=0, **fields):
+        self.tell(Landing, after, card=Card.parse(card), seat=seat, pile=pile, **fields)
+        self.landings[card] = self.told
+        return self
+
+    def flips(self):
+        if self.sheet.entries:
+            self.tell(Cleared, 5.0)
+        return self.plays("8S", None, 0, origin=Origin.SPARE).plays("2D", None, 0, pile=1, origin=Origin.SPARE)
+
+    def takes_back(self, card):
+        return self.tell(Lift, 0.5, landing=self.landings[card].id)
+
+    def corrects(self, name, **changes):
+        landing = self.landings[name]
+        return self.tell(Correction, 0.5, of=landing.id, to=replace(landing, **changes) if changes else None)
+
+    def deals_to(self, *winners):
+        """Each winner plays three cards in three seconds."""
+        for seat in winners:
+            self.flips().plays("7H", seat).plays("6H", seat).plays("5H", seat)
+        return self
+
+    def replay(self, size=1000, moment=Moment.RACE):
+        """Of the last call."""
+        video = bytes([self.said[-1].id]) * size
+        focus = (0.1, 0.2, 0.3, 0.4)
+        return Replay(match=self.id, call=self.said[-1].id, moment=moment, times=(0.5, 0.6), focus=focus, video=video)
+
+
+def simulated(seed, header, manners=None, deals=1):
+    """Whole deals as one page, until somebody has won the match."""
+    sheet, ids = Scoresheet(header), count(1000, 1000)
+    for deal in range(deals):
+        table, began, base = Table(header.rules, seed=seed * 100 + deal, manners=manners), sheet.now, next(ids)
+        table.step(math.inf)
+        truth = [replace(true, t=true.t + began) for true in table.events if true.event is not Event.SLAP]
+        for item in sightings(truth, Noise(0, 0, 0, 0, 0), Random(seed)):
+            lifted = {"landing": item.landing + base} if isinstance(item, Lift) else {}
+            sheet.tell([replace(item, id=item.id + base, **lifted)], item.t + 0.1)
+        sheet.tell([Cleared(id=base, t=sheet.now + 3)], sheet.now + 3)
+        if sheet.referee.standing.winner:
+            break
+    return Page(header, tuple(sheet.entries))
