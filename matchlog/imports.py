@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from sqlalchemy import Connection, delete
+from sqlalchemy import Connection, delete, update
 
 from matchlog.codec import Record, reading
 from matchlog.editing import LONGEST_TITLE, title_match
@@ -17,7 +17,7 @@ from matchlog.log import MatchLog
 from matchlog.names import tidy
 from matchlog.records import LONGEST_NAME
 from matchlog.sheets import Sheet, add_entries, begin_match, begin_sheet, find_sheet, read_record
-from matchlog.tables import deleted
+from matchlog.tables import deleted, sheets
 from matchlog.tally import add_to_totals, tally_entries
 from matchlog.views import View
 
@@ -116,9 +116,11 @@ def add_match(connection: Connection, match: Match) -> str:
             if match.title:
                 title_match(connection, sheet.id, match.title)
         connection.execute(delete(deleted).filter_by(sheet_id=sheet.id))
-        added = add_entries(connection, sheet, record.entries)
-        tally_entries(connection, sheet, added)
-        grown |= bool(added)
+        if added := add_entries(connection, sheet, record.entries):
+            tally_entries(connection, sheet, added)
+            # The table must never carry on from inputs that came out of a file.
+            connection.execute(update(sheets).filter_by(number=sheet.number), {"imported": True})
+            grown = True
     return "added" if begun else "extended" if grown else "known"
 
 

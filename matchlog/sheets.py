@@ -37,7 +37,7 @@ def begin_match(connection: Connection, header: Header) -> int:
     made = connection.execute(insert(tables.matches), fields | {"rules": form.rules.text()})
     rows = [{"match": made.lastrowid, "seat": seat, "practice": form.kind.is_practice} for seat in form.rules.seats]
     connection.execute(insert(tables.seats), rows)
-    people = {seat: name for seat, name in form.names.items() if seat in form.rules.seats and seat != form.computer}
+    people = {seat: form.names[seat] for seat in form.rules.seats if seat in form.names and seat != form.computer}
     seat_players(connection, made.lastrowid, people)
     return made.lastrowid
 

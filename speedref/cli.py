@@ -6,7 +6,9 @@ import typer
 from typer import Option
 
 import speedref
+from speedref.commands.backup import backup
 from speedref.commands.bench import bench
+from speedref.commands.doctor import doctor
 from speedref.commands.judge import judge
 from speedref.commands.live import demo, run
 from speedref.commands.read import read
@@ -15,7 +17,7 @@ from speedref.commands.settings import settings
 from speedref.errors import guarded
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
-for command in (run, demo, play, serve, judge, read, pair, settings, bench):
+for command in (run, demo, play, serve, judge, read, pair, backup, doctor, settings, bench):
     app.command()(command)
 
 
