@@ -14,6 +14,7 @@ from speedref.live.demo import DemoCamera
 from speedref.live.loop import Inbox
 from speedref.live.process import run_table
 from speedref.live.watcher import Watcher
+from speedref.practice.start import demo_practice, projected_watcher
 from speedref.settings import load_settings
 from vision.cameras.choose import choose_camera
 
@@ -21,6 +22,13 @@ Practice = Annotated[bool, Option("--practice", help="One person plays a project
 Skill = Annotated[
     Level | None, Option(case_sensitive=False, help="The computer's, in practice.", show_default="medium")
 ]
+
+
+def _check_practice(practice: bool, level: Level | None, players: int | None) -> None:
+    if level and not practice:
+        raise typer.BadParameter("it is the computer's, so add --practice.", param_hint="--level")
+    if practice and players not in (None, 2):
+        raise typer.BadParameter("it is for one person and the computer, so seat no more.", param_hint="--practice")
 
 
 def run(
@@ -43,6 +51,7 @@ def run(
 ) -> None:
     """Referee a live table, with lights, pads, match log and dashboard."""
     seated = options.seats_from(players, seats) if seats else None
+    _check_practice(practice, level, len(seated) if seated else players)
     settings = load_settings(
         settings_file,
         game={"players": players, "seats": seated, "cards_each": cards_each, "deck": deck},
@@ -52,7 +61,8 @@ def run(
         log={"data": data},
     )
     source = choose_camera(settings.camera)
-    watcher = Watcher(settings.game.deck)
+    lettering = settings.game.deck
+    watcher = projected_watcher(settings.practice, settings.log.folder, lettering) if practice else Watcher(lettering)
     raise typer.Exit(run_table(settings, source, watcher, Inbox()))
 
 
@@ -69,6 +79,7 @@ def demo(
     settings_file: SettingsFile = None,
 ) -> None:
     """The live table, filming a simulated game."""
+    _check_practice(practice, level, players)
     with nullcontext(data) if data else TemporaryDirectory(prefix="speedref-", ignore_cleanup_errors=True) as folder:
         settings = load_settings(
             settings_file,
@@ -78,6 +89,9 @@ def demo(
             log={"data": folder},
         )
         inbox = Inbox()
-        watcher = Watcher(settings.game.deck)
-        source = DemoCamera(lambda: watcher.rules, seed)
+        if practice:
+            watcher, source = demo_practice(settings.practice, inbox.put, seed=seed)
+        else:
+            watcher = Watcher(settings.game.deck)
+            source = DemoCamera(lambda: watcher.rules, seed)
         raise typer.Exit(run_table(settings, source, watcher, inbox))

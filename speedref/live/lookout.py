@@ -52,7 +52,8 @@ class Lookout:
             return
         self._reported_at, feed = now, self._feed
         self._say(feed.state, feed.problem)
-        advice = [advice.text for advice in self._aim.advice] if feed.state is State.WATCHING else []
+        faults = self._aim.advice if feed.state is State.WATCHING else []
+        advice = [fault.text for fault in faults if not (self._table.watcher.practice and fault.code == "no-piles")]
         notes = [feed.problem, *advice, self._drops(now), *self._table.watcher.notes(), *self._notes()]
         self._post(
             Sight(

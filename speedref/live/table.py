@@ -56,8 +56,7 @@ class LiveTable:
         self._tell(inputs, frame.t)
         if self.evening.match:
             self.announcer.settle_slaps(self.evening.match, frame.t)
-        for message in self.watcher.messages():
-            self._outbox.post(message)
+        self._pass_on_messages()
 
     def press(self, press: Press) -> None:
         if self.paused:
@@ -145,6 +144,10 @@ class LiveTable:
         if inputs or calls:
             self._publish(calls)
 
+    def _pass_on_messages(self) -> None:
+        for message in self.watcher.messages():
+            self._outbox.post(message)
+
     def _publish(self, calls: Sequence[Call]) -> None:
         """The lights come first."""
         match, lights = self.evening.match, self.announcer.lights
@@ -160,3 +163,4 @@ class LiveTable:
         can_undo = self._corrections is not None and self._corrections.can_undo
         controls = {"paused": self.paused, "muted": lights.muted, "can_undo": can_undo}
         self._outbox.post(scoreboard(header, self.evening, self.watcher.lettering, **controls))
+        self._pass_on_messages()

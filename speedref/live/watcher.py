@@ -89,7 +89,7 @@ class Watcher:
         return [tracker.hints.get(number, place) for number, place in enumerate(usual)]
 
     def messages(self) -> list[Message]:
-        """Asked for after every frame: whatever is new for the pages."""
+        """Asked for after every frame and every change: whatever is new for the pages."""
         return []
 
     def notes(self) -> list[str]:

@@ -4,19 +4,21 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
+from typing import Protocol
 
 import cv2
 import numpy as np
 
+from referee.rules import Rules
 from vision.frame import Frame
 from vision.geometry import Floats, Image, Point, heading, mapped, norm, point, rectangle, rotation
 from vision.synthetic import optics
+from vision.synthetic.beam import Beam
 from vision.synthetic.canvas import Shadow, lay
 from vision.synthetic.cloths import cloth
 from vision.synthetic.decks import Deck, DrawnDeck
 from vision.synthetic.hands import drawn_hand, hand_quad
-from vision.synthetic.stage import Piece
-from vision.synthetic.table import Table
+from vision.synthetic.stage import Piece, Stage
 
 _CLOTH_MARGIN = 1.6
 """The cloth is this much larger than the picture, to leave room for a tilt or a knock."""
@@ -44,11 +46,23 @@ class Look:
     lamp_off_at: float = math.inf
 
 
+class Subject(Protocol):
+    """A table with people at it."""
+
+    rules: Rules
+    stage: Stage
+    over: bool
+
+    def step(self, t: float) -> None: ...
+
+
 class Film:
     """Iterating steps the table and yields its frames. A live clock can call `frame` instead."""
 
-    def __init__(self, table: Table, look: Look, *, seed: int, deck: Deck | None = None) -> None:
-        self.table, self.look = table, look
+    def __init__(
+        self, table: Subject, look: Look, *, seed: int, deck: Deck | None = None, beam: Beam | None = None
+    ) -> None:
+        self.table, self.look, self._beam = table, look, beam
         self._rng = rng = np.random.default_rng(seed)
         self._deck = deck or DrawnDeck(rng)
         self._hands = {}
@@ -79,6 +93,11 @@ class Film:
                 return
             yield frame
 
+    @property
+    def view(self) -> Floats:
+        """The homography from the table, in card lengths, to the picture."""
+        return self._view
+
     def frame(self, t: float) -> Frame:
         self.table.step(t)
         look, stage = self.look, self.table.stage
@@ -99,7 +118,8 @@ class Film:
         if look.glare:
             image = optics.glared(image, self._glare)
         gain = (0.45 if t >= look.lamp_off_at else 1) * (1 + look.flicker * math.sin(2 * math.pi * 100.3 * t))
-        image = optics.softened(optics.lit(image, self._light, gain), look.blur_px)
+        light = self._beam.added_to(self._light, self._view, t) if self._beam else self._light
+        image = optics.softened(optics.lit(image, light, gain), look.blur_px)
         return Frame(optics.noisy(self._rng, image, look.noise), t)
 
     def _bare_table(self) -> Image:

@@ -62,7 +62,7 @@ class Reports:
         elsewhere = [card for card, copies in Counter(earlier).items() if card and copies >= self._decks]
         card, confidence = self.namer.name(track.indices, track.suits, elsewhere)
         was_sure = told is not None and told.sure and told.card == card
-        sure = (
+        sure = bool(
             card is not None
             and confidence >= (STILL_SURE if was_sure else SURE_RANK)
             and track.evidence >= SURE_EVIDENCE

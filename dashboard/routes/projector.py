@@ -1,0 +1,38 @@
+"""The projected game: its scene, its calibration and its level."""
+
+from fastapi import APIRouter
+
+from dashboard.messages import Data, Scoreboard
+from dashboard.orders import NewMatch
+from dashboard.scene import ChooseLevel, Recalibrate, Scene, SetCorners
+from dashboard.site import SiteDep, TableDep
+
+router = APIRouter(prefix="/api/projector", tags=["projector"])
+
+
+class Projection(Data):
+    scene: Scene | None
+    """Null unless the table was started with `--practice`."""
+
+
+@router.get("")
+def projection(site: SiteDep) -> Projection:
+    return Projection(scene=site.hub.latest(Scene))
+
+
+@router.put("/calibration", status_code=204)
+def set_corners(corners: SetCorners, table: TableDep) -> None:
+    table.ask(corners)
+
+
+@router.delete("/calibration", status_code=204)
+def recalibrate(table: TableDep) -> None:
+    table.ask(Recalibrate())
+
+
+@router.put("/level", status_code=204)
+def choose_level(level: ChooseLevel, site: SiteDep, table: TableDep) -> None:
+    """Starts a new match, since a match has one level."""
+    table.ask(level)
+    if board := site.hub.latest(Scoreboard):
+        table.ask(NewMatch(board.setup))

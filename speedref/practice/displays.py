@@ -1,0 +1,116 @@
+"""What the game needs from whatever shows it, and a screen beside the piles, which is the simpler of the two."""
+
+import math
+from dataclasses import dataclass
+from typing import Protocol
+
+from dashboard.scene import Phase
+from speedref.practice.layout import Layout
+from speedref.practice.sightings import Piles
+from vision.finder import Finder
+from vision.frame import Frame
+from vision.geometry import Quad, apart, centre, length, norm
+from vision.projection.markers import Target
+from vision.reader import Reader
+from vision.tracking.pile import ON_PILE
+from vision.tracking.survey import NEIGHBOURS, card_at, surveyed
+
+SURVEY_S = 0.3
+BARE_S = 1.1
+"""Longer than a hand hides the cards that it is gathering up."""
+UNMOVED = 0.05
+"""In card lengths."""
+
+
+@dataclass(frozen=True)
+class Need:
+    """What has to happen before play can go on."""
+
+    phase: Phase
+    prompt: str
+    pile: int | None = None
+    """Where a real card is wanted."""
+
+
+class Shows(Protocol):
+    layout: Layout
+    piles: Piles | None
+    """A new object whenever they have been found afresh."""
+    need: Need | None
+    targets: tuple[Target, ...]
+    """The markers to show."""
+
+    def step(self, frame: Frame, *, mid_deal: bool) -> Frame | None:
+        """The frame as the tracker may see it, or None if it must not."""
+
+    def in_place(self, frame: Frame) -> bool:
+        """Whether the camera and the display are, in this very frame, where they were."""
+
+    def start_over(self) -> None: ...
+
+
+class StillCards:
+    """Looks now and then for face-up cards that lie still, whatever their size."""
+
+    def __init__(self, networks: tuple[Finder, Reader]) -> None:
+        self._networks = networks
+        self._before: list[Quad] = []
+        self._looked_at = -math.inf
+
+    def step(self, frame: Frame) -> list[Quad]:
+        """Empty between looks."""
+        if frame.t - self._looked_at < SURVEY_S:
+            return []
+        before, self._looked_at = self._before, frame.t
+        self._before = [face.quad for face in surveyed(frame.image, *self._networks, None).faces]
+        return [quad for quad in self._before if any(apart(quad, one) < UNMOVED * length(quad) for one in before)]
+
+
+class BarePlaces:
+    """Looks now and then at whether both pile places are free of face-up cards."""
+
+    def __init__(self, networks: tuple[Finder, Reader]) -> None:
+        self._networks = networks
+        self._looked_at = self._taken_at = -math.inf
+
+    def step(self, frame: Frame, piles: Piles) -> bool:
+        if frame.t - self._looked_at >= SURVEY_S:
+            unwatched, self._looked_at = frame.t - self._looked_at > BARE_S, frame.t
+            faces = surveyed(frame.image, *self._networks, piles.card_px).faces
+            if unwatched or any(card_at(faces, place, ON_PILE) for place in piles.places):
+                self._taken_at = frame.t
+        return self._looked_at - self._taken_at >= BARE_S
+
+
+class Screen:
+    """The person shows the camera each pile's place in turn, which also tells it their left from their right."""
+
+    targets: tuple[Target, ...] = ()
+
+    def __init__(self, networks: tuple[Finder, Reader]) -> None:
+        self.layout = Layout()
+        self._cards = StillCards(networks)
+        self.start_over()
+
+    def start_over(self) -> None:
+        self.piles: Piles | None = None
+        self.need: Need | None = Need(Phase.MEASURING, "Lay one card face up where your left pile will be", 0)
+        self._left: Quad | None = None
+
+    def in_place(self, frame: Frame) -> bool:
+        return True
+
+    def step(self, frame: Frame, *, mid_deal: bool) -> Frame | None:
+        if self.piles:
+            return frame
+        cards, left = self._cards.step(frame), self._left
+        if left is None and len(cards) == 1:
+            self._left, self.need = cards[0], Need(Phase.MEASURING, "Now lay one beside it, for your right pile", 1)
+        elif left is None and cards:
+            self.need = Need(Phase.MEASURING, "Leave only the card of your left pile face up", 0)
+        elif left is not None:
+            for right in cards:
+                if NEIGHBOURS[0] <= norm(centre(right) - centre(left)) / length(left) <= NEIGHBOURS[1]:
+                    self.piles = Piles((centre(left), centre(right)), (length(left) + length(right)) / 2)
+                    self.need = None
+        return None

@@ -1,0 +1,147 @@
+"""A projector aimed at the table: finds its picture, measures a real card in it, and notices when either has moved."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from dashboard.scene import Phase
+from speedref.practice.displays import Need, StillCards
+from speedref.practice.layout import BAND, CARD_RANGE, MASK_MARGIN, SIZE, TARGETS, WATCHED, Layout
+from speedref.practice.sightings import Piles
+from vision.finder import Finder
+from vision.frame import Frame
+from vision.geometry import Image, Quad, length, point
+from vision.projection import markers
+from vision.projection.calibration import Calibration, CalibrationFile, Overlay
+from vision.projection.markers import Target
+from vision.projection.mask import Mask
+from vision.reader import Reader
+
+UNLIT_S, LIT_S = 0.7, 1.5
+"""Calibration blinks its markers, to compare the table with and without them. Each is far longer than any lag."""
+LOOK_S = 0.15
+"""Between looks for the markers."""
+MOVED = MASK_MARGIN / 2
+"""A marker this far out of place means a move, well before any picture leaves the mask."""
+DOUBT_S = 1.0
+"""Markers that are out of place or out of sight for this long were not just behind a hand."""
+ADVICE_AFTER_S = 8.0
+MEASURING_MID_DEAL_S = 1.2
+"""In mid-deal nobody is asked for a card: one that is lying there will do, or else the last measurement."""
+
+_FINDING = Need(Phase.CALIBRATING, "Finding the projector's picture")
+_NOT_FOUND = Need(Phase.CALIBRATING, "The camera must see all of this picture. Aim it, or dim the room")
+_MEASURING = Need(Phase.MEASURING, "Lay any card face up just below the arrow", 0)
+_TOO_SMALL = Need(Phase.MEASURING, "This picture is too small for your cards: move the projector back", 0)
+_TOO_LARGE = Need(Phase.MEASURING, "This picture is too large for your cards: move the projector closer", 0)
+
+
+class Projector:
+    def __init__(self, networks: tuple[Finder, Reader], file: CalibrationFile) -> None:
+        self.layout = Layout()
+        self.piles: Piles | None = None
+        self.need: Need | None = _FINDING
+        self.targets: tuple[Target, ...] = ()
+        self.calibration = file.load()
+        self.overlay: Overlay | None = None
+        self._file, self._cards, self._mask = file, StillCards(networks), Mask(MASK_MARGIN)
+        self._unlit: Image | None = None
+        self._since: float | None = None
+        """When it began to calibrate, or to measure."""
+        self._looked_at, self._doubted_since = -math.inf, math.inf
+
+    def start_over(self) -> None:
+        self.calibration = None
+        self._lose()
+
+    def set_corners(self, corners: Quad) -> None:
+        """Raises ValueError, with the cause, for corners that no projection could have."""
+        self.calibration = Calibration(corners, by_hand=True)
+        self._file.save(self.calibration)
+        self._lose()
+
+    def step(self, frame: Frame, *, mid_deal: bool) -> Frame | None:
+        squares = [(*(one.place - one.size / 2), *(one.place + one.size / 2)) for one in self.targets]
+        self._mask.shown([BAND, *squares], frame.t)
+        if self.overlay and frame.image.shape[1::-1] != tuple(self.overlay.picture):
+            self._lose()
+        if self.overlay is None or self.calibration is None:
+            self._calibrate(frame)
+            return None
+        if frame.t - self._looked_at >= LOOK_S:
+            self.in_place(frame)
+        if frame.t >= self._doubted_since:
+            if frame.t - self._doubted_since >= DOUBT_S:
+                self._lose()
+            return None
+        if self.piles is None or (self.calibration.card is None and not mid_deal):
+            self._measure(frame, self.calibration, self.overlay, mid_deal=mid_deal)
+        return None if self.need else self._mask.over(frame, self.overlay)
+
+    def in_place(self, frame: Frame) -> bool:
+        """Corners that were set by hand are taken on trust, since the markers could not be seen."""
+        if self.overlay is None or self._unlit is None:
+            return self.overlay is not None
+        drifts = [markers.drift(frame.image, self._unlit, target, self.overlay) for target in WATCHED]
+        steady = max((drift for drift in drifts if drift is not None), default=math.inf) < MOVED
+        self._looked_at, self._doubted_since = frame.t, math.inf if steady else min(self._doubted_since, frame.t)
+        return steady
+
+    def _lose(self) -> None:
+        self.overlay = self.piles = self._unlit = self._since = None
+        self.need, self.targets, self._doubted_since = _FINDING, (), math.inf
+
+    def _calibrate(self, frame: Frame) -> None:
+        picture, known = point(*frame.image.shape[1::-1]), self.calibration
+        if known and known.by_hand:
+            self.overlay = Overlay(known, SIZE, picture)
+            return
+        self._since = frame.t if self._since is None else self._since
+        self.need = _FINDING if frame.t - self._since < ADVICE_AFTER_S else _NOT_FOUND
+        dark = (frame.t - self._since) % (UNLIT_S + LIT_S) < UNLIT_S
+        if dark or self._unlit is None or self._unlit.shape != frame.image.shape:
+            self.targets, self._unlit, self._looked_at = (), frame.image, frame.t
+            return
+        self.targets = TARGETS
+        if frame.t - self._looked_at < 2 * LOOK_S:
+            return
+        self._looked_at = frame.t
+        if (found := markers.calibrated(frame.image, self._unlit, TARGETS, SIZE)) is None:
+            return
+        overlay = Overlay(found, SIZE, picture)
+        watchable = any(markers.drift(frame.image, self._unlit, target, overlay) is not None for target in WATCHED)
+        places = overlay.pixels(np.array(self.layout.places))
+        if watchable and ((places > 0) & (places < picture)).all():
+            unmoved = known is not None and _furthest_apart(known, overlay) < MOVED
+            self.calibration = replace(found, card=known.card) if known and unmoved else found
+            self.overlay, self.targets, self._since = overlay, WATCHED, None
+
+    def _measure(self, frame: Frame, calibration: Calibration, overlay: Overlay, *, mid_deal: bool) -> None:
+        """No card is projected meanwhile, so it can do without the mask, which might cut a large card short."""
+        self._since = frame.t if self._since is None else self._since
+        card = calibration.card
+        if card is None or not CARD_RANGE[0] <= card <= CARD_RANGE[1]:
+            self.piles, card = None, None
+            if not mid_deal and self.need not in (_TOO_SMALL, _TOO_LARGE):
+                self.need = _MEASURING
+            if lying := self._cards.step(frame):
+                card = float(np.median([length(overlay.places(quad)) for quad in lying]))
+        if card is not None and CARD_RANGE[0] <= card <= CARD_RANGE[1]:
+            self.layout, self.calibration = Layout(card), replace(calibration, card=card)
+            self._file.save(self.calibration)
+        elif card is not None:
+            self.need = _TOO_SMALL if card > CARD_RANGE[1] else _TOO_LARGE
+            return
+        elif not mid_deal or frame.t - self._since < MEASURING_MID_DEAL_S:
+            return
+        left, right = self.layout.places
+        card_px = sum(overlay.pixels_long(place, self.layout.card) for place in (left, right)) / 2
+        self.piles, self.need = Piles((overlay.pixels(left), overlay.pixels(right)), card_px), None
+
+
+def _furthest_apart(known: Calibration, overlay: Overlay) -> float:
+    """In the projection's units."""
+    places = np.array([target.place for target in TARGETS])
+    pixels = Overlay(known, SIZE, overlay.picture).pixels(places)
+    return float(np.abs(overlay.places(pixels) - places).max())

@@ -1,0 +1,53 @@
+"""What the projection tells the person to do."""
+
+from dashboard.scene import Phase
+from referee.calls import Finding, Ruling
+from referee.cards import Seat
+from referee.deal import Deal
+from referee.projected import ProjectedDeal
+from referee.rules import HAND_SIZE, Finish, Rules
+from speedref.live.match import Match
+from speedref.practice.displays import Need
+from speedref.practice.scenery import named, to_take_back
+
+HINT_AFTER_S = 4.0
+
+CLEAR = "Clear your cards off both piles"
+PAUSED = "Paused"
+MOVED = "Check that your piles are in place, then press a pad or Space"
+_DEAD_END = f"Dead end: shuffle your hand into your stock, and draw {HAND_SIZE}"
+
+
+def between_deals(rules: Rules, *, bare: bool) -> Need:
+    ready = f"Deal yourself {rules.dealt_to(rules.seats[0])} cards, then press a pad or Space"
+    return Need(Phase.READY, ready) if bare else Need(Phase.CLEARING, CLEAR)
+
+
+def in_play(deal: ProjectedDeal, table: Deal, match: Match | None, now: float) -> Need:
+    if table.win:
+        champion = match is not None and match.referee.standing.winner is not None
+        return Need(Phase.WON, f"{_result(table.win, deal.person, champion=champion)} Gather your cards")
+    if deal.flip_at is not None:
+        return Need(Phase.COUNTDOWN, "Nobody can play" if table.piles[0].cards else "Get ready")
+    if deal.dead_end:
+        return Need(Phase.DEAD_END, _DEAD_END)
+    return Need(Phase.PLAYING, _advice(deal, table, now - match.origin) if match else "")
+
+
+def _result(win: Finding, person: Seat, *, champion: bool) -> str:
+    if win.seat is None:
+        return "Too close to call: say who won on the Live page."
+    return f"{'You win' if win.seat is person else 'The computer wins'} the {'match' if champion else 'deal'}!"
+
+
+def _advice(deal: ProjectedDeal, table: Deal, now: float) -> str:
+    for pile in table.piles:
+        if (top := to_take_back(pile)) and top.verdict:
+            fault = "Too late" if top.verdict.ruling is Ruling.TOO_LATE else "Foul"
+            return f"{fault}: take back your {named(top.landing.card)}"
+    if table.rules.finish is Finish.SLAP and table.counts[deal.person].best == 0:
+        return "Slap!"
+    if deal.person in table.stuck:
+        return "The computer has a card to play" if deal.has_a_play else ""
+    last = max((pile.cards[-1].landing.t for pile in table.piles if pile.cards), default=now)
+    return "Stuck? Press your stall button or Space" if now - last >= HINT_AFTER_S and not deal.landing else ""

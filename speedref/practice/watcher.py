@@ -1,0 +1,214 @@
+"""The projected game at the live table: from setting up, through deal after deal."""
+
+import math
+from dataclasses import replace
+from random import Random
+
+import numpy as np
+
+from dashboard.messages import Message
+from dashboard.orders import Refused
+from dashboard.scene import ChooseLevel, Phase, Recalibrate, SetCorners
+from matchlog.records import Header, Kind
+from referee.computer import Computer
+from referee.deal import Deal
+from referee.inputs import Cleared, Input, Landing, Pause, Resume, Slap, Stuck
+from referee.projected import ProjectedDeal
+from referee.rules import USUAL_SEATS, Rules
+from speedref.live.evening import Evening
+from speedref.live.watcher import Watcher
+from speedref.practice import prompts
+from speedref.practice.displays import BarePlaces, Need, Screen, Shows
+from speedref.practice.projector import Projector
+from speedref.practice.scenery import Showing, Side, scene_of, with_cards
+from speedref.practice.settings import Display, PracticeSettings
+from speedref.practice.sightings import RealCards
+from vision.frame import Frame
+from vision.lettering import Lettering
+from vision.projection.calibration import CalibrationFile
+
+NO_TIMED_STALL_S = 3600.0
+"""A person who is thinking is not stuck until they say so."""
+MOST_CARDS_EACH = 25
+RESULT_S = 3.0
+"""A deal stays open for this long after it has ended, however quickly the cards are gathered."""
+
+
+class ProjectedWatcher(Watcher):
+    """The person has the first of the two seats, wherever they sit, and every pad is theirs."""
+
+    practice = True
+
+    def __init__(self, settings: PracticeSettings, file: CalibrationFile, lettering: Lettering, rng: Random) -> None:
+        super().__init__(lettering)
+        self._settings, self._rng = settings, rng
+        on_table = settings.display is Display.PROJECTOR
+        self.display: Shows = Projector(self.networks, file) if on_table else Screen(self.networks)
+        self._computer, self._next_level = Computer(settings.level, rng), settings.level
+        self._places, self._bare = BarePlaces(self.networks), False
+        self._deal: ProjectedDeal | None = None
+        self._real: RealCards | None = None
+        self._unchecked: list[Input] = []
+        """Sightings that wait until the projection is seen not to have moved."""
+        self._interrupted = False
+        """The piles were lost in mid-deal, and the person has not yet said that they are ready again."""
+        self._over_at = math.inf
+        self.set_up(Rules(), infer_seats=False)
+        self._evening: Evening | None = None
+        self._now, self._paused = 0.0, False
+        self._showing = self._show()
+        self.scene = scene_of(self._showing)
+        self._posted = False
+
+    @property
+    def rules(self) -> Rules:
+        return self._rules
+
+    def set_up(self, rules: Rules, *, infer_seats: bool) -> bool:
+        seats = rules.seats if len(rules.seats) == 2 else USUAL_SEATS[:2]
+        each = min(rules.cards_each, MOST_CARDS_EACH)
+        fewer = {seat: min(cards, each) for seat, cards in rules.fewer_cards.items() if seat in seats}
+        self._rules = replace(rules, seats=seats, cards_each=each, fewer_cards=fewer, stall_after_s=NO_TIMED_STALL_S)
+        self._undealt = Deal(self._rules, [], 0.0)
+        if self._next_level is not self._computer.level:
+            self._computer = Computer(self._next_level, self._rng)
+        self._end_deal()
+        return False
+
+    def header(self, header: Header) -> Header:
+        person, computer = self._rules.seats
+        names = {seat: name for seat, name in header.names.items() if seat is person}
+        return replace(header, kind=Kind.PROJECTED, names=names, computer=computer, level=self._computer.level.value)
+
+    def watch(self, frame: Frame, evening: Evening) -> list[Input]:
+        self._now, self._evening = frame.t, evening
+        seen = self.display.step(frame, mid_deal=self._deal is not None)
+        inputs = self._play(frame, seen, self._deal, evening) if self._deal else []
+        if seen and self.display.piles and (self._deal is None or evening.deal_is_over):
+            self._bare = self._places.step(seen, self.display.piles)
+        self._over_at = min(self._over_at, frame.t) if evening.deal_is_over else math.inf
+        if self._bare and frame.t - self._over_at >= RESULT_S:
+            inputs.append(Cleared(id=next(self.ids), t=frame.t))
+            self._end_deal()
+        return inputs
+
+    def pressed(self, press: Slap | Stuck, evening: Evening) -> list[Input]:
+        if self.display.need:
+            return []
+        if self._deal is None and self._bare:
+            self._deal = ProjectedDeal(self._rules, self._rules.seats[1], self._computer, self._rng, self.ids, press.t)
+            self._bare = False
+        elif self._deal is None:
+            return []
+        elif self._interrupted and self._real:
+            self._interrupted, self._real.since = False, press.t
+            return [Resume(id=press.id, t=press.t)]
+        elif self._deal.dead_end and isinstance(press, Stuck):
+            self._deal.dead_end = False
+        return [replace(press, seat=self._rules.seats[0])]
+
+    def pause(self, paused: bool, now: float) -> None:
+        self._paused = paused
+        if self._deal:
+            self._deal.rest(now)
+
+    def obey(self, order: object) -> None:
+        match order:
+            case ChooseLevel():
+                self._next_level = order.level
+            case Recalibrate():
+                self.display.start_over()
+            case SetCorners() if isinstance(self.display, Projector):
+                try:
+                    self.display.set_corners(np.array(order.corners))
+                except ValueError as error:
+                    raise Refused(f"that cannot be the projector's picture: {error}") from None
+            case SetCorners():
+                raise Refused("a screen has no corners on the table: recalibrate to show where the piles are")
+            case _:
+                raise Refused("in the projected game the piles are found on the page /projector: recalibrate there")
+
+    def messages(self) -> list[Message]:
+        """The scene is set only now, when the referee has heard of the frame, so that no card flickers."""
+        showing = self._show()
+        if self._posted and showing == self._showing:
+            return []
+        self._showing, self.scene, self._posted = showing, scene_of(showing), True
+        return [self.scene]
+
+    def notes(self) -> list[str]:
+        need = self.display.need
+        return [f"Open /projector on the {self._settings.display}. {need.prompt}."] if need else []
+
+    def _end_deal(self) -> None:
+        self._deal = self._real = self.tracker = None
+        self._interrupted, self._unchecked = False, []
+
+    def _table(self, evening: Evening | None) -> Deal:
+        return evening.match.referee.deal if evening and evening.match and evening.dealt else self._undealt
+
+    def _play(self, frame: Frame, seen: Frame | None, deal: ProjectedDeal, evening: Evening) -> list[Input]:
+        piles, table = self.display.piles, self._table(evening)
+        if piles is None or (self._real and self._real.piles is not piles):
+            return self._interrupt(frame.t, evening)
+        if self._real is None:
+            self._real = RealCards(self.networks, piles, deal.person, lettering=self.lettering, ids=self.ids)
+            self.tracker = self._real.tracker
+        self._unchecked += self._real.step(seen, table) if seen else []
+        if (
+            seen is None
+            or self._interrupted
+            or evening.disowned
+            or (self._unchecked and not self.display.in_place(frame))
+        ):
+            deal.rest(frame.t)
+            return []
+        real, self._unchecked = self._unchecked, []
+        virtual = deal.step(frame.t, table, real, evening.match.origin if evening.match else 0.0)
+        self._real.since = min([self._real.since, *(item.t for item in virtual if isinstance(item, Landing))])
+        return [*real, *virtual]
+
+    def _interrupt(self, now: float, evening: Evening) -> list[Input]:
+        if not (evening.dealt or evening.deal_is_over):
+            self._end_deal()
+            return []
+        was_interrupted, self._interrupted = self._interrupted, not evening.deal_is_over
+        self._real = self.tracker = None
+        self._unchecked = []
+        return [Pause(id=next(self.ids), t=now)] if self._interrupted and not was_interrupted else []
+
+    def _show(self) -> Showing:
+        now, evening = self._now, self._evening
+        display, deal, table = self.display, self._deal, self._table(evening)
+        match = evening.match if evening else None
+        if self._paused:
+            need = Need(Phase.PAUSED, prompts.PAUSED)
+        elif display.need:
+            need = display.need
+        elif evening and evening.disowned:
+            need = Need(Phase.CLEARING, prompts.CLEAR)
+        elif deal is None:
+            need = prompts.between_deals(self._rules, bare=self._bare)
+        elif self._interrupted:
+            need = Need(Phase.PAUSED, prompts.MOVED)
+        else:
+            need = prompts.in_play(deal, table, match, now)
+        score = match.referee.standing.score if match else {}
+        if match and deal and evening and not evening.dealt and match.referee.standing.winner:
+            score = {}
+        names, counts = ("You", self._computer.level.value.title()), table.counts
+        person, computer = (
+            Side(name, score.get(seat, 0), counts[seat].best)
+            for name, seat in zip(names, self._rules.seats, strict=True)
+        )
+        showing = Showing(
+            phase=need.phase,
+            prompt=need.prompt,
+            wanted=need.pile,
+            layout=display.layout,
+            on_table=self._settings.display is Display.PROJECTOR,
+            light=self._settings.light,
+            targets=display.targets,
+            sides=(person, computer),
+        )
+        return with_cards(showing, deal, table, now) if deal and need.phase is not Phase.CLEARING else showing

@@ -1,0 +1,106 @@
+"""Projected ArUco markers: what to show, and what the camera makes of them.
+
+A projector can only add light, so a patterned cloth shows through its markers. Dividing by a picture of the unlit table
+takes the pattern out again.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+
+from vision.geometry import Floats, Image, Point, Quad, mapped, norm, point, rectangle
+from vision.projection.calibration import Calibration, Overlay
+
+CELLS = 8
+"""Across a marker: four of code, and on each side one black and one white."""
+LEAST_MARKERS = 5
+WORST_FIT = 0.06
+"""In marker widths: how far the average corner may lie from a flat table's. A lens bends lines a little."""
+_PATCH_PX, _PATCH_WIDTHS = 96, 1.6
+_DARKEST = 6
+"""In grey levels, added to the unlit table so that its noise is not magnified."""
+
+
+@dataclass(frozen=True, eq=False)
+class Target:
+    """A marker in the projection."""
+
+    number: int
+    place: Point
+    size: float
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        return _cells(self.number)
+
+    @property
+    def corners(self) -> Quad:
+        """Of its black square, which is what the detector gives."""
+        side = self.size * (CELLS - 2) / CELLS
+        return rectangle(self.place, side, side)
+
+
+def calibrated(image: Image, unlit: Image, targets: Sequence[Target], size: Point) -> Calibration | None:
+    """None unless enough of the targets are found, and they agree. `size` is the projection's."""
+    for view in _views(image, unlit):
+        found = _found(view)
+        seen = [target for target in targets if target.number in found]
+        if len(seen) < LEAST_MARKERS:
+            continue
+        places = np.concatenate([target.corners for target in seen])
+        pixels = np.concatenate([found[target.number] for target in seen])
+        to_camera, _ = cv2.findHomography(places, pixels)
+        if to_camera is None:
+            continue
+        misses = np.linalg.norm(mapped(pixels, np.linalg.pinv(to_camera)) - places, axis=1)
+        if misses.mean() <= WORST_FIT * seen[0].size:
+            try:
+                return Calibration(mapped(rectangle(size / 2, *size), to_camera) / image.shape[1::-1])
+            except ValueError:
+                continue
+    return None
+
+
+def drift(image: Image, unlit: Image, target: Target, overlay: Overlay) -> float | None:
+    """How far the target is from where it should be, in the projection's units. None if it is nowhere near."""
+    scale = target.size * _PATCH_WIDTHS / _PATCH_PX
+    left, top = target.place - scale * _PATCH_PX / 2
+    to_camera: Floats = overlay.to_camera @ np.array([[scale, 0, left], [0, scale, top], [0, 0, 1]])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    patches = [cv2.warpPerspective(one, to_camera, (_PATCH_PX, _PATCH_PX), flags=flags) for one in (image, unlit)]
+    for view in _views(*patches):
+        if (corners := _found(view).get(target.number)) is not None:
+            return norm((corners * scale + point(left, top) - target.corners).mean(axis=0))
+    return None
+
+
+def _views(image: Image, unlit: Image) -> Iterator[Image]:
+    """The plain picture comes second, for a projector so slow that the unlit one has the markers in it."""
+    grey, under = (cv2.cvtColor(one, cv2.COLOR_BGR2GRAY) for one in (image, unlit))
+    yield cv2.divide(grey, cv2.convertScaleAbs(under, beta=_DARKEST), scale=90)
+    yield grey
+
+
+def _found(grey: Image) -> dict[int, Quad]:
+    corners, numbers, _ = _detector().detectMarkers(grey)
+    found = [] if numbers is None else numbers.ravel().tolist()
+    return {int(number): quad.reshape(4, 2).astype(float) for number, quad in zip(found, corners, strict=True)}
+
+
+@cache
+def _detector() -> cv2.aruco.ArucoDetector:
+    settings = cv2.aruco.DetectorParameters()
+    settings.cornerRefinementMethod = cv2.aruco.CORNER_REFINE_SUBPIX
+    # The white border is one cell wide, and the detector would take its outer edge for the same marker's.
+    settings.minMarkerDistanceRate = 0.05
+    settings.adaptiveThreshConstant = 4
+    return cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50), settings)
+
+
+@cache
+def _cells(number: int) -> tuple[str, ...]:
+    code = cv2.aruco.generateImageMarker(_detector().getDictionary(), number, CELLS - 2)
+    return tuple("".join("1" if cell else "0" for cell in row) for row in np.pad(code, 1, constant_values=1))
