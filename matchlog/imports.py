@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -22,10 +23,13 @@ from matchlog.tally import add_to_totals, tally_entries
 from matchlog.views import View
 
 MOST_MATCHES = 5000
-"""The log takes no calls while an import is written, which at this size is some seconds."""
+"""The log takes no calls while an import is written, so that must not go on for minutes."""
 MOST_OBJECTS = 1_500_000
 """Brackets and commas cost far more memory than file. A real export of 50 MB has under a million brackets."""
 MOST_VALUES = 6_000_000
+
+_ONE_AT_A_TIME = threading.Lock()
+"""The largest file takes about 400 MB of memory."""
 
 
 class Imported(View):
@@ -42,12 +46,13 @@ class Match:
 
 
 def import_matches(log: MatchLog, data: bytes) -> Imported:
-    matches = parsed(data)
-    with log.writing() as connection:
-        return Imported(**Counter(add_match(connection, match) for match in matches))
+    with _ONE_AT_A_TIME:
+        matches = _parsed(data)
+        with log.writing() as connection:
+            return Imported(**Counter(add_match(connection, match) for match in matches))
 
 
-def parsed(data: bytes) -> list[Match]:
+def _parsed(data: bytes) -> list[Match]:
     if data.count(b"{") + data.count(b"[") > MOST_OBJECTS or data.count(b",") > MOST_VALUES:
         raise Refused("that file holds too much for one import: export fewer days at a time")
     with reading("that file"):

@@ -80,11 +80,11 @@ def _figure_deals(connection: Connection, sheet: Sheet, numbers: Iterable[int]) 
         if calls := standing(read_calls(connection, sheet, number)):
             wins = (CallForm.model_validate(call).text() for call in calls if call.finding.event is Event.WIN)
             connection.execute(insert(deals), key | {"win": next(wins, None)})
-            rows = [key | {"seat": seat} | as_sums(own) for seat, own in deal_figures(at_table, calls).items()]
+            rows = [key | {"seat": seat} | _as_sums(own) for seat, own in deal_figures(at_table, calls).items()]
             connection.execute(insert(figures), rows)
 
 
-def as_sums(own: Figures) -> dict[str, int]:
+def _as_sums(own: Figures) -> dict[str, int]:
     return {name: getattr(own, name) for name in ("cards", "longest_run", "races_won", "races_lost", "fouls")} | {
         "deals": 1,
         "deals_won": int(own.won),
