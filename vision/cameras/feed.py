@@ -78,18 +78,14 @@ class Feed:
     def behind_s(self) -> float:
         """How far a source that is not live has slipped. `time.monotonic()` less this is now, on the frames' clock."""
         with self._changed:
-            if self.state is State.WATCHING and not self._camera.live:
-                next_t = self._waiting[0].t if self._waiting else self._latest
-                self._slip_s = max(self._slip_s, time.monotonic() - next_t - BACKLOG_S)
+            self._slip()
             return self._slip_s
 
     def take(self) -> Frame | None:
         """The oldest frame that is waiting."""
         with self._changed:
-            if not self._waiting:
-                return None
-            self._slip_s = self.behind_s
-            return self._waiting.popleft()
+            self._slip()
+            return self._waiting.popleft() if self._waiting else None
 
     def __enter__(self) -> Self:
         self._keeper.start()
@@ -145,7 +141,7 @@ class Feed:
             nonlocal start
             with self._changed:
                 start = time.monotonic() - frame.t if start is None else start
-                self._slip_s = self.behind_s
+                self._slip()
                 self._latest = max(start + frame.t, self._latest + _LEAST_STEP_S)
                 while not self._closing and (early_s := self._latest + self.behind_s - time.monotonic()) > 0:
                     self._changed.wait(max(early_s, 0.001))
@@ -157,6 +153,12 @@ class Feed:
         while self._waiting and not self._closing:
             self._rest(0.01)
         self._become(State.ENDED, problem)
+
+    def _slip(self) -> None:
+        """Holds the frames' clock back, so that it never runs more than the backlog past the next frame to be taken."""
+        if self.state is State.WATCHING and not self._camera.live:
+            next_t = self._waiting[0].t if self._waiting else self._latest
+            self._slip_s = max(self._slip_s, time.monotonic() - next_t - BACKLOG_S)
 
     def _read(self) -> None:
         problem = self._pump(self._put_live) or str(CameraError(self.name, "has stopped", "check its connection"))

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -24,6 +25,9 @@ _BACKENDS = {"linux": cv2.CAP_V4L2, "darwin": cv2.CAP_AVFOUNDATION, "win32": cv2
 _MJPG = cv2.VideoWriter.fourcc(*"MJPG")
 _V4L2_MANUAL, _V4L2_EXPOSURE_UNIT_S = 1, 1e-4
 _DSHOW_AUTOMATIC = 1
+_OPENCV_LOG: Any = getattr(cv2.utils, "logging", cv2)
+"""Pi OS Bookworm needs OpenCV 4.11, which keeps `setLogLevel` at its top."""
+_SILENT = 0
 _PERMISSIONS = {
     "darwin": "allow your terminal under System Settings > Privacy & Security > Camera",
     "win32": "allow desktop apps under Settings > Privacy & security > Camera",
@@ -105,7 +109,7 @@ class Webcam:
                 raise CameraError(self.name, "is not plugged in", "plug it in, or choose another camera")
             if not os.access(device, os.R_OK | os.W_OK):
                 raise CameraError(self.name, "may not be used", "join the `video` group, and log in again")
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # Or every retry prints a warning.
+        _OPENCV_LOG.setLogLevel(_SILENT)  # Or every retry prints a warning.
         backend = _BACKENDS.get(self._platform, cv2.CAP_ANY)
         capture = self._capture(device if isinstance(device, int) else str(device), backend)
         if not capture.isOpened():

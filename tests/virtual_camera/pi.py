@@ -1,4 +1,4 @@
-"""Started by run.sh, inside its Debian root. The shims stand in for a Pi's kernel and its sensor's raw modes."""
+"""Started by pi.sh, inside its Debian root. The shims stand in for a Pi's kernel and its sensor's raw modes."""
 
 import gc
 import mmap

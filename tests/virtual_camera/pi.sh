@@ -1,6 +1,6 @@
 #!/bin/sh
 # Runs the Pi camera code on the real picamera2 and libcamera, with libcamera's virtual camera in place of a sensor.
-# Usage, as root on x86 Debian: tests/virtual_camera/run.sh ROOT. The first run builds Debian 13 in the folder ROOT.
+# Usage, as root on x86 Debian: tests/virtual_camera/pi.sh ROOT. The first run builds Debian 13 in the folder ROOT.
 set -eu
 root=${1:?name a folder for the Debian root}
 checkout=$(dirname "$0")/../..
@@ -17,5 +17,5 @@ if [ ! -d "$root/opt/site/pydantic" ]; then
 fi
 
 mkdir -p "$root/opt/speedref"
-cp -r "$checkout/vision" "$checkout/tests/virtual_camera/check.py" "$root/opt/speedref"
-chroot "$root" env PYTHONPATH=/opt/site LIBCAMERA_LOG_LEVELS=FATAL python3 /opt/speedref/check.py
+cp -r "$checkout/vision" "$checkout/tests/virtual_camera/pi.py" "$root/opt/speedref"
+chroot "$root" env PYTHONPATH=/opt/site LIBCAMERA_LOG_LEVELS=FATAL python3 /opt/speedref/pi.py
