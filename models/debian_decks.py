@@ -80,7 +80,7 @@ def debian_artwork(name: str, cache: Path) -> Artwork:
     if not rendered.exists():
         source = SHEETS / f"{name}.svgz"
         if not source.exists() or not shutil.which("rsvg-convert"):
-            raise MissingArt(f"cannot draw {source}: run `make art` to install Debian's card decks")
+            raise MissingArt(f"cannot draw {source}: run `make packages` to install Debian's card decks")
         size = ["-w", str(13 * WIDTH), "-h", str(5 * HEIGHT)]
         drawn = subprocess.run(["rsvg-convert", *size, "-b", "white", source], capture_output=True, check=True)
         rendered.parent.mkdir(parents=True, exist_ok=True)

@@ -5,7 +5,7 @@ import os
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import platformdirs
 import pydantic_settings
@@ -81,6 +81,9 @@ class Settings(pydantic_settings.BaseSettings):
     practice: PracticeSettings = PracticeSettings()
     web: WebSettings = WebSettings()
     log: LogSettings = LogSettings()
+
+    def changed(self, table: str, **keys: object) -> Self:
+        return self.model_copy(update={table: getattr(self, table).model_copy(update=keys)})
 
     @classmethod
     def settings_customise_sources(cls, *_: Any, **sources: Any) -> Any:

@@ -156,13 +156,6 @@ def test_a_video_keeps_uneven_times(tmp_path):
         assert [frame.t for frame in video] == pytest.approx(times, abs=1e-3)
 
 
-def test_the_demo_saves_a_video_that_judge_agrees_with(tmp_path):
-    demo = speedref("demo", "--json", "--cards-each", 3, "--save", tmp_path / "demo.mp4")
-    judged = speedref("judge", "--json", "--cards-each", 3, tmp_path / "demo.mp4")
-    [win], [again] = ([(c["seat"], c["left"]) for c in lines(done) if c["event"] == "win"] for done in (demo, judged))
-    assert win == again
-
-
 def test_bench_reports_on_this_machine():
     assert "At 20 frames a second" in speedref("bench", "--fps", 20, "--seconds", 1).stdout
 

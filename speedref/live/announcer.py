@@ -6,8 +6,8 @@ from dashboard.messages import Flash, Message, Signalled
 from hardware.lights import Lights
 from hardware.signals import BUZZER, Cue, Signal, pulses
 from referee.calls import Call, Event, Finding, Reason, Ruling
+from referee.races import rival_of
 from referee.referee import TIMELY_BUZZ_S
-from speedref.live.corrections import rival_of
 from speedref.live.match import Match
 
 SLAP_WAIT_S = 0.7
@@ -87,7 +87,6 @@ class Announcer:
         if call.buzz or (is_news and not ruling.rejects):
             self.show(Cue(_RULINGS[ruling], seat))
         if call.buzz and ruling is Ruling.TOO_LATE:
-            rival = rival_of(match, call.input)
-            first = next((c.finding for c in match.calls if rival and c.input == rival), None)
-            if first and first.seat and first.ruling is Ruling.LEGAL:
-                self.show(Cue(Signal.FIRST, first.seat))
+            first = rival_of(call, match.standing.values())
+            if first and first.finding.seat and first.finding.ruling is Ruling.LEGAL:
+                self.show(Cue(Signal.FIRST, first.finding.seat))

@@ -5,23 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from dashboard.orders import AwardDeal, Correct, Refused
-from referee.calls import Event
 from referee.cards import Card, Seat
 from referee.inputs import Award, Correction, Input, Landing, Origin
-from referee.pile import LONGEST_FLIGHT_S
+from referee.races import rival_of
 from speedref.live.match import Match
 
 _Edit = dict[int, dict[str, Any] | None]
 """By input: the fields that the players changed, or None if they withdrew it."""
-
-
-def rival_of(match: Match, input: int | None) -> int | None:
-    """The input of the card that was closest in time to that one on its pile, if close enough to have raced it."""
-    cards = {call.input: call.finding for call in match.calls if call.finding.event in (Event.PLAY, Event.FLIP)}
-    if (own := cards.pop(input, None)) is None:
-        return None
-    gaps = {rival: abs(card.t - own.t) for rival, card in cards.items() if card.pile == own.pile}
-    return min((rival for rival in gaps if gaps[rival] <= LONGEST_FLIGHT_S), key=gaps.__getitem__, default=None)
 
 
 class Corrections:
@@ -82,7 +72,9 @@ class Corrections:
         changes["let_go"] = True
         if not order.first:
             return {item.id: changes}
-        rival = self.match.standing_input(rival_of(self.match, item.id) or -1)
+        calls = self.match.standing.values()
+        rivals = (rival_of(call, calls) for call in calls if call.input == item.id)
+        rival = next((self.match.standing_input(call.input) for call in rivals if call and call.input), None)
         if rival is None:
             raise Refused("no other card was in a race with that one")
         first, second = sorted((item.t, rival.t))

@@ -61,19 +61,20 @@ class Loop:
         notes: Callable[[], list[str]],
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
-        self._table, self._feed, self._inbox, self._web, self._clock = table, feed, inbox, web, clock
+        self.table, self.feed, self._inbox, self._web, self._clock = table, feed, inbox, web, clock
         self._lookout = Lookout(table, feed, notes, web.post)
         self._stirred_at = self._shown_at = -math.inf
         self._idle = False
 
-    def turn(self) -> None:
-        lights = self._table.announcer.lights
+    def turn(self) -> Frame | None:
+        """Returns the frame that it dealt with, if there was one."""
+        lights = self.table.announcer.lights
         for item in self._inbox.take(min(lights.next_change - self._clock(), REPORT_EVERY_S) if self._idle else 0):
             if isinstance(item, Press):
                 self._press(item)
             else:
                 self._web.send(Answer(item.number, self._obey(item.order)))
-        frame = self._feed.take()
+        frame = self.feed.take()
         self._idle = frame is None
         if frame:
             self._see(frame)
@@ -81,15 +82,16 @@ class Loop:
             self._lookout.check(self._now())
         lights.tick(self._clock())
         self._lookout.report(self._clock())
+        return frame
 
     def _now(self) -> float:
-        return self._clock() - self._feed.behind_s
+        return self._clock() - self.feed.behind_s
 
     def _see(self, frame: Frame) -> None:
         self._lookout.see(frame)
-        self._table.see(frame)
-        tracker = self._table.watcher.tracker
-        if not self._table.blind and (self._table.paused or tracker is None or not tracker.still):
+        self.table.see(frame)
+        tracker = self.table.watcher.tracker
+        if not self.table.blind and (self.table.paused or tracker is None or not tracker.still):
             self._stirred_at = frame.t
         if frame.t - self._stirred_at < STIRRED_S or frame.t - self._shown_at >= STILL_FRAME_S:
             self._shown_at = frame.t
@@ -98,9 +100,9 @@ class Loop:
     def _press(self, press: Press) -> None:
         if press.held:
             self._web.send(OpenPairing())
-            self._table.announcer.show(Cue(Signal.PAIRING))
+            self.table.announcer.show(Cue(Signal.PAIRING))
         else:
-            self._table.press(replace(press, t=press.t - self._feed.behind_s))
+            self.table.press(replace(press, t=press.t - self.feed.behind_s))
 
     def _obey(self, order: object) -> str | None:
         """Returns the reason for refusing."""
@@ -108,7 +110,7 @@ class Loop:
             if isinstance(order, PressPad):
                 self._press(Press(Pad(order.pad), order.seat, self._clock() if order.t is None else order.t))
             else:
-                self._table.obey(order, self._now())
+                self.table.obey(order, self._now())
         except Refused as refusal:
             return str(refusal)
         return None

@@ -3,6 +3,8 @@
 import logging
 import signal
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from hardware.rig import Rig
 from speedref.live.loop import Inbox, Loop
@@ -22,19 +24,32 @@ def run_table(settings: Settings, camera: Camera, watcher: Watcher, inbox: Inbox
     for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
         if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN):
             signal.signal(getattr(signal, name), lambda *_: inbox.stop())
-    # lgpio changes the working directory, so the folder is made absolute first.
-    settings = settings.model_copy(update={"log": settings.log.model_copy(update={"data": str(settings.log.folder)})})
     with WebProcess(settings, inbox.put, inbox.stop) as web:
         while not (web.url or inbox.stopping):  # If it cannot serve, its one line should be the only one.
             time.sleep(0.02)
         if inbox.stopping:
             return int(web.failed)
-        with Rig(settings.pins, settings.serial, inbox.put) as rig:
-            log.info("found %s", rig.summary)
-            table = LiveTable(watcher, settings.game, rig.lights, web, time.monotonic)
-            with Feed(camera, inbox.put) as feed:
-                loop, watchdog = Loop(table, feed, inbox, web, lambda: rig.notes), Watchdog()
-                while not inbox.stopping:
-                    loop.turn()
-                    watchdog.ping(time.monotonic())
+        with open_loop(settings, camera, watcher, inbox, web) as loop:
+            watchdog = Watchdog()
+            while not inbox.stopping:
+                loop.turn()
+                watchdog.ping(time.monotonic())
     return 0
+
+
+@contextmanager
+def open_loop(
+    settings: Settings,
+    camera: Camera,
+    watcher: Watcher,
+    inbox: Inbox,
+    web: WebProcess,
+    clock: Callable[[], float] = time.monotonic,
+) -> Iterator[Loop]:
+    with Rig(settings.pins, settings.serial, inbox.put) as rig:
+        log.info("found %s", rig.summary)
+        if watcher.practice:
+            log.info("show %s/projector on the %s", web.url, settings.practice.display)
+        table = LiveTable(watcher, settings.game, rig.lights, web, clock)
+        with Feed(camera, inbox.put) as feed:
+            yield Loop(table, feed, inbox, web, lambda: rig.notes, clock)

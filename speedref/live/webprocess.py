@@ -41,7 +41,9 @@ class WebProcess:
         """It never got to serve, and has said why."""
         self.url: str | None = None
         self.process: subprocess.Popen[bytes] | None = None
-        self._settings, self._on_request, self._on_failure = settings, on_request, on_failure
+        # lgpio changes the working directory, so the folder is pinned down before a restart can depend on it.
+        self._settings = settings.changed("log", data=str(settings.log.folder))
+        self._on_request, self._on_failure = on_request, on_failure
         self._news = threading.Condition()
         self._numbers = count()
         self._unstored: dict[int, ForTheLog] = {}
@@ -108,7 +110,7 @@ class WebProcess:
                 log.error("the web process cannot be started (%s)", error.strerror)
                 status, served = 1, False
             if self._stopping:
-                return None
+                return
             if self.url is None and status > 0:
                 self.failed = True
                 self._on_failure()
@@ -145,8 +147,7 @@ class WebProcess:
         with self._news:
             match news:
                 case Listening():
-                    self.url, web = news.url, self._settings.web.model_copy(update={"port": news.port, "open": False})
-                    self._settings = self._settings.model_copy(update={"web": web})
+                    self.url, self._settings = news.url, self._settings.changed("web", port=news.port, open=False)
                     self._events.clear()  # A buzz from while it was away would be taken for a later card's.
                 case Stored():
                     self._unstored.pop(news.number, None)

@@ -12,7 +12,8 @@ import numpy as np
 
 from dashboard.messages import Message, Scoreboard, Sight
 from matchlog.records import Moment, Page, Replay
-from referee.calls import Call, Event, Reason, Ruling
+from referee.calls import Call, Event, Ruling
+from referee.races import is_race
 from vision.frame import Frame
 from vision.reel import Encoder, Reel
 
@@ -35,7 +36,7 @@ _WHOLE_PICTURE = (0.0, 0.0, 1.0, 1.0)
 
 def moment_of(call: Call) -> Moment | None:
     finding = call.finding
-    if finding.ruling is Ruling.TOO_LATE or finding.reason is Reason.DEAD_HEAT:
+    if is_race(finding):
         return Moment.RACE
     moments = {Ruling.ILLEGAL: Moment.FOUL, Ruling.UNSURE: Moment.DOUBT, Event.WIN: Moment.FINISH}
     return moments.get(finding.ruling or finding.event)

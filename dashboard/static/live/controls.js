@@ -1,0 +1,54 @@
+// Pause, mute, and the things that are wanted less often.
+import { api, attempt } from "../lib/api.js";
+import { capital, confirmed, dialog, h, toast } from "../lib/dom.js";
+import { undo, winners } from "./calls.js";
+
+const DECKS = { auto: "Work it out", english: "English: J Q K", german: "German: B D K", french: "French: V D R", dutch: "Dutch: B V H" };
+
+export function controls(state) {
+  const control = (change) => attempt("/table/controls", "PATCH", change);
+  const pause = h("button", { onclick: () => control({ paused: !state.board.paused }) }, "Pause");
+  const mute = h("button", { onclick: () => control({ muted: !state.board.muted }) }, "Mute");
+  const back = h("button", { onclick: undo }, "Undo");
+
+  async function save(previous) {
+    try {
+      const file = URL.createObjectURL(await api(`/table/report?previous=${previous}`));
+      h("a", { href: file, download: `speedref-deal-${new Date().toISOString().slice(0, 19).replaceAll(":", "")}.zip` }).click();
+      setTimeout(() => URL.revokeObjectURL(file), 60000);
+    } catch (error) {
+      toast(error.message);
+    }
+  }
+
+  function more() {
+    const { board, status, sight } = state;
+    const then = (act) => () => (box.close(), act());
+    const ask = (question, detail, verb, path, done) => then(async () => (await confirmed(question, detail, verb)) && (await attempt(path, "POST")) && toast(done));
+    const decks = Object.entries(DECKS).map(([value, label]) => h("option", { value, selected: value === board.deck }, label));
+    const box = dialog(
+      "Table",
+      board.match && [h("h3", "Who won this deal?"), h(".row", winners(board, board.winner))],
+      h("label.field", "Letters on the court cards", h("select", { onchange: (event) => control({ deck: event.target.value }) }, decks)),
+      h("h3", "Report a wrong call"),
+      h("p.muted", "Saves the video and the calls as one file, which you can send to whoever you like. Nothing is sent for you."),
+      h(".row", h("button", { onclick: then(() => save(false)) }, "Save this deal"), h("button", { onclick: then(() => save(true)) }, "Save the deal before")),
+      h("h3", "Stop"),
+      h(
+        ".row",
+        h("button", { onclick: ask("Abandon this deal?", "Nobody wins it. Gather up the cards and deal again.", "Abandon", "/table/abandon", "The deal is abandoned") }, "Abandon the deal"),
+        status.can_shut_down && h("button", { onclick: ask("Shut the referee down?", "The match is saved, and can be carried on.", "Shut down", "/table/shutdown", "Shutting down. Unplug it once its green light has stopped.") }, "Shut down"),
+      ),
+      sight && h("p.muted", `${capital(sight.camera)}: ${Math.round(sight.fps)} frames a second, ${sight.dropped} of ${sight.frames} dropped. `, h("a", { href: "/scoreboard" }, "Scoreboard for streaming")),
+    );
+  }
+
+  return {
+    element: h(".row.controls", pause, mute, back, h("a.button", { href: "/new" }, "New match"), h("button", { onclick: more }, "More")),
+    show(board) {
+      pause.ariaPressed = board.paused;
+      mute.ariaPressed = board.muted;
+      back.hidden = !board.can_undo;
+    },
+  };
+}

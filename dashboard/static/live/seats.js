@@ -1,0 +1,79 @@
+// Each player's count, score and lamps, and the pads: touch buttons and keys.
+import { attempt } from "../lib/api.js";
+import { capital, fill, h } from "../lib/dom.js";
+
+// One key for the slap and one for "stuck", in each player's corner of a shared keyboard.
+const KEYS = { south: ["A", "S"], north: ["L", "K"], west: ["Z", "X"], east: ["M", "N"] };
+
+export const nameOf = (board, seat) => board.seats.find((one) => one.seat === seat)?.name ?? capital(seat ?? "somebody");
+
+export function seats(serverTime) {
+  const element = h(".seats");
+  const tiles = new Map();
+  const press = (pad, seat, event) => attempt("/table/presses", "POST", { pad, seat, t: serverTime(event.timeStamp) });
+
+  addEventListener("keydown", (event) => {
+    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog, input, select")) return;
+    if (event.key === " " && event.target === document.body) {
+      event.preventDefault();
+      press("slap", null, event);
+    }
+    for (const seat of tiles.keys()) {
+      const pad = ["slap", "stall"][KEYS[seat].indexOf(event.key.toUpperCase())];
+      if (pad) press(pad, seat, event);
+    }
+  });
+
+  function tile(seat) {
+    const pad = (kind, label, key) =>
+      h(
+        "button.pad",
+        {
+          class: kind,
+          // A finger counts as it lands. A click with no pointer behind it came from the keyboard.
+          onpointerdown: (event) => event.button === 0 && press(kind, seat, event),
+          onclick: (event) => event.detail === 0 && !event.pointerType && press(kind, seat, event),
+          "aria-label": `${label}, ${seat}`,
+          "aria-keyshortcuts": key,
+        },
+        label,
+        h("kbd", key),
+      );
+    const parts = { name: h("h2.who"), score: h(".score"), count: h(".count"), note: h("p.muted"), bar: h("progress") };
+    parts.element = h(
+      "section.seat.felt",
+      { "data-seat": seat },
+      h(".head", parts.name, parts.score),
+      h(".middle", parts.count, h(".lamps", h("i", { "data-lamp": `${seat}-green` }), h("i", { "data-lamp": `${seat}-red` }))),
+      parts.note,
+      parts.bar,
+      h(".pads", pad("slap", "Slap", KEYS[seat][0]), pad("stall", "Stuck", KEYS[seat][1])),
+    );
+    return parts;
+  }
+
+  function show(board) {
+    if (board.seats.map(({ seat }) => seat).join() !== [...tiles.keys()].join()) {
+      tiles.clear();
+      for (const { seat } of board.seats) tiles.set(seat, tile(seat));
+      fill(element, [...tiles.values()].map((parts) => parts.element));
+    }
+    for (const { seat, cards, low, high, dealt, score, stuck } of board.seats) {
+      const parts = tiles.get(seat);
+      const name = nameOf(board, seat);
+      parts.name.textContent = name;
+      parts.count.textContent = cards;
+      parts.note.textContent = stuck ? "is stuck" : low === high ? `card${cards === 1 ? "" : "s"} left` : `left, or ${low} to ${high}`;
+      Object.assign(parts.bar, { max: dealt, value: cards, ariaLabel: `${name}'s cards left` });
+      parts.element.classList.toggle("winner", board.winner === seat);
+      fill(parts.score, tally(board.setup, score));
+    }
+  }
+  return { element, show };
+}
+
+export function tally({ points, best_of }, score) {
+  const needed = Math.floor(best_of / 2) + 1;
+  if (points || needed > 4) return h("b", `${score} / ${points || needed}`);
+  return h("span", { role: "img", "aria-label": `${score} of ${needed} deals` }, "★".repeat(score) + "☆".repeat(Math.max(needed - score, 0)));
+}

@@ -1,0 +1,116 @@
+import { api, attempt } from "../lib/api.js";
+import { capital, empty, fill, h, when } from "../lib/dom.js";
+import { playSignal } from "../lib/signals.js";
+import { follow } from "../lib/stream.js";
+import { showCalls, winners } from "../live/calls.js";
+import { controls } from "../live/controls.js";
+import { picture } from "../live/picture.js";
+import { nameOf, seats } from "../live/seats.js";
+
+export function render(main) {
+  const state = { board: null, sight: null, status: null, online: true };
+  const camera = picture();
+  const players = seats((ms) => serverTime(ms));
+  const buttons = controls(state);
+  const [heading, banner, notices, offer] = [h("h1"), h(".banner", { role: "status" }), h(".stack.notices", { role: "status" }), h(".offer")];
+  const [list, count] = [h("ol.calls"), h(".countdown", { "aria-hidden": true })];
+  const hint = h("p.muted");
+  camera.element.append(h("i.stall-lamp", { "data-lamp": "stall" }), count, banner);
+  const table = h(
+    ".table",
+    h(".row.spread.bar", heading, buttons.element),
+    offer,
+    notices,
+    h(".view", camera.element, players.element),
+    h("section.panel.commentary", h("h2", "Play by play"), hint, list),
+  );
+  let shown = "", said = "", ticks = [];
+
+  function showNotices() {
+    const lines = state.online ? [state.status?.warning, ...(state.sight?.advice ?? [])] : ["The referee cannot be reached. Trying again…"];
+    if (said === (said = lines.join())) return;
+    fill(notices, lines.filter(Boolean).map((line) => h("p.notice", capital(line))));
+  }
+
+  function showBanner() {
+    const { board, sight } = state;
+    const key = JSON.stringify([board.phase, board.winner, board.champion, board.paused, sight?.state, board.seats.map(({ name }) => name)]);
+    if (shown !== (shown = key)) fill(banner, bannerFor(board, sight));
+  }
+
+  function countdown({ signal, pulses }) {
+    if (signal !== "countdown") return;
+    ticks.forEach(clearTimeout);
+    const beats = pulses.filter(({ part }) => part === "stall").map(({ start_s }) => start_s);
+    const show = (word, after) => setTimeout(() => fill(count, word && h("b", word)), after * 1000);
+    ticks = [...beats.map((start, beat) => show(["3", "2", "1", "Flip!"][beat], start)), show("", beats.length && beats.at(-1) + 1)];
+  }
+
+  const serverTime = follow({
+    online(online) {
+      state.online = online;
+      main.classList.toggle("offline", !online);
+      showNotices();
+    },
+    status(status) {
+      state.status = status;
+      if (!status.table) fill(main, noTable());
+      showNotices();
+    },
+    scoreboard(board) {
+      if (board.match !== state.board?.match || board.deal !== state.board.deal) showOffer(offer);
+      state.board = board;
+      if (!table.isConnected) fill(main, table);
+      const { points, best_of } = board.setup;
+      fill(heading, `Deal ${board.deal} `, h("small.muted", points ? `first to ${points} points` : best_of > 1 ? `best of ${best_of}` : "a single deal"));
+      hint.textContent = board.lines.length ? "Tap a call to correct it." : "Calls appear here as the cards land.";
+      [players, buttons].forEach((part) => part.show(board));
+      camera.showCalls(board.lines.map(({ call }) => call));
+      camera.start();
+      showCalls(list, board);
+      showBanner();
+    },
+    sight(sight) {
+      state.sight = sight;
+      camera.showPiles(sight.piles);
+      showNotices();
+      if (state.board) showBanner();
+    },
+    signal(signal) {
+      playSignal(signal);
+      countdown(signal);
+    },
+  });
+}
+
+function bannerFor(board, sight) {
+  const say = (title, ...more) => h("div", h("strong", title), more);
+  if (board.paused) return say("Paused", h("button.primary", { onclick: () => attempt("/table/controls", "PATCH", { paused: false }) }, "Play on"));
+  if (board.phase === "asking") return say("Who won?", h(".row", winners(board, null)));
+  if (board.champion) {
+    const rematch = h("button.primary", { onclick: () => attempt("/table/match", "POST", board.setup) }, "Rematch");
+    return say(`${nameOf(board, board.champion)} wins the match`, h(".row", rematch, h("a.button", { href: `/match?id=${board.match}` }, "Review")));
+  }
+  if (board.winner) return say(`${nameOf(board, board.winner)} wins the deal`, h("p", "Deal again when you are ready."));
+  if (sight && sight.state !== "watching") return say({ opening: "Opening the camera…", lost: "I cannot see", ended: "The video has ended" }[sight.state]);
+  if (board.phase === "abandoned") return say("Gather up the cards", h("p", "Then deal again."));
+  if (board.phase !== "waiting") return null;
+  return board.practice ? say("Practice", h("a.button.primary", { href: "/projector" }, "Open the projector page")) : say("Ready", h("p", "Deal, then turn the middle cards."));
+}
+
+async function showOffer(element) {
+  const { match } = await api("/table/carry-on").catch(() => ({}));
+  if (!match || sessionStorage.declined === match.id) return fill(element);
+  const score = Object.entries(match.score).map(([seat, points]) => `${match.names[seat] ?? capital(seat)} ${points}`).join(", ");
+  const carryOn = h("button.primary", { onclick: async () => (await attempt("/table/carry-on", "POST")) && fill(element) }, "Carry on");
+  const decline = h("button", { onclick: () => ((sessionStorage.declined = match.id), fill(element)) }, "No thanks");
+  fill(element, h(".notice.row.spread", h("p", `The match of ${when(match.started)} is unfinished: ${score}.`), h(".row", carryOn, decline)));
+}
+
+const noTable = () =>
+  empty(
+    "No camera is watching",
+    ["Start ", h("code", "speedref run"), " to referee a real game, or ", h("code", "speedref demo"), " to watch a simulated one."],
+    h("a.button.primary", { href: "/play" }, "Play on screen"),
+    h("a.button", { href: "/history" }, "Past matches"),
+  );

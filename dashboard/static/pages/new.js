@@ -1,0 +1,74 @@
+import { api, attempt } from "../lib/api.js";
+import { capital, empty, fill, h } from "../lib/dom.js";
+
+const EDGES = { south: "bottom", north: "top", west: "left", east: "right" };
+const FORMATS = { "1,0": "A single deal", "3,0": "Best of 3", "5,0": "Best of 5", "7,0": "Best of 7", "3,25": "First to 25 points", "3,50": "First to 50 points" };
+
+const field = (label, control) => h("label.field", label, control);
+const select = (name, options, chosen) => h("select", { name }, Object.entries(options).map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
+const tick = (name, label, checked) => h("label.tick", h("input", { type: "checkbox", name, checked }), label);
+const number = (name, value, min, max, more) => h("input", { type: "number", name, value, min, max, ...more });
+
+export async function render(main) {
+  const [{ scoreboard }, { players }] = await Promise.all([api("/table"), api("/players")]);
+  if (!scoreboard) return fill(main, empty("No camera is watching", "A match with real cards needs a live table.", h("a.button.primary", { href: "/play" }, "Play on screen")));
+  const { setup } = scoreboard;
+  const start = async (chosen) => (await attempt("/table/match", "POST", chosen)) && location.assign("/");
+  const format = [setup.best_of, setup.points].join();
+
+  const seatRows = Object.entries(EDGES).map(([seat, edge]) => {
+    const box = h(
+      "fieldset",
+      { disabled: !setup.seats.includes(seat) },
+      field("Name", h("input", { name: `name-${seat}`, value: setup.names[seat], maxlength: 40, list: "known", placeholder: capital(seat), autocomplete: "off", "aria-label": `${capital(seat)}'s name` })),
+      field("Handicap", number(`cards-${seat}`, setup.handicap[seat], 1, 33, { placeholder: "none", "aria-label": `${capital(seat)} starts with fewer cards` })),
+    );
+    const taken = tick(`seat-${seat}`, h("span", h("span.who", capital(seat)), h("span.muted", ` · ${edge} of the picture`)), !box.disabled);
+    taken.onchange = (event) => (box.disabled = !event.target.checked);
+    return h(".place", { "data-seat": seat }, taken, box);
+  });
+
+  function submit(event) {
+    event.preventDefault();
+    const data = new FormData(event.target);
+    const seats = Object.keys(EDGES).filter((seat) => data.has(`seat-${seat}`));
+    const bySeat = (key, kind) => Object.fromEntries(seats.filter((seat) => data.get(`${key}-${seat}`)).map((seat) => [seat, kind(data.get(`${key}-${seat}`))]));
+    const [best_of, points] = data.get("format").split(",").map(Number);
+    const ticks = Object.fromEntries(["doubles", "ace_low", "family"].map((name) => [name, data.has(name)]));
+    const numbers = Object.fromEntries(["cards_each", "stall_after_s"].map((name) => [name, Number(data.get(name))]));
+    start({ seats, names: bySeat("name", String), handicap: bySeat("cards", Number), best_of, points, finish: data.has("slap") ? "slap" : "last-card", ...ticks, ...numbers });
+  }
+
+  const own = setup.points ? `First to ${setup.points} points` : `Best of ${setup.best_of}`;
+  fill(
+    main,
+    h(
+      "form.stack.narrow",
+      { onsubmit: submit },
+      h(".row.spread", h("h1", "New match"), scoreboard.match && h("button", { type: "button", onclick: () => start(setup) }, "Rematch, same as before")),
+      h("section.panel.stack", h("h2", "Players"), seatRows, h("p.muted", "A handicap is the number of cards that a player starts with. Three or four players use two decks and four piles.")),
+      h("datalist", { id: "known" }, players.map(({ name }) => h("option", { value: name }))),
+      h(
+        "section.panel.stack",
+        h("h2", "Match"),
+        h(
+          ".grid",
+          { style: { "--least": "11rem" } },
+          field("Format", select("format", { ...FORMATS, [format]: FORMATS[format] ?? own }, format)),
+          field("Cards each", number("cards_each", setup.cards_each, 1, 33, { required: true })),
+          field("Stall after (seconds)", number("stall_after_s", setup.stall_after_s, 2, 3600, { required: true, step: "any" })),
+        ),
+        h("p.muted", "The standard layout has 20 cards each, and the short one 15."),
+      ),
+      h(
+        "section.panel",
+        h("h2", "House rules"),
+        tick("slap", "The winner must also slap", setup.finish === "slap"),
+        tick("doubles", "Equal ranks may be played", setup.doubles),
+        tick("ace_low", "An ace is not next to a king", setup.ace_low),
+        tick("family", "Family: softer sounds", setup.family),
+      ),
+      h(".row.end", h("a.button", { href: "/" }, "Cancel"), h("button.primary", "Start the match")),
+    ),
+  );
+}

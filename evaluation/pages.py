@@ -1,0 +1,51 @@
+"""Stands in for open Live pages: each follows the stream and fetches the picture as fast as the page does.
+
+They run in a process of their own, as pages run on devices of their own.
+"""
+
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import httpx
+from websockets import WebSocketException
+from websockets.sync.client import connect
+
+PICTURES_A_SECOND = 15
+
+
+@contextmanager
+def open_pages(url: str, pages: int) -> Iterator[None]:
+    command = [sys.executable, "-m", __name__, url, str(pages)]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        if not all(process.stdout.readline() for _ in range(pages)):
+            raise RuntimeError("the pages did not open")
+        yield
+
+
+def _page(url: str) -> None:
+    greeted = False
+    with httpx.Client(base_url=url, trust_env=False) as http:
+        while True:
+            with suppress(OSError, WebSocketException, httpx.HTTPError):
+                with connect(f"{url.replace('http', 'ws')}/api/stream", proxy=None) as stream:
+                    if not greeted:
+                        greeted = sys.stdout.write("open\n") > 0
+                        sys.stdout.flush()
+                    while True:
+                        due = time.monotonic() + 1 / PICTURES_A_SECOND
+                        http.get("/api/table/picture.jpg").raise_for_status()
+                        with suppress(TimeoutError):
+                            while stream.recv(max(due - time.monotonic(), 0)):
+                                pass
+            time.sleep(1)
+
+
+if __name__ == "__main__":
+    for _ in range(int(sys.argv[2])):
+        threading.Thread(target=_page, args=(sys.argv[1],), daemon=True).start()
+    sys.stdin.read()

@@ -1,0 +1,1 @@
+"""`make soak`: a long evening of mishaps, on a fast clock."""
