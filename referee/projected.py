@@ -60,7 +60,8 @@ class ProjectedDeal:
         """At a dead end it draws a new hand, and waits until the person has done so and plays or presses."""
         self._laid: list[Landing] = []
         self._untold: list[Landing] = []
-        self._real: dict[int, Landing] = {}
+        self.real: dict[int, Landing] = {}
+        """The person's cards that lie on the piles, by id. The referee forgets those that a reshuffle buries."""
         self._idle_flips = -1
         """Since the last play. The middle cards are no spare cards, and do not count."""
         self._resumed_at = now
@@ -89,7 +90,7 @@ class ProjectedDeal:
         landed = [item for item in meant if isinstance(item, Landing)]
         told = [item for landing in landed for item in self._give_way(landing, now)]
         told += self._stand_by(deal, real, now)
-        self._real |= {landing.id: landing for landing in landed}
+        self._note(real)
         self.dead_end &= not landed
         if not real:  # Otherwise the deal is about to change, and the next step will show how.
             told += self._act(now, deal, origin)
@@ -98,9 +99,17 @@ class ProjectedDeal:
         self._untold = [landing for landing in self._untold if landing.t > latest]
         return [*told, *due]
 
+    def _note(self, real: Sequence[Input]) -> None:
+        for item in real:
+            match item:
+                case (Landing() as landing) | Correction(to=Landing() as landing):
+                    self.real[landing.id] = landing
+                case Lift(landing=gone) | Correction(of=gone):
+                    self.real.pop(gone, None)
+
     def _give_way(self, real: Landing, now: float) -> Iterator[Input]:
         """Withdraws whatever was laid in ignorance of a real card that had already landed."""
-        until = self._real[real.id].t if real.id in self._real else math.inf
+        until = self.real[real.id].t if real.id in self.real else math.inf
         later = [landing for landing in self._laid if real.t <= landing.t <= until]
         flipped = any(landing.origin is Origin.SPARE for landing in later)  # Flips go back in pairs.
         for landing in reversed(later):

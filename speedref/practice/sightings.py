@@ -1,18 +1,14 @@
 """The person's real cards in one deal: the tracker's sightings, put right by what is known of a game for one."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from referee.cards import Seat
 from referee.deal import Deal
 from referee.inputs import Correction, Input, Landing, Lift, Origin, Slap
-from referee.rules import Rules
-from vision.finder import Finder
 from vision.frame import Frame
 from vision.geometry import Point, point
-from vision.lettering import Lettering
-from vision.reader import Reader
 from vision.seating import TOWARDS
 from vision.tracking.tracker import Tracker
 
@@ -36,60 +32,59 @@ class Piles:
 
 
 class RealCards:
-    def __init__(
-        self, networks: tuple[Finder, Reader], piles: Piles, person: Seat, *, lettering: Lettering, ids: Iterator[int]
-    ) -> None:
-        self.piles, self._person = piles, person
-        self.tracker = Tracker(
-            *networks,
-            Rules(seats=piles.seats),
-            lettering=lettering,
-            places=piles.places,
-            card_px=piles.card_px,
-            ids=ids,
-        )
-        self.since = math.inf
-        """Whatever landed before this is no play: it was lying there, or came before the first flip."""
+    """In mid-deal, `earlier` are the cards that another tracker saw played before the camera or projector moved."""
+
+    def __init__(self, tracker: Tracker, piles: Piles, person: Seat, earlier: Iterable[Landing] | None) -> None:
+        self.tracker, self.piles, self._person = tracker, piles, person
+        self.since = math.inf if earlier is None else -math.inf
+        """Whatever landed before this is no play: it came before the first flip."""
+        self._earlier = list(earlier or ())
         self._passed: set[int] = set()
         self._known_as: dict[int, int] = {}
-        """For each card that was played before this tracker began, the id that the referee has for it."""
+        """For each earlier card that has been seen again, the id that the referee has for it."""
 
-    def step(self, frame: Frame, deal: Deal) -> list[Input]:
+    def step(self, frame: Frame, *, deal_is_won: bool) -> list[Input]:
         for pile in self.tracker.piles:
             if not pile.cards:  # The tracker would take an empty place for a hidden pile, and search the table for it.
                 pile.seen_at = frame.t
-        sightings = self.tracker.step(frame, deal_is_won=deal.win is not None)
-        return [item for sighting in sightings if (item := self._put_right(sighting, deal))]
+        sightings = self.tracker.step(frame, deal_is_won=deal_is_won)
+        return [item for sighting in sightings if (item := self._put_right(sighting))]
 
-    def _put_right(self, item: Input, deal: Deal) -> Input | None:
+    def taken_back_unseen(self, deal: Deal) -> list[int]:
+        """The ids of the rejected cards that were lying on top, and are neither there now nor under a new card."""
+        tops = [top.landing for pile in deal.piles for top in pile.cards[-1:] if top.rejected]
+        covered = {pile.number for pile in self.tracker.piles if pile.top and pile.top.landing.id not in self._known_as}
+        gone = [top.id for top in tops if top.id not in self._known_as.values() and top.pile not in covered]
+        self._earlier = [one for one in self._earlier if one.id not in gone]
+        return gone
+
+    def _put_right(self, item: Input) -> Input | None:
         """The tracker's flips, reshuffles and clearings are all mistakes here: the computer does those."""
         match item:
-            case Landing():
-                if self._lay_there(item, deal) or item.t < self.since:
-                    return None
+            case Landing() if not self._lay_there(item) and item.t >= self.since:
                 self._passed.add(item.id)
                 return self._played(item)
             case Correction(to=Landing() as landing) if item.of in self._passed:
-                return replace(item, to=None if self._lay_there(landing, deal) else self._played(landing))
+                return replace(item, to=None if self._lay_there(landing) else self._played(landing))
             case Correction(to=Landing() as landing):
-                return self._put_right(landing, deal)
-            case Correction() if item.of in self._passed:
+                return self._put_right(landing)
+            case Correction(of=card) | Lift(landing=card) if card in self._passed and card not in self._known_as:
                 return item
-            case Lift() if item.landing in self._passed:
-                return item
-            case Lift() if item.landing in self._known_as and item.t >= self.since:
+            case Lift() if item.landing in self._known_as:
+                self._earlier = [one for one in self._earlier if one.id != self._known_as[item.landing]]
                 return replace(item, landing=self._known_as[item.landing])
             case Slap():
                 return replace(item, seat=self._person)
         return None
 
-    def _lay_there(self, landing: Landing, deal: Deal) -> bool:
-        """It was played before this tracker began, and has been slid into a moved frame or uncovered since."""
-        earlier = (lying.landing for lying in deal.piles[landing.pile].cards if not lying.landing.virtual)
-        same = [one.id for one in earlier if one.id not in self._passed and one.card and one.card == landing.card]
-        if same:
-            self._known_as[landing.id] = same[-1]
-        return bool(same)
+    def _lay_there(self, landing: Landing) -> bool:
+        """It is an earlier card, which has been found again, slid into a moved frame or uncovered."""
+        self._known_as.pop(landing.id, None)
+        on_pile = [one for one in self._earlier if one.pile == landing.pile]
+        unread_top = [one for one in on_pile[-1:] if not one.sure and landing.origin is not Origin.HAND]
+        for one in [one for one in on_pile if one.card == landing.card] or unread_top:
+            self._known_as[landing.id] = one.id
+        return landing.id in self._known_as
 
     def _played(self, landing: Landing) -> Landing:
         return replace(

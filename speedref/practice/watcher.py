@@ -12,7 +12,7 @@ from dashboard.scene import ChooseLevel, Phase, Recalibrate, SetCorners
 from matchlog.records import Header, Kind
 from referee.computer import Computer
 from referee.deal import Deal
-from referee.inputs import Cleared, Input, Landing, Pause, Resume, Slap, Stuck
+from referee.inputs import Cleared, Input, Landing, Lift, Pause, Resume, Slap, Stuck
 from referee.projected import ProjectedDeal
 from referee.rules import USUAL_SEATS, Rules
 from speedref.live.evening import Evening
@@ -26,10 +26,12 @@ from speedref.practice.sightings import RealCards
 from vision.frame import Frame
 from vision.lettering import Lettering
 from vision.projection.calibration import CalibrationFile
+from vision.tracking.tracker import Tracker
 
 NO_TIMED_STALL_S = 3600.0
 """A person who is thinking is not stuck until they say so."""
 MOST_CARDS_EACH = 25
+"""With two seats. Rules that were set for a larger table are cut down to this."""
 RESULT_S = 3.0
 """A deal stays open for this long after it has ended, however quickly the cards are gathered."""
 
@@ -50,8 +52,8 @@ class ProjectedWatcher(Watcher):
         self._real: RealCards | None = None
         self._unchecked: list[Input] = []
         """Sightings that wait until the projection is seen not to have moved."""
-        self._interrupted = False
-        """The piles were lost in mid-deal, and the person has not yet said that they are ready again."""
+        self._lost_at: float | None = None
+        """When the piles were lost in mid-deal, until the person says that they are ready again."""
         self._over_at = math.inf
         self.set_up(Rules(), infer_seats=False)
         self._evening: Evening | None = None
@@ -100,8 +102,10 @@ class ProjectedWatcher(Watcher):
             self._bare = False
         elif self._deal is None:
             return []
-        elif self._interrupted and self._real:
-            self._interrupted, self._real.since = False, press.t
+        elif self._lost_at is not None and self._real:
+            gone = self._real.taken_back_unseen(self._table(evening))
+            self._unchecked[:0] = [Lift(id=next(self.ids), t=self._lost_at, landing=card) for card in gone]
+            self._lost_at = None
             return [Resume(id=press.id, t=press.t)]
         elif self._deal.dead_end and isinstance(press, Stuck):
             self._deal.dead_end = False
@@ -116,6 +120,8 @@ class ProjectedWatcher(Watcher):
         match order:
             case ChooseLevel():
                 self._next_level = order.level
+            case Recalibrate() if self._deal and isinstance(self.display, Screen):
+                raise Refused("the cards that show where the piles are would count as plays: finish this deal first")
             case Recalibrate():
                 self.display.start_over()
             case SetCorners() if isinstance(self.display, Projector):
@@ -142,7 +148,7 @@ class ProjectedWatcher(Watcher):
 
     def _end_deal(self) -> None:
         self._deal = self._real = self.tracker = None
-        self._interrupted, self._unchecked = False, []
+        self._lost_at, self._unchecked = None, []
 
     def _table(self, evening: Evening | None) -> Deal:
         return evening.match.referee.deal if evening and evening.match and evening.dealt else self._undealt
@@ -152,15 +158,19 @@ class ProjectedWatcher(Watcher):
         if piles is None or (self._real and self._real.piles is not piles):
             return self._interrupt(frame.t, evening)
         if self._real is None:
-            self._real = RealCards(self.networks, piles, deal.person, lettering=self.lettering, ids=self.ids)
-            self.tracker = self._real.tracker
-        self._unchecked += self._real.step(seen, table) if seen else []
-        if (
-            seen is None
-            or self._interrupted
-            or evening.disowned
-            or (self._unchecked and not self.display.in_place(frame))
-        ):
+            seating = Rules(seats=piles.seats)
+            self.tracker = Tracker(
+                *self.networks,
+                seating,
+                lettering=self.lettering,
+                places=piles.places,
+                card_px=piles.card_px,
+                ids=self.ids,
+            )
+            self._real = RealCards(self.tracker, piles, deal.person, deal.real.values() if evening.dealt else None)
+        self._unchecked += self._real.step(seen, deal_is_won=evening.deal_is_over) if seen else []
+        held_up = seen is None or self._lost_at is not None or evening.disowned
+        if held_up or (self._unchecked and not self.display.in_place(frame)):
             deal.rest(frame.t)
             return []
         real, self._unchecked = self._unchecked, []
@@ -172,10 +182,12 @@ class ProjectedWatcher(Watcher):
         if not (evening.dealt or evening.deal_is_over):
             self._end_deal()
             return []
-        was_interrupted, self._interrupted = self._interrupted, not evening.deal_is_over
         self._real = self.tracker = None
         self._unchecked = []
-        return [Pause(id=next(self.ids), t=now)] if self._interrupted and not was_interrupted else []
+        if self._lost_at is not None or evening.deal_is_over:
+            return []
+        self._lost_at = now
+        return [Pause(id=next(self.ids), t=now)]
 
     def _show(self) -> Showing:
         now, evening = self._now, self._evening
@@ -189,7 +201,7 @@ class ProjectedWatcher(Watcher):
             need = Need(Phase.CLEARING, prompts.CLEAR)
         elif deal is None:
             need = prompts.between_deals(self._rules, bare=self._bare)
-        elif self._interrupted:
+        elif self._lost_at is not None:
             need = Need(Phase.PAUSED, prompts.MOVED)
         else:
             need = prompts.in_play(deal, table, match, now)

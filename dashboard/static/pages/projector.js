@@ -50,7 +50,10 @@ function project(main) {
     if (!deal) return;
     const onLevel = (level) => attempt("/projector/level", "PUT", { level });
     const panel = await coachingPanel(board.match, { deal: board.deal, onLevel });
-    if (coached === deal) fill(coach, panel).hidden = false;
+    if (coached !== deal) return;
+    fill(coach, panel).hidden = false;
+    // It is laid out at one width, and then made to fill its place in the projection.
+    panel.style.scale = Math.min(coach.clientWidth / panel.offsetWidth, coach.clientHeight / panel.offsetHeight);
   }
 
   const serverTime = follow({
@@ -133,8 +136,8 @@ function front(face) {
   const ink = "HD".includes(face.at(-1)) ? "#e00018" : "#000";
   const rank = face.slice(0, -1);
   return [
-    svg("text", { y: -21, "font-size": 50, fill: ink, textLength: rank.length > 1 ? 58 : null, lengthAdjust: "spacingAndGlyphs" }, rank),
-    svg("text", { y: 21, "font-size": 52, fill: ink }, SUITS[face.at(-1)]),
+    svg("text", { y: -26, "font-size": 44, fill: ink, textLength: rank.length > 1 ? 58 : null, lengthAdjust: "spacingAndGlyphs" }, rank),
+    svg("text", { y: 25, "font-size": 48, fill: ink }, SUITS[face.at(-1)]),
   ];
 }
 
@@ -184,7 +187,7 @@ async function setCorners(main) {
   const automatic = async () => (await attempt("/projector/calibration", "DELETE")) && toast("Looking for the markers.");
   fill(main, h(".stack.corners",
     h("h1", "The projector's corners"),
-    h("p.muted", "For when the camera cannot make out the markers. Drag each ring onto a corner of the projected picture, the green ring onto the green corner."),
+    h("p.muted", "For when the camera cannot make out the markers. Drag each ring onto a corner of the projected picture, the green ring onto the green corner. If no corners are projected, first press Find them automatically."),
     h(".surround", h(".picture", picture, svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": true }, outline), handles)),
     h(".row.end", h("button", { onclick: automatic }, "Find them automatically"), h("button.primary", { onclick: save }, "Use these corners"))));
 }
