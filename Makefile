@@ -6,12 +6,12 @@ CACHE ?= .work
 DEALS ?= 30
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-full lint evaluate bench train art
+.PHONY: demo test test-full lint evaluate bench soak train packages
 
 demo: $(VENV)/.basic
-	$(BIN)/speedref demo
+	$(BIN)/speedref demo $(ARGS)
 
-test: $(VENV)/.basic
+test: $(VENV)/.test
 	$(BIN)/pytest -m "not full"
 
 test-full: $(VENV)/.full
@@ -23,29 +23,40 @@ lint: $(VENV)/.full
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-evaluate: $(VENV)/.basic
+evaluate: $(VENV)/.test
 	$(BIN)/python -m evaluation.accuracy --deals $(DEALS) --cache $(CACHE) $(ARGS)
+	$(BIN)/python -m evaluation.levels
 
 bench: $(VENV)/.full
 	$(BIN)/python -m evaluation.cost --cache $(CACHE) $(ARGS)
+	$(BIN)/python -m evaluation.live
+	$(BIN)/python -m evaluation.history
+
+soak: $(VENV)/.test
+	$(BIN)/python -m tests.soak $(ARGS)
 
 # Without the MALLOC settings glibc hands every large tensor back to the kernel, and training takes half as long again.
 train: $(VENV)/.full
 	MALLOC_MMAP_THRESHOLD_=2000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
 		$(BIN)/python -m models.training --cache $(CACHE) $(if $(ART),--art "$(ART)") $(ARGS)
 
-# Debian's card decks and fonts, for `train`, `evaluate` and `test-full`. Run it as root.
-art:
+# Debian's card decks and fonts for `train` and `evaluate`, and the browser and emulator for `test-full`. Run it as root.
+packages:
 	apt-get update --quiet
-	xargs apt-get install --quiet --yes --no-install-recommends < models/training/debian-packages.txt
+	cat models/training/debian-packages.txt tests/debian-packages.txt \
+		| xargs apt-get install --quiet --yes --no-install-recommends
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.basic: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) -e .
+	touch $@
+
+$(VENV)/.test: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e ".[test]"
 	touch $@
 
 $(VENV)/.full: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) -e ".[test,lint,train]"
+	$(INSTALL) -e ".[test,full,lint,train]"
 	touch $@

@@ -69,7 +69,7 @@ class Setup(BaseModel):
         )
 
     @classmethod
-    def of(cls, rules: Rules, names: dict[Seat, str], *, family: bool) -> Self:
+    def of(cls, rules: Rules, names: dict[Seat, str], *, family: bool) -> "Setup":
         return cls.model_construct(
             players=len(rules.seats),
             seats=list(rules.seats),

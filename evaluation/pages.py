@@ -3,6 +3,7 @@
 They run in a process of their own, as pages run on devices of their own.
 """
 
+import os
 import subprocess
 import sys
 import threading
@@ -28,21 +29,23 @@ def open_pages(url: str, pages: int) -> Iterator[None]:
 
 
 def _page(url: str) -> None:
-    greeted = False
-    with httpx.Client(base_url=url, trust_env=False) as http:
+    with httpx.Client(base_url=url, trust_env=False, timeout=60) as http:
+        http.get("/api/health").raise_for_status()
+        os.write(sys.stdout.fileno(), b"open\n")
         while True:
             with suppress(OSError, WebSocketException, httpx.HTTPError):
-                with connect(f"{url.replace('http', 'ws')}/api/stream", proxy=None) as stream:
-                    if not greeted:
-                        greeted = sys.stdout.write("open\n") > 0
-                        sys.stdout.flush()
-                    while True:
-                        due = time.monotonic() + 1 / PICTURES_A_SECOND
-                        http.get("/api/table/picture.jpg").raise_for_status()
-                        with suppress(TimeoutError):
-                            while stream.recv(max(due - time.monotonic(), 0)):
-                                pass
+                _follow(url, http)
             time.sleep(1)
+
+
+def _follow(url: str, http: httpx.Client) -> None:
+    with connect(f"{url.replace('http', 'ws')}/api/stream", proxy=None) as stream:
+        while True:
+            due = time.monotonic() + 1 / PICTURES_A_SECOND
+            http.get("/api/table/picture.jpg").raise_for_status()
+            with suppress(TimeoutError):
+                while stream.recv(max(due - time.monotonic(), 0)):
+                    pass
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ def is_race(finding: Finding) -> bool:
 
 
 def rival_of(call: Call, standing: Iterable[Call]) -> Call | None:
-    """Somebody else's card on the same pile, close enough in time to have raced this one. The loser's came before it."""
+    """Somebody else's card on the same pile, close enough in time to have raced this one."""
     own = call.finding
     cards = [
         other

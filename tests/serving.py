@@ -64,21 +64,17 @@ def served(app):
 class Running:
     """`speedref COMMAND` on a free port, with its log in `folder`. Keywords are environment variables."""
 
-    def __init__(self, folder, *command, **variables):
+    def __init__(self, folder, *command, program=(sys.executable, "-m", "speedref"), **variables):
         self._output = folder / f"output-{time.monotonic_ns()}.txt"
-        arguments = [
-            sys.executable,
-            "-m",
-            "speedref",
-            *map(str, command),
-            "--port",
-            "0",
-            "--data",
-            str(folder / "data"),
-        ]
+        arguments = [*program, *map(str, command), "--port", "0", "--data", folder / "data"]
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
-                arguments, stdin=subprocess.DEVNULL, stdout=output, stderr=output, env=os.environ | variables
+                arguments,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                env=os.environ | variables,
             )
 
     @property

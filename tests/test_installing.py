@@ -1,4 +1,3 @@
-import json
 import shutil
 import subprocess
 import sys
@@ -7,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import models
+from tests.serving import Running, eventually
 
 CHECKOUT = Path(__file__).parents[1]
 
@@ -32,5 +32,8 @@ def test_an_installed_copy_referees_outside_the_checkout_without_pytorch(tmp_pat
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     run("env/bin/pip", "install", package, cwd=tmp_path)
     assert "torch" not in run("env/bin/pip", "list", cwd=tmp_path)
-    calls = run("env/bin/speedref", "demo", "--json", "--cards-each", 3, cwd=tmp_path)
-    assert "win" in [json.loads(line)["event"] for line in calls.splitlines()]
+    with Running(tmp_path, "demo", "--cards-each", 3, program=[tmp_path / "env/bin/speedref"]) as demo:
+        [match] = eventually(lambda: demo.get("/api/matches")["matches"])
+        eventually(lambda: demo.get("/api/table")["scoreboard"]["winner"])
+        assert match["kind"] == "table"
+        assert all(demo.http.get(path).is_success for path in ("/", "/static/pages/live.js", "/styles/play.css"))

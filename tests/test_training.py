@@ -1,4 +1,4 @@
-"""These need the `train` extra and `make art`, so PyTorch is imported only inside them."""
+"""These need the `train` extra and `make packages`, so PyTorch is imported only inside them."""
 
 import subprocess
 import sys

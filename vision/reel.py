@@ -11,6 +11,7 @@ import cv2
 from av.video.codeccontext import VideoCodecContext
 
 from vision.frame import Frame
+from vision.geometry import Image
 
 _STAMPS = Fraction(1, 90_000)
 _OPTIONS = {"preset": "ultrafast", "tune": "zerolatency", "qp": "29", "g": "30"}
@@ -42,7 +43,8 @@ class Encoder:
             self._codec.options = dict(_OPTIONS)
         size = self._codec.width, self._codec.height
         image = frame.image if frame.image.shape[1::-1] == size else cv2.resize(frame.image, size)
-        picture = av.VideoFrame.from_ndarray(cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420), format="yuv420p")
+        planes: Image = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
+        picture = av.VideoFrame.from_ndarray(planes, format="yuv420p")
         picture.pts, self._frames = self._frames, self._frames + 1
         [packet] = self._codec.encode(picture)
         return Shot(frame.t, bytes(packet), packet.is_keyframe, size)

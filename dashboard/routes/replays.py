@@ -9,10 +9,10 @@ from dashboard.messages import Data
 from dashboard.site import SiteDep
 from dashboard.stills import stills
 from matchlog.codec import CallOut, call_fields
+from matchlog.figures import standing
 from matchlog.records import Moment, Replay
 from referee.calls import Call, Reason
 from referee.races import is_race, margin_error_s, rival_of
-from referee.referee import standing_calls
 
 router = APIRouter(prefix="/api/matches/{match}/replays/{call}", tags=["replays"])
 
@@ -72,7 +72,7 @@ def describe(replay: ReplayDep, site: SiteDep) -> ReplayOut:
     if (call := _as_it_stands(replay.call, calls)) is None:
         raise HTTPException(404, "that call is not in the log")
     race, raced = None, replay.moment is Moment.RACE or is_race(call.finding)
-    if raced and (rival := rival_of(call, standing_calls(calls))):
+    if raced and (rival := rival_of(call, standing(calls))):
         first, second = sorted((call, rival), key=lambda one: one.finding.t)
         frame_s = min((later - earlier for earlier, later in pairwise(replay.times)), default=0.0)
         race = Race(

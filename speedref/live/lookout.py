@@ -48,9 +48,10 @@ class Lookout:
         self._blink(now, self._table.blind and state in (State.LOST, State.WATCHING))
 
     def report(self, now: float) -> None:
-        if now - self._reported_at < REPORT_EVERY_S:
+        feed = self._feed
+        if now - self._reported_at < REPORT_EVERY_S and (feed.state, feed.problem) == self._said:
             return
-        self._reported_at, feed = now, self._feed
+        self._reported_at = now
         self._say(feed.state, feed.problem)
         faults = self._aim.advice if feed.state is State.WATCHING else []
         advice = [fault.text for fault in faults if not (self._table.watcher.practice and fault.code == "no-piles")]

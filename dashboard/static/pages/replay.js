@@ -23,7 +23,7 @@ export async function render(main) {
     return fill(main, empty("No replay of this call", "It was not filmed, or it has made room for newer ones. The call itself is kept.", back));
   }
   const path = `/matches/${id}/replays/${number}`;
-  const [{ moment, call, times, race }, match] = await Promise.all([api(path), api(`/matches/${id}`)]);
+  const [{ moment, call, times, race }, { match }] = await Promise.all([api(path), api(`/matches/${id}`)]);
   const name = (seat) => match.seats.find((one) => one.seat === seat)?.name ?? capital(seat ?? "somebody");
   const who = (seat) => h("span.who", { "data-seat": seat }, name(seat));
   const frames = times.map((_, frame) => `/api${path}/frames/${frame}.jpg`);
