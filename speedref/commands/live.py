@@ -72,7 +72,7 @@ def demo(
     players: Players = None,
     cards_each: CardsEach = None,
     deck: Deck = None,
-    seed: Annotated[int, Option(min=0, metavar="N", help="Another number gives other deals and another deck.")] = 2,
+    seed: Annotated[int, Option(min=0, metavar="N", help="Another number gives other deals and another deck.")] = 14,
     host: Host = None,
     port: Port = None,
     data: Annotated[str | None, Option(metavar="DIR", help="Keep the match log in this folder.")] = None,
