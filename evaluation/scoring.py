@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from referee.calls import Call, Event, Finding, Ruling
+from referee.races import is_race, rival_of
 from referee.referee import standing_calls
 
 SAME_MOMENT_S = {Event.PLAY: 0.5, Event.FLIP: 1.0, Event.TAKEBACK: 1.0, Event.SLAP: 0.5}
@@ -16,11 +17,14 @@ SAME_MOMENT_S = {Event.PLAY: 0.5, Event.FLIP: 1.0, Event.TAKEBACK: 1.0, Event.SL
 class Score:
     counts: Counter[str] = field(default_factory=Counter)
     delays_s: list[float] = field(default_factory=list)
+    margin_errors_s: list[float] = field(default_factory=list)
+    """How far out each race's margin was."""
     mistakes: list[str] = field(default_factory=list)
 
     def add(self, other: "Score") -> None:
         self.counts.update(other.counts)
         self.delays_s += other.delays_s
+        self.margin_errors_s += other.margin_errors_s
 
     def figures(self) -> dict[str, str]:
         n = self.counts
@@ -28,7 +32,10 @@ class Score:
         def share(part: str, whole: str) -> str:
             return f"{100 * n[part] / n[whole]:.1f}% of {n[whole]}" if n[whole] else "-"
 
-        delays = np.quantile(self.delays_s or [0], [0.5, 0.95]) * 1000
+        def spread(seconds: list[float]) -> str:
+            median, most = np.quantile(seconds or [0], [0.5, 0.95]) * 1000
+            return f"{median:.0f} ms median, {most:.0f} ms at the 95th percentile"
+
         return {
             "found": share("play found", "play"),
             "right": share("right", "play"),
@@ -43,7 +50,8 @@ class Score:
             "false wins": str(n["false wins"]),
             "winner": f"{n['winner']} of {n['deals']}",
             "score": f"{n['score']} of {n['deals']}",
-            "delay": f"{delays[0]:.0f} ms median, {delays[1]:.0f} ms at the 95th percentile",
+            "delay": spread(self.delays_s),
+            "margin error": f"{spread(self.margin_errors_s)}, in {len(self.margin_errors_s)} races",
         }
 
 
@@ -99,6 +107,11 @@ def scored(calls: Sequence[Call], truth: Sequence[Finding], slaps: Sequence[Find
         n["fouls buzzed"] += foul and right and any(call.buzz for call in history)
         decided = [c.decided for c in history if (_rank(c.finding), c.finding.ruling) == (_rank(true), true.ruling)]
         score.delays_s += [max(at - true.t, 0) for at in decided[:1]]
+    true_times = {standing[j].id: truth[i].t for i, j in pairs.items() if j < len(standing)}
+    for call in (call for call in standing if is_race(call.finding) and call.id in true_times):
+        if (rival := rival_of(call, standing)) and rival.id in true_times:
+            margin_s, true_s = call.finding.t - rival.finding.t, true_times[call.id] - true_times[rival.id]
+            score.margin_errors_s.append(abs(margin_s - true_s))
     for j, call in enumerate(standing):
         if call.finding.event in SAME_MOMENT_S and call.finding.card and j not in pairs.values():
             _blame(score, "invented", call.finding)
