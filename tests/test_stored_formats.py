@@ -1,0 +1,24 @@
+"""Files as the first release stored them. Every later release must open them: never make these samples again."""
+
+from pathlib import Path
+
+from speedref.report import Report
+from vision.projection.calibration import CalibrationFile
+from vision.video import Video
+
+
+def test_a_deal_report_in_the_first_format_opens_whole(tmp_path):
+    report = Report.read(Path(__file__).parent / "logs/report-format-1.zip")
+    stored = [call for entry in report.record.entries for call in entry.calls]
+    assert [str(call.finding.card) for call in stored if call.finding.ruling][-2:] == ["8D", "10C"]
+    assert (report.deal, report.calls()[-1].finding.left) == (1, {"south": 0, "north": 1})
+    (tmp_path / "deal.mp4").write_bytes(report.video)
+    with Video(tmp_path / "deal.mp4") as video:
+        assert max(frame.t for frame in video) > stored[-1].finding.t - report.video_starts_at
+
+
+def test_a_calibration_in_the_first_format_opens_whole(tmp_path):
+    corners = [[0.1, 0.1], [0.9, 0.1], [0.9, 0.8], [0.1, 0.8]]
+    (tmp_path / "projector.json").write_text(f'{{"format": 1, "corners": {corners}, "card": 200, "by_hand": true}}')
+    calibration = CalibrationFile(tmp_path / "projector.json").load()
+    assert (calibration.corners.tolist(), calibration.card, calibration.by_hand) == (corners, 200, True)
