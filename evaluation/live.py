@@ -22,7 +22,6 @@ from speedref.settings import Settings
 from vision.frame import Frame
 
 FPS = 60
-SECONDS = 30
 PAGES = 3
 
 
@@ -81,12 +80,12 @@ def _run(planes: list[np.ndarray], pages: int) -> _Run:
                 return _Run(loop.feed.frames, loop.feed.dropped, costs, delays)
 
 
-def main(rounds: int = 2) -> None:
+def main(rounds: int = 2, seconds: int = 30) -> None:
     """The two cases take turns, so that a busy machine slows both alike."""
     cv2.setNumThreads(1)
     os.environ["GPIOZERO_PIN_FACTORY"] = "mock"
     Device.pin_factory = MockFactory(pin_class=_TimedPin)
-    planes = [cv2.cvtColor(frame.image, cv2.COLOR_BGR2YUV_I420) for frame in fast_deal(FPS, SECONDS)]
+    planes = [cv2.cvtColor(frame.image, cv2.COLOR_BGR2YUV_I420) for frame in fast_deal(FPS, seconds)]
     runs: dict[int, list[_Run]] = {0: [], PAGES: []}
     for pages in [0, PAGES] * rounds:
         runs[pages].append(_run(planes, pages))

@@ -66,7 +66,7 @@ class Running:
 
     def __init__(self, folder, *command, program=(sys.executable, "-m", "speedref"), **variables):
         self._output = folder / f"output-{time.monotonic_ns()}.txt"
-        arguments = [*program, *map(str, command), "--port", "0", "--data", folder / "data"]
+        arguments = [*program, command[0], "--port", "0", "--data", folder / "data", *map(str, command[1:])]
         with self._output.open("w") as output:
             self.process = subprocess.Popen(
                 arguments,

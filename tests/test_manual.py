@@ -1,0 +1,136 @@
+"""The manual's commands run, its links lead somewhere, and it names every flag."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+
+from referee.rules import Rules
+from speedref.cli import app
+from speedref.settings import load_settings
+from tests.filming import Shoot
+from tests.serving import Running
+from tests.test_cli import record, speedref
+
+ROOT = Path(__file__).parents[1]
+PAGES = {page: page.read_text() for page in (ROOT / "README.md", ROOT / "models/README.md", *ROOT.glob("docs/*.md"))}
+MANUAL = "\n".join(PAGES.values())
+COMMANDS = typer.main.get_command(app).commands
+SERVERS = ("run", "demo", "serve", "play")
+
+
+def blocks(language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", MANUAL)
+
+
+def typed(block):
+    return [shlex.split(line, comments=True) for line in block.splitlines()]
+
+
+def anchors(text):
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in re.findall(r"(?m)^#+ (.*)", text)}
+
+
+def test_every_link_leads_somewhere():
+    for page, text in PAGES.items():
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            assert not anchor or anchor in anchors(target.read_text()), (page.name, name, anchor)
+
+
+def test_every_flag_is_in_the_manual_and_every_one_that_it_shows_exists():
+    flags = {name: {opt for param in command.params for opt in param.opts} for name, command in COMMANDS.items()}
+    reference = PAGES[ROOT / "docs/commands.md"]
+    assert [name for name in flags if f"speedref {name}" not in reference] == []
+    assert [flag for own in flags.values() for flag in own if flag.startswith("--") and flag not in reference] == []
+    for name, rest in re.findall(r"(?m)(?:^|`|sudo )speedref ([a-z]+)((?: [^`#\n]*)?)(?:`|#|$)", MANUAL):
+        if name in flags or "--" in rest:
+            assert set(re.findall(r"--[a-z-]+", rest)) <= flags[name] | {"--help"}, (name, rest)
+
+
+def test_every_test_and_make_target_that_it_names_exists():
+    tests = "".join(path.read_text() for path in ROOT.glob("tests/test_*.py"))
+    assert [name for name in re.findall(r"`(test_\w+)`", MANUAL) if f"def {name}(" not in tests] == []
+    targets = set(re.findall(r"(?m)^([a-z-]+):", (ROOT / "Makefile").read_text()))
+    assert (
+        set(
+            re.findall(r"(?m)(?:^|`|sudo )make ([a-z-]+)", "\n".join([*re.findall("`[^`\n]+`", MANUAL), *blocks("sh")]))
+        )
+        <= targets
+    )
+
+
+@pytest.mark.parametrize("example", blocks("toml"), ids=lambda example: example.split()[0])
+def test_its_settings_examples_load(tmp_path, example):
+    (tmp_path / "settings.toml").write_text(example)
+    assert load_settings(tmp_path / "settings.toml").model_fields_set
+
+
+@pytest.fixture(scope="module")
+def home(tmp_path_factory):
+    """A folder with the files that the examples name."""
+    home = tmp_path_factory.mktemp("home")
+    record(home / "game.mp4", Shoot(seed=7, rules=Rules(cards_each=4), size=(960, 540), card_px=135).frames())
+    shutil.copy(ROOT / "tests/logs/report-format-1.zip", home / "speedref-deal.zip")
+    return home
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    "block", [block for block in blocks("sh") if re.search("(?m)^speedref", block)], ids=lambda block: block[9:20]
+)
+def test_its_commands_run(home, block, monkeypatch):
+    """The recording stands in for the camera. test_deploy.py runs the commands that need a Pi."""
+    monkeypatch.setenv("SPEEDREF_CAMERA__SOURCE", str(home / "game.mp4"))
+    monkeypatch.setenv("SPEEDREF_LOG__DATA", str(home / "data"))
+    for _, *arguments in typed(block):
+        if arguments[0] in SERVERS:
+            with Running(home, *arguments, "--host", "127.0.0.1") as server:
+                assert server.http.get("/").is_success
+            assert (server.process.returncode, "Traceback" in server.output) == (0, False), server.output
+        else:
+            *arguments, saved = [*arguments[:-2], arguments[-1]] if ">" in arguments else [*arguments, "output.txt"]
+            done = speedref(*arguments, cwd=home)
+            assert done.returncode == 0, done.stdout + done.stderr
+            (home / saved).write_text(done.stdout)
+
+
+@pytest.mark.full
+def test_the_stream_example_prints_the_calls(tmp_path):
+    [example] = blocks("python")
+    with Running(tmp_path, "demo") as demo:
+        command = [sys.executable, "-c", example.replace("//127.0.0.1:8052", demo.url.removeprefix("http:"))]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as script:
+            try:
+                assert any(" plays " in line for line in script.stdout)
+            finally:
+                script.kill()
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("command", "printed"),
+    [
+        ("accuracy --deals 1 --noisy-deals 10 --cache .", "10 deals as noisy sightings"),
+        ("levels --deals 8", "xpert"),
+        ("cost --video game.mp4 --cache .", "a still table"),
+        ("live --rounds 1 --seconds 8", "times as much"),
+        ("history --small 5 --large 20 --rounds 2", "istory"),
+    ],
+    ids=lambda value: value.split()[0],
+)
+def test_the_long_targets_run_in_a_small_size(home, command, printed):
+    """They may miss their targets at this size. `soak` is in test_mishaps.py, and `train` in test_training.py."""
+    module, *arguments = command.split()
+    assert f"-m evaluation.{module}" in (ROOT / "Makefile").read_text()
+    done = subprocess.run(
+        [sys.executable, "-m", f"evaluation.{module}", *arguments], cwd=home, capture_output=True, text=True
+    )
+    assert printed in done.stdout, done.stderr
+    assert "Traceback" not in done.stderr
