@@ -11,6 +11,8 @@ AGAIN_S = 0.6
 """When a flip has not helped, the next can follow this quickly."""
 TWIN_S = 0.45
 """Cards turned on one count land this close together, and nobody answers a flip so soon."""
+LONGEST_BURST = 8
+"""In cards: two for each of four piles."""
 
 
 def flips_among(landings: Sequence[Landing], rules: Rules) -> set[int]:
@@ -29,4 +31,4 @@ def _bursts_after_lulls(landings: Sequence[Landing]) -> Iterator[list[Landing]]:
     for start in range(1, len(landings)):
         began, before = landings[start].t, landings[start - 1]
         if began - before.t >= (AGAIN_S if before.origin is Origin.SPARE else LULL_S):
-            yield [landing for landing in landings[start : start + 8] if landing.t - began <= TWIN_S]
+            yield [landing for landing in landings[start : start + LONGEST_BURST] if landing.t - began <= TWIN_S]

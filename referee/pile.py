@@ -4,7 +4,9 @@ The order of the questions is the policy: does it fit, is there any doubt, was i
 all three is illegal.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from operator import countOf
 
 from referee.calls import Reason, Ruling
 from referee.cards import Card
@@ -17,6 +19,8 @@ LONGEST_FLIGHT_S = 1.0
 """A card still "on its way" after this long was waiting, and its player could see the pile."""
 TWO_VISITS_S = 0.6
 """A pile hidden for this long could have taken a card that we never saw."""
+TOGETHER_S = 0.04
+"""Two cards from one hand land this close together. Any further apart is more likely a race with a seat mistaken."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +62,8 @@ class Pile:
     def top(self) -> Card | None:
         return self.cards[-1].landing.card if self.cards else None
 
-    def verdict(self, landing: Landing, *, seen_before: bool) -> Verdict:
+    def verdict(self, landing: Landing, *, buried: Iterable[Card | None]) -> Verdict:
+        """`buried` are the cards, on any pile, that are out of the deck."""
         if landing.overruled:
             return Verdict(landing.overruled, Reason.OVERRULED)
         if landing.card is None:
@@ -68,7 +73,7 @@ class Pile:
             return Verdict(Ruling.LEGAL)
         if self.lifted and landing.t - self.lifted[1] <= RACE_WINDOW_S and self._fits(landing.card, [self.lifted[0]]):
             return Verdict(Ruling.UNSURE, Reason.PILE_CHANGED)
-        if doubt := self._doubt(landing, targets, seen_before):
+        if doubt := self._doubt(landing, targets, buried):
             return Verdict(Ruling.UNSURE, doubt)
         beaten_by = self._beaten_by(landing, landing.card)
         if beaten_by is None and self._top_may_be_imagined(landing.card):
@@ -92,7 +97,7 @@ class Pile:
         ends = targets[:1] + targets[-1:]
         return any(lying.landing.card and self.rules.fits(card, lying.landing.card) for lying in ends)
 
-    def _doubt(self, landing: Landing, targets: list[Lying], seen_before: bool) -> Reason | None:
+    def _doubt(self, landing: Landing, targets: list[Lying], buried: Iterable[Card | None]) -> Reason | None:
         if not landing.sure:
             return Reason.UNREAD
         if landing.hidden_s >= TWO_VISITS_S:
@@ -103,6 +108,7 @@ class Pile:
             return Reason.PILE_UNREAD
         if landing.origin is Origin.UNSEEN:
             return Reason.ARRIVAL_UNSEEN
+        seen_before = not landing.virtual and countOf(buried, landing.card) >= self.rules.decks
         return Reason.SEEN_BEFORE if seen_before else None
 
     def _top_may_be_imagined(self, card: Card) -> bool:
