@@ -14,28 +14,34 @@ from vision.geometry import Point, centre, norm, overlap, point
 from vision.reader import Reader
 from vision.tracking import landings, lifts
 from vision.tracking.arrival import Surroundings, travelled, was_brought
-from vision.tracking.backs import SAME_SPARE, Backs
-from vision.tracking.eyes import Eyes
+from vision.tracking.backs import SAME_SPARE, SURE_BACK, Backs
+from vision.tracking.eyes import GRAZING, Eyes
 from vision.tracking.matching import matched
 from vision.tracking.motion import Motion
 from vision.tracking.pile import ON_PILE, SQUARELY_ON, PileWatch, nearest
 from vision.tracking.reports import Reports
 from vision.tracking.slap import SlapWatch
 from vision.tracking.survey import spare_beside
-from vision.tracking.track import JUST_SEEN_S, Track
+from vision.tracking.track import BURIED, HELD, JUST_SEEN_S, TOUCHED, Track
 
 LINGER_S = 0.4
 """For how long an unsettled pile is still watched after the last movement."""
 CALM_SURVEY_S = 0.7
-FORGET_S = 0.8
+"""Between looks at a calm table, for its spare piles and for whatever came unseen."""
+FORGET_S, GONE_S = 0.8, 0.2
 """For how long a card that vanished over a pile is remembered. One that was seen leaving is forgotten sooner."""
-GONE_S = 0.2
 SPARE_MIDDLE = 0.2
 """Movement this close to the middle of a spare pile is a hand on it."""
 PEEPING = 6
 """Cards deeper than this are too well hidden to be read."""
-LOST_S = 0.3
+VANISHED_S = 0.3
 """A card that vanished over a pile this long ago, and has not been seen leaving, is lying there."""
+NEW_CARD = 0.1
+"""The `worth` of a look that can start a track with no hand on it."""
+PASSING = 1.5 * landings.GLIMPSED
+"""The evidence for a loose card that is more than a stray look, and so may be hiding a top card."""
+KNOCKED_S, KNOCKED_NAME = 0.05, 0.8
+"""After a knock, no pile has been seen for this long, and a card elsewhere has this `likeness` to a top card."""
 
 
 class Follower:
@@ -106,7 +112,7 @@ class Follower:
     def _survey(self, frame: Frame) -> None:
         self._surveyed_at = frame.t
         boxes = self._eyes.find_at_rest(frame)
-        backs = [box for box in boxes if not box.face_up and box.score > 0.5]
+        backs = [box for box in boxes if not box.face_up and box.score > SURE_BACK]
         self.note_backs(backs)
         for pile in self.piles:
             pile.glance(frame.image, frame.t)
@@ -126,7 +132,7 @@ class Follower:
         for look, track in list(matched(looks, self._loose, stacks, frame.image, self.card_px)):
             if track:
                 track.add(look)
-            elif look.worth > 0.1 or look.reading.held > 0.5:
+            elif look.worth > NEW_CARD or look.reading.held > HELD:
                 self._loose.append(Track(look))
         self._follow_knock(frame.t)
         self._land(frame)
@@ -137,7 +143,7 @@ class Follower:
         around, t = self._around(frame), frame.t
         for track in list(self._loose):
             pile = nearest(self.piles, track.destination)
-            if track not in self._loose or 0 < t - track.last.t < LOST_S:
+            if track not in self._loose or 0 < t - track.last.t < VANISHED_S:
                 continue
             joins = landings.offer if track.last.t == t else landings.adopt
             if joins(pile, track, around, self._reports):
@@ -148,22 +154,26 @@ class Follower:
 
     def _review(self, pile: PileWatch, frame: Frame) -> None:
         """Draws the conclusions from this frame's looks at the pile's own cards."""
-        passing = [track.quad for track in self._loose if track.evidence > 1.5 * landings.GLIMPSED]
+        passing = [track.quad for track in self._loose if track.evidence > PASSING]
         self._loose += lifts.take_off(pile, frame.image, frame.t, self._reports)
         if (top := pile.top) and top.track.last.t == frame.t:
             landings.confirm(pile, top)
-            pile.top_seen(top, frame.image, busy=any(overlap(quad, top.track.quad) > 0.1 for quad in passing))
+            pile.top_seen(top, frame.image, busy=any(overlap(quad, top.track.quad) > GRAZING for quad in passing))
         for landed in pile.cards:
             if landed.track.last.t == frame.t or landed.has_news:
                 self._reports.tell(landed, frame.t)
 
     def _follow_knock(self, t: float) -> None:
         """Every top card has gone from its place, and one has turned up elsewhere unbrought: the camera has moved."""
-        if any(pile.intact or t - pile.seen_at < 0.05 for pile in self.piles):
+        if any(pile.intact or t - pile.seen_at < KNOCKED_S for pile in self.piles):
             return
-        lying = [k for k in self._loose if k.last.t == t and k.stopped and k.last.reading.held < 0.35]
+        lying = [k for k in self._loose if k.last.t == t and k.stopped and k.last.reading.held < TOUCHED]
         for track, top in product(lying, [pile.top for pile in self.piles]):
-            if top and not (was_brought(track) or track.from_pile) and top.track.likeness(track.last.reading) > 0.8:
+            if (
+                top
+                and not (was_brought(track) or track.from_pile)
+                and top.track.likeness(track.last.reading) > KNOCKED_NAME
+            ):
                 by = track.last.place - top.place
                 for pile in self.piles:
                     pile.shift(by)
@@ -174,4 +184,4 @@ class Follower:
 
 def _under(track: Track, t: float) -> bool:
     """Whether another card could be lying on it."""
-    return track.last.t < t or track.last.reading.covered > 0.7
+    return track.last.t < t or track.last.reading.covered > BURIED

@@ -17,24 +17,36 @@ from vision.tracking import arrival
 from vision.tracking.arrival import Surroundings
 from vision.tracking.pile import DEAD_HEAT_S, IN_PLAY, ON_PILE, SQUARELY_ON, PileWatch
 from vision.tracking.reports import Landed, Reports
-from vision.tracking.track import SAME_ARM, SAME_NAME, WOBBLE, Track
+from vision.tracking.track import BURIED, COVERED, HELD, SAME_ARM, SAME_NAME, WOBBLE, Track
 
 RAISED = 1.08
 """A card that looks this much larger than those on the pile is still in the air."""
 LET_GO_S, DOUBTFUL_LET_GO_S = 0.03, 0.13
+"""For how long a card must be free of its hand: as a rule, and when fingertips may have been missed."""
+FLAT, CENTRAL, NO_HAND = RAISED - 0.03, 1.3 * SQUARELY_ON, 0.1
+"""The size, distance and `held` within which there is no doubt."""
 APPEARED_S, APPEARED_EVIDENCE = 0.25, 1.5
 """A card that nobody was seen to bring must lie in plain sight this long, and be read this well."""
 GLIMPSED = 0.55
 """Less evidence than this, about one look, is not a card at all."""
 TURNED_BACK = 0.25
+"""A card that has drawn back this far from its nearest to the pile was a feint."""
 NEARLY_STOPPED = 3.0
 """In card lengths a second: this slow, a hand is within a frame or two of the pile."""
+STILL_COMING_S = 0.05
+"""A card that vanished this soon after it was nearly there had not begun to crawl."""
+RIGHT_ON = 0.75 * SQUARELY_ON
+"""A card that vanishes this close in was no feint."""
 PAUSED_S = 0.1
 """A card that touches this much later than it first stopped had only paused on its way in."""
 RESUMED_S, RESUMED_WITHIN = 0.3, 0.35
 """A track that starts this soon after another ended, and this close, can be the same card."""
+TWO_ARMS = -0.1
+"""The product of two arms below which they are two players'."""
 JUST_LIFTED_S = 0.6
+"""A card that comes to light this soon after another was taken off lay under it."""
 TWIN = 0.8
+"""The `likeness` of a card to itself, or to its twin from a second deck."""
 STACKING_S = 0.005
 """The least by which a card is timed after the one under it."""
 RACE_LEAD_S = 0.15
@@ -46,7 +58,7 @@ def offer(pile: PileWatch, track: Track, around: Surroundings, reports: Reports)
     look, distance = track.last, norm(track.last.place - pile.place)
     if distance > ON_PILE or track.evidence < GLIMPSED:
         return False
-    way, uncovered = norm(arrival.travelled(track)), look.reading.covered < 0.5
+    way, uncovered = norm(arrival.travelled(track)), look.reading.covered < COVERED
     if way >= arrival.SEEN_TRAVELLING and arrival.was_brought(track):
         placed = track.stopped and uncovered and distance <= SQUARELY_ON and look.size <= RAISED * pile.size
         sliding = distance <= SQUARELY_ON < way and arrival.released_at(track) is not None
@@ -91,7 +103,7 @@ def confirm(pile: PileWatch, top: Landed) -> None:
     if top.landing.let_go or not _is_let_go(pile, top.track):
         return
     raced = len(pile.cards) > 1 and not pile.cards[-2].landing.let_go
-    if raced and top.track.last.reading.covered > 0.7:
+    if raced and top.track.last.reading.covered > BURIED:
         return  # The two may be the other way up.
     if (touched := arrival.touched_at(top.track)) > top.landing.t + PAUSED_S:
         top.landing = replace(top.landing, t=touched)
@@ -108,8 +120,8 @@ def confirm(pile: PileWatch, top: Landed) -> None:
 def _is_let_go(pile: PileWatch, track: Track) -> bool:
     """Fingertips on the very edge are easy to miss, so a card that looks raised or lies wide must wait longer."""
     since, look = track.free_since(), track.last
-    flat, central = look.size <= (RAISED - 0.03) * pile.size, norm(look.place - pile.place) < 1.3 * SQUARELY_ON
-    wait = LET_GO_S if flat and central and look.reading.held < 0.1 else DOUBTFUL_LET_GO_S
+    flat, central = look.size <= FLAT * pile.size, norm(look.place - pile.place) < CENTRAL
+    wait = LET_GO_S if flat and central and look.reading.held < NO_HAND else DOUBTFUL_LET_GO_S
     return since is not None and look.t - since >= wait and track.stopped
 
 
@@ -127,7 +139,7 @@ def _known_as(pile: PileWatch, track: Track) -> Landed | None:
     if arrival.was_brought(track) and not never_left:
         return None
     named = (landed for landed in reversed(pile.cards[-IN_PLAY:]) if landed.track.likeness(reading) >= SAME_NAME)
-    top_taken_unseen = top.track.last.reading.held > 0.5 and gap_s < JUST_LIFTED_S
+    top_taken_unseen = top.track.last.reading.held > HELD and gap_s < JUST_LIFTED_S
     glimpsed = (card for card in reversed(pile.cards[-2 if top_taken_unseen else -1 :]) if card.track.imprint is None)
     return next(named, None) or next(glimpsed, None)
 
@@ -136,7 +148,7 @@ def _are_two_cards(lost: Track, landed: Track) -> bool:
     """As against one card whose track broke in flight."""
     gap_s, arms = landed.first.t - lost.last.t, float(lost.arm @ landed.arm)
     took_over = 0 < gap_s < RESUMED_S / 4 and norm(landed.first.place - lost.last.place) < 2 * RESUMED_WITHIN
-    return arms < -0.1 or (not took_over and (arms < SAME_ARM or gap_s > RESUMED_S / 2))
+    return arms < TWO_ARMS or (not took_over and (arms < SAME_ARM or gap_s > RESUMED_S / 2))
 
 
 def _vanished_at(pile: PileWatch, track: Track) -> bool:
@@ -154,10 +166,10 @@ def _land_unseen(pile: PileWatch, track: Track, latest: float, around: Surroundi
     """Nobody saw it let go. Unless it had all but stopped right on the pile, it could be a feint and is no foul."""
     velocity, distance = track.velocity, norm(pile.place - track.last.place)
     t = track.reached_at(arrival.NEARLY_THERE)
-    still_coming = velocity is not None and norm(velocity) > NEARLY_STOPPED and track.last.t - t < 0.05
+    still_coming = velocity is not None and norm(velocity) > NEARLY_STOPPED and track.last.t - t < STILL_COMING_S
     t += arrival.time_to_stop(distance) if still_coming else arrival.LAST_CRAWL_S
     landed = _land(pile, track, min(t, latest, arrival.released_at(track) or t), around, reports)
-    squarely = distance < 0.75 * SQUARELY_ON and track.last.size <= RAISED * pile.size
+    squarely = distance < RIGHT_ON and track.last.size <= RAISED * pile.size
     if landed.landing.origin is Origin.HAND and (still_coming or not squarely):
         landed.landing = replace(landed.landing, origin=Origin.UNSEEN)
 

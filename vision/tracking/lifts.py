@@ -6,14 +6,20 @@ from referee.pile import RACE_WINDOW_S
 from vision.geometry import Image, norm
 from vision.tracking.pile import DEAD_HEAT_S, IN_PLAY, INTACT, SQUARELY_ON, PileWatch
 from vision.tracking.reports import Landed, Reports
-from vision.tracking.track import JUST_SEEN_S, SAME_NAME, WOBBLE, Track
+from vision.tracking.track import BARE, BURIED, HELD, JUST_SEEN_S, SAME_NAME, WOBBLE, Track
 
 CARRIED_OFF = 0.7
+"""A card in a hand this far from where it lay has left the pile: it is a card's width."""
+SET_OUT = 0.3
+"""The share of that distance which the look before must already show."""
 OVERLAPPING = 0.6
 """Cards whose middles are closer than this cannot both be uncovered."""
 MISSING_S = 0.25
 """A top card that lies wide of the one under it must have been out of sight this long."""
+OPEN_LOOKS, ALTERED_LOOKS, ALTERED = 3, 6, 3 * INTACT
+"""So many clear looks show that a card lies open, or the second number if this share of it looks different."""
 LOOK_GAP_S = 0.08
+"""The mean time between those looks, at most, so that old ones do not count."""
 UNSEEN_LIFT_S = 0.2
 """How long before the card under it lies open a card was usually lifted."""
 
@@ -40,18 +46,18 @@ def _carried_off(pile: PileWatch, landed: Landed) -> bool:
     """Two looks must show this very card on its way, so that neither a wild outline nor a passing card can lift it."""
     *earlier, last = list(landed.track.looks)[-2:]
     reach = CARRIED_OFF if landed.landing.let_go else SQUARELY_ON
-    set_out = all(norm(look.place - landed.place) > 0.3 * reach for look in earlier)
+    set_out = all(norm(look.place - landed.place) > SET_OUT * reach for look in earlier)
     away = min(norm(last.place - landed.place), norm(last.place - pile.place)) > reach
     named = all(landed.track.likeness(look.reading) >= SAME_NAME / 2 for look in (*earlier, last))
-    return set_out and away and last.reading.held > 0.5 and (named or not landed.landing.let_go)
+    return set_out and away and last.reading.held > HELD and (named or not landed.landing.let_go)
 
 
 def _lies_open(landed: Landed, image: Image) -> bool:
     """A few clear looks will do if it also looks as it did before it was covered. If not, it takes more."""
     track = landed.track
-    needed = 6 if track.imprint and track.imprint.changed(image) > 3 * INTACT else 3
+    needed = ALTERED_LOOKS if track.imprint and track.imprint.changed(image) > ALTERED else OPEN_LOOKS
     looks = [look for look in list(track.looks)[-needed:] if track.last.t - look.t < LOOK_GAP_S * needed]
-    return sum(look.in_the_open and look.reading.covered < 0.4 for look in looks) == needed
+    return sum(look.in_the_open and look.reading.covered < BARE for look in looks) == needed
 
 
 def _was_under(top: Landed, shown: Landed, *, seen: bool) -> bool:
@@ -59,7 +65,7 @@ def _was_under(top: Landed, shown: Landed, *, seen: bool) -> bool:
     if top.landing.let_go or norm(top.track.last.place - top.place) > 2 * WOBBLE:
         return False
     gap_s = top.landing.t - shown.landing.t
-    return (gap_s < RACE_WINDOW_S and top.track.last.reading.covered > 0.7) if seen else gap_s < DEAD_HEAT_S
+    return (gap_s < RACE_WINDOW_S and top.track.last.reading.covered > BURIED) if seen else gap_s < DEAD_HEAT_S
 
 
 def _swap_top_two(pile: PileWatch) -> None:

@@ -12,12 +12,15 @@ CHANGE = 0.07
 LEAST_CHANGE = 5
 """In grey levels: above a dim picture's noise."""
 LEAST_PIXELS = 3
+"""Fewer changed pixels than this are noise."""
 BLANK_BELOW = 14
 """A picture with no more grey levels than this between its darkest and brightest shows nothing."""
 
-_CELLS = (12, 16)
+_PRINT_PX, _CELLS = (48, 64), (12, 16)
+"""An imprint is sampled at the first size and averaged down to the second, which evens out noise."""
 _CELL_CHANGE = 0.13
-_PRINT_CORNERS = rectangle(point(23.5, 31.5), 48, 64)
+"""A cell has changed when it differs by this share of the paper's white."""
+_PRINT_CORNERS = rectangle((point(*_PRINT_PX) - 1) / 2, *_PRINT_PX)
 
 
 class Motion:
@@ -86,7 +89,7 @@ class Imprint:
         return float(np.count_nonzero(np.abs(self._sample(image) - self._cells) > _CELL_CHANGE)) / self._cells.size
 
     def _sample(self, image: Image) -> Image:
-        patch = cv2.warpPerspective(image, self._to_image, (48, 64), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+        patch = cv2.warpPerspective(image, self._to_image, _PRINT_PX, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
         green = cv2.resize(cv2.extractChannel(patch, 1), _CELLS, interpolation=cv2.INTER_AREA)  # Red ink is dark in it.
         paper = np.partition(green.ravel(), -green.size // 5)[-green.size // 5]
         cells: Image = green / np.float32(max(paper, 1))

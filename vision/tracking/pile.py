@@ -10,7 +10,7 @@ from referee.inputs import Landing
 from vision.geometry import Image, Point, norm
 from vision.tracking.motion import Imprint
 from vision.tracking.reports import Landed
-from vision.tracking.track import SAME_NAME
+from vision.tracking.track import COVERED, SAME_NAME
 
 ON_PILE = 0.85
 """A card that is left within this distance of the pile's middle is on the pile."""
@@ -22,6 +22,8 @@ PUSHED = 0.15
 """A top card found this far from where it lay has been pushed, and the pile with it."""
 CREEP = 0.2
 """How far the pile's middle moves towards each new card, as a share of the way."""
+SIZE_CREEP = 1.5 * CREEP
+"""The same for the size of its cards."""
 SIZE_RANGE = (0.8, 1.2)
 """A tilt of 25 degrees makes one pile this much smaller or larger than the average."""
 DEAD_HEAT_S = 0.08
@@ -75,14 +77,14 @@ class PileWatch:
         look = top.track.last
         top.place = look.place
         self.place = self.place + CREEP * (look.place - self.place)
-        self.size += 1.5 * CREEP * (min(max(look.size, SIZE_RANGE[0]), SIZE_RANGE[1]) - self.size)
+        self.size += SIZE_CREEP * (min(max(look.size, SIZE_RANGE[0]), SIZE_RANGE[1]) - self.size)
 
     def top_seen(self, top: Landed, image: Image, *, busy: bool) -> None:
         """Learns from a fresh look at the top card. `busy` says that some other card may be over it."""
         track, look = top.track, top.track.last
         if track.imprint and track.likeness(look.reading) < SAME_NAME:
             return  # Known by its place alone, which is no proof that it is still on top.
-        uncovered = look.reading.covered < 0.5
+        uncovered = look.reading.covered < COVERED
         if uncovered and not busy:
             self.seen_at = look.t
         if not (top.landing.let_go and track.stopped and look.in_the_open):

@@ -11,6 +11,7 @@ from vision.lettering import Namer
 from vision.tracking.track import Track
 
 SURE_RANK, STILL_SURE = 0.85, 0.65
+"""The probability of a rank that can be buzzed on, and the lower one at which it stays so, lest it flicker."""
 SURE_EVIDENCE = 1.3
 """More than one look, however good: no single frame may cause a buzz."""
 

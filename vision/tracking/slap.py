@@ -13,11 +13,17 @@ from vision.tracking.reports import Landed, Reports
 COVERING = 0.07
 """The shares of the top cards that a flat hand hides, added together."""
 STAYS_S = 0.18
+"""A hand that is gone sooner was only passing over."""
 HELD_DOWN_S = 1.2
 """Nobody takes this long over a take-back, so the slap is reported without waiting for the hand to go."""
 AFTER_CARD_S = 3.0
+"""A hand that comes later than this after its seat's last card is tidying up."""
 APPROACH_S = 0.25
+"""Movement this long before the piles were covered is that hand on its way."""
 CLEAR_ARM = 0.25
+"""An arm this clear names the seat without help from that movement."""
+KEPT_MOVEMENTS = 30
+"""More than APPROACH_S holds at the fastest rate that frames are taken."""
 
 
 @dataclass
@@ -34,7 +40,7 @@ class _Visit:
 class SlapWatch:
     def __init__(self, reports: Reports) -> None:
         self._reports = reports
-        self._movements: deque[tuple[float, Point]] = deque(maxlen=30)
+        self._movements: deque[tuple[float, Point]] = deque(maxlen=KEPT_MOVEMENTS)
         self._visit: _Visit | None = None
 
     def moved(self, t: float, place: Point) -> None:

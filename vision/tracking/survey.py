@@ -10,16 +10,30 @@ from vision.finder import Box, Finder
 from vision.geometry import Image, Point, centre, length, norm, point
 from vision.photo import boxes_at_every_scale
 from vision.reader import Reader, Reading
+from vision.tracking.track import HELD
 
 FINDER_CARD_PX = 52
 """The size at which the finder is shown cards. Its cost goes with the square of this."""
 SEARCH_VIEW_PX = 620
 """With no idea of their size, cards are looked for down to a seventeenth of the picture's longer side."""
+LEAST_SCORE, ONE_CARD = 0.45, 0.3
+"""A box needs this score from the finder, and less than this overlap with a better one."""
+SURE_FACE, MOST_COVERED, LEAST_NAME = 0.9, 0.6, 0.5
+"""What the reader must make of a card before a pile is started on it."""
+IN_PICTURE = 0.45
+"""A card whose middle is nearer than this to the edge is cut off, and likely in a hand."""
+SAME_SIZE = 0.75
+"""The least that one top card can be of another's length, even with the camera tilted."""
 NEIGHBOURS = (0.7, 3.0)
 """The least and the most distance from a pile to the next."""
 NEW_ROW = 0.7
-SPARE_REACH = 2.4
+"""A pile this much lower in the picture than the last starts another row."""
+SPARE_REACH = (0.6, 2.4)
+"""The least and the most distance from a pile to its spare pile."""
+IN_LINE = 0.55
+"""The cosine of the most that a spare pile lies off the line from the middle through its pile."""
 MOST_CARDS = 8
+"""Every group of so many faces is tried as the piles, so the cost climbs steeply with it."""
 
 
 @dataclass(frozen=True)
@@ -43,11 +57,16 @@ def surveyed(image: Image, finder: Finder, reader: Reader, card_px: float | None
     boxes = whole_table(image, finder, card_px) if card_px else boxes_at_every_scale(image, finder, SEARCH_VIEW_PX)
     distinct: list[Box] = []
     for box in boxes:
-        if box.score > 0.45 and all(geometry.overlap(box.quad, other.quad) < 0.3 for other in distinct):
+        if box.score > LEAST_SCORE and all(geometry.overlap(box.quad, other.quad) < ONE_CARD for other in distinct):
             distinct.append(box)
     readings = [reader.read(image, box.quad) for box in distinct[: 2 * MOST_CARDS] if box.face_up]
-    faces = [r for r in readings if r.face > 0.9 and r.covered < 0.6 and r.held < 0.5 and r.indices.max() > 0.5]
+    faces = [reading for reading in readings if _lies_open(reading)]
     return Survey(faces[:MOST_CARDS], [box for box in distinct if not box.face_up])
+
+
+def _lies_open(reading: Reading) -> bool:
+    clear = reading.covered < MOST_COVERED and reading.held < HELD
+    return clear and reading.face > SURE_FACE and bool(reading.indices.max() > LEAST_NAME)
 
 
 def middle_cards(faces: list[Reading], piles: int, picture: Point) -> list[Reading]:
@@ -57,8 +76,9 @@ def middle_cards(faces: list[Reading], piles: int, picture: Point) -> list[Readi
         sizes = [length(card.quad) for card in group]
         places = [centre(card.quad) for card in group]
         gaps = [sorted(norm(place - other) for other in places)[1] / max(sizes) for place in places]
-        inside = all(min(*place, *(picture - place)) > 0.45 * max(sizes) for place in places)
-        return inside and min(sizes) > 0.75 * max(sizes) and NEIGHBOURS[0] <= min(gaps) and max(gaps) <= NEIGHBOURS[1]
+        inside = all(min(*place, *(picture - place)) > IN_PICTURE * max(sizes) for place in places)
+        alike = min(sizes) > SAME_SIZE * max(sizes)
+        return inside and alike and NEIGHBOURS[0] <= min(gaps) and max(gaps) <= NEIGHBOURS[1]
 
     groups = [group for group in combinations(faces, piles) if plausible(group)]
     if not groups:
@@ -79,6 +99,6 @@ def card_at(faces: list[Reading], place: Point, within: float) -> Reading | None
 def spare_beside(pile: Point, middle: Point, backs: list[Point]) -> Point | None:
     """The face-down pile on its outer side. The players' stocks are further off, and not in line."""
     outward = geometry.unit(pile - middle)
-    beside = [back for back in backs if 0.6 < norm(back - pile) < SPARE_REACH]
-    beside = [back for back in beside if float(geometry.unit(back - pile) @ outward) > 0.55]
+    beside = [back for back in backs if SPARE_REACH[0] < norm(back - pile) < SPARE_REACH[1]]
+    beside = [back for back in beside if float(geometry.unit(back - pile) @ outward) > IN_LINE]
     return min(beside, key=lambda back: norm(back - pile), default=None)

@@ -14,6 +14,12 @@ from vision.lettering import INDICES
 from vision.reader import Reading
 from vision.tracking.motion import Imprint
 
+HELD, TOUCHED = 0.5, 0.35
+"""A reading's `held` above which a hand is likely over the card, and below which it surely is not."""
+BARE, COVERED, BURIED = 0.4, 0.5, 0.7
+"""A reading's `covered` below which no card lies on it, from which one likely does, and above which one surely does."""
+WELL_READ = 0.3
+"""The `worth` of a look that is sharp and nearly whole."""
 SAME_NAME = 0.5
 """The `likeness` from which two readings are taken to name one card."""
 SAME_ARM = 0.35
@@ -23,14 +29,31 @@ JUST_SEEN_S = 0.1
 STILL_SPEED = 1.2
 """In card lengths a second. Slower than this, a card has stopped: the reader's outline wobbles by nearly as much."""
 SPEED_OVER_S = 0.03
+"""Over any less time, the outline's wobble would pass for speed."""
 WOBBLE = 0.08
 """How far the outline of a still card can wander when it lies white on white."""
 SETTLING_S = 0.35
+"""A card that was in the same place longer ago than this was only passing over it."""
 BRAKING_S, LONGEST_BRAKING = 0.05, 0.9
+"""A reaching hand stops within this much time at its present speed, and this distance."""
 COAST_S = 0.05
 """How far ahead a card's last speed is trusted."""
+OUTLINE_SIZE, OUTLINE_SPREAD = 1.03, 0.07
+"""A good outline is this much larger than its card, give or take the second."""
 SIZE_SLACK = 0.13
 """An outline that is further than this from a card's size has taken in part of another card, or lost part of one."""
+UNMOVED, REPEAT_WEIGHT = 0.015, 0.4
+"""Looks at a card that has moved less than this repeat each other, right or wrong, and so count for less."""
+HELD_WEIGHT, HELD_AT_REST_WEIGHT = 0.3, 0.04
+"""Fingers hide the same pips in every frame, so many such looks must not outvote a few in the open."""
+PLAIN_NAME, PLAIN_LOOKS, DOUBTFUL_LOOKS = 0.93, 4, 14
+"""A name with this share of the votes is settled after a few looks in the open. Any other takes more."""
+KEPT_LOOKS = 90
+"""A second and a half at 60 frames a second, which is longer than any journey."""
+SETTING_OUT_LOOKS = 6
+"""So early in a journey, no other hand has come near the card."""
+OTHER_HAND = -0.4
+"""The product with its own arm below which a hand comes from across the table."""
 
 
 _SAME_RANK = np.eye(len(INDICES))
@@ -63,13 +86,13 @@ class Look:
     @property
     def in_the_open(self) -> bool:
         """Well read, with no hand on it."""
-        return self.reading.held < 0.35 and self.worth > 0.3
+        return self.reading.held < TOUCHED and self.worth > WELL_READ
 
     @cached_property
     def worth(self) -> float:
         """From 0 to 1: how much this look should count towards the card's name."""
         reading = self.reading
-        misfit = max(abs(self.size / self.usual_size - 1.03) - 0.07, 0) / SIZE_SLACK
+        misfit = max(abs(self.size / self.usual_size - OUTLINE_SIZE) - OUTLINE_SPREAD, 0) / SIZE_SLACK
         clarity = float(reading.indices.max()) ** 2
         return (
             reading.face * (1 - 0.8 * reading.covered) * (1 - 0.3 * reading.held) * clarity * math.exp(-2 * misfit**2)
@@ -78,7 +101,7 @@ class Look:
 
 class Track:
     def __init__(self, look: Look) -> None:
-        self.looks: deque[Look] = deque(maxlen=90)
+        self.looks: deque[Look] = deque(maxlen=KEPT_LOOKS)
         self.first = look
         """The start of its latest journey."""
         self.from_pile = False
@@ -91,14 +114,12 @@ class Track:
         self.add(look)
 
     def add(self, look: Look) -> None:
-        # Looks at a card that has not moved repeat each other, right or wrong.
-        repeated = bool(self.looks) and norm(look.place - self.last.place) < 0.015
-        weight = max(look.worth, 1e-3) * (0.4 if repeated else 1)
+        repeated = bool(self.looks) and norm(look.place - self.last.place) < UNMOVED
+        weight = max(look.worth, 1e-3) * (REPEAT_WEIGHT if repeated else 1)
         self.looks.append(look)
         self.evidence += weight
-        if look.reading.held > 0.5:
-            # Fingers hide the same pips in every frame, so many such looks must not outvote a few in the open.
-            weight *= 0.04 if self.imprint else 0.3
+        if look.reading.held > HELD:
+            weight *= HELD_AT_REST_WEIGHT if self.imprint else HELD_WEIGHT
         else:
             self._open_looks += 1
         self._indices += weight * look.reading.indices
@@ -113,7 +134,7 @@ class Track:
     @property
     def well_known(self) -> bool:
         """More looks would not change its name."""
-        return self._open_looks >= (4 if self.indices.max() > 0.93 else 14)
+        return self._open_looks >= (PLAIN_LOOKS if self.indices.max() > PLAIN_NAME else DOUBTFUL_LOOKS)
 
     @property
     def last(self) -> Look:
@@ -139,7 +160,7 @@ class Track:
     @cached_property
     def arm(self) -> Point:
         """Towards the elbow of the hand that it set out in. Short if that was not clear."""
-        looks = self.journey()[:6]
+        looks = self.journey()[:SETTING_OUT_LOOKS]
         return sum((look.reading.arm for look in looks), point(0, 0)) / len(looks)
 
     @cached_property
@@ -147,7 +168,7 @@ class Track:
         """None until it has been watched for long enough to tell."""
         last = self.last
         earlier = next((look for look in reversed(self.looks) if last.t - look.t >= SPEED_OVER_S), None)
-        if earlier is None and len(self.looks) > 1 and norm(last.place - self.looks[0].place) > 0.08:
+        if earlier is None and len(self.looks) > 1 and norm(last.place - self.looks[0].place) > WOBBLE:
             earlier = self.looks[0]
         return (last.place - earlier.place) / max(last.t - earlier.t, 1e-3) if earlier else None
 
@@ -165,7 +186,7 @@ class Track:
 
     @property
     def destination(self) -> Point:
-        """Where it would come to rest. A reaching hand stops within about BRAKING_S of its present speed."""
+        """Where it would come to rest."""
         velocity = self.velocity
         onward = point(0, 0) if velocity is None or self.stopped else velocity * BRAKING_S
         place: Point = self.last.place + geometry.unit(onward) * min(norm(onward), LONGEST_BRAKING)
@@ -195,7 +216,7 @@ class Track:
         own = geometry.unit(self.arm)
         since = None
         for look in reversed(journey):
-            if look.reading.held > 0.35 and float(look.reading.arm @ own) > -0.4:
+            if look.reading.held > TOUCHED and float(look.reading.arm @ own) > OTHER_HAND:
                 break
             since = look.t
         return since
