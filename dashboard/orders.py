@@ -7,14 +7,11 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from dashboard.setup import Setup
 from matchlog.codec import Record
+from matchlog.errors import Refused as Refused
 from referee.calls import Ruling
 from referee.cards import Card, Seat
 
 Share = Annotated[float, Field(ge=0, le=1)]
-
-
-class Refused(Exception):
-    """The table cannot do that just now, and the message says why."""
 
 
 class Order(BaseModel):
@@ -33,7 +30,7 @@ class Correct(Order):
     """Says what really happened. Whatever is left out stays as it is."""
 
     input: int
-    """The `input` of the call."""
+    """The `input` of the call, which is not its `id`."""
     card: Annotated[str, Field(max_length=8), AfterValidator(lambda name: str(Card.parse(name)))] | None = None
     seat: Seat | None = None
     ruling: Ruling | None = None
@@ -72,6 +69,13 @@ class MovePile(Order):
 @dataclass(frozen=True)
 class NewMatch:
     setup: Setup
+
+
+@dataclass(frozen=True)
+class NameSeats:
+    """The match's named seats, as the log now has them."""
+
+    names: dict[Seat, str]
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,20 @@
 """A match as the players choose it, on the New match page or in the settings file."""
 
+import unicodedata
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from matchlog.records import LONGEST_NAME
+from matchlog.spelling import shares_a_name, tidy
 from referee.cards import Seat
 from referee.rules import USUAL_SEATS, BestOf, Finish, Rules, ToPoints
 
 
 def _tidied(name: str) -> str:
-    name = " ".join(name.split())
-    if any(ord(letter) < 0x20 or 0x7F <= ord(letter) < 0xA0 for letter in name):
+    if any(unicodedata.category(letter) == "Cc" and not letter.isspace() for letter in name):
         raise ValueError("a name cannot hold control characters")
-    return name
+    return tidy(name)
 
 
 Name = Annotated[str, Field(max_length=LONGEST_NAME), AfterValidator(_tidied)]
@@ -53,6 +54,8 @@ class Setup(BaseModel):
             raise ValueError(f"seats names {len(self.seats)} but players is {self.players}: make them agree")
         if unseated := set(self.names) - set(self.rules.seats):
             raise ValueError(f"names has {', '.join(sorted(unseated))}, where nobody sits: add it to seats")
+        if shares_a_name(self.names.values()):
+            raise ValueError("two seats have the same name: give each player one of their own")
         return self
 
     @property

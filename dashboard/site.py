@@ -38,6 +38,8 @@ class Site:
     host_names: Sequence[str] = ()
     """Names for this machine, besides those that it knows by itself."""
     shut_down: Callable[[], None] | None = None
+    given_up: set[str] = field(default_factory=set)
+    """The matches that the players left for a new one, and so need not be offered."""
 
 
 def _site(connection: HTTPConnection) -> Site:

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from matchlog.editing import find_player
-from matchlog.names import folded
+from matchlog.spelling import folded
 from matchlog.tables import matches, players, rivalries, seats, totals
 from matchlog.views import Outing, Performance, PlayerDetail, PlayerSummary, Rival
 

@@ -5,7 +5,7 @@ import logging
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from itertools import count
 from pathlib import Path
 
@@ -21,7 +21,7 @@ FILE_NAME = "matches.sqlite"
 REPLAY_FOLDER = "replays"
 MIGRATIONS = Path(__file__).with_name("migrations")
 BUSY_S = 20.0
-"""How long to wait for another writer. An import is the slowest."""
+"""How long to wait for another writer."""
 
 logger = logging.getLogger(__name__)
 _MIGRATING = threading.Lock()
@@ -98,7 +98,7 @@ class Database:
         self._file = 0
         self._set_aside: str | None = None
         self._unopened: str | None = None
-        self._opening = threading.Lock()
+        self._opening, self._writing = threading.Lock(), threading.Lock()
         with suppress(NoRoom):
             self._opened()
 
@@ -116,12 +116,22 @@ class Database:
         """A reader sees one moment of the log. A writer's work is on the disk, or undone, when this ends."""
         engine = self._opened()
         try:
-            with explained(self.path), engine.begin() as connection:
+            with self._turn() if write else nullcontext(), explained(self.path), engine.begin() as connection:
                 connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield connection
         except Damaged:
             self.close()
             raise
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """SQLite's own waiting is by polling, so a run of short writes could keep a call out until it ends."""
+        if not self._writing.acquire(timeout=BUSY_S):
+            raise LogError(f"{self.path} is busy: try again")
+        try:
+            yield
+        finally:
+            self._writing.release()
 
     def _opened(self) -> Engine:
         with self._opening:

@@ -8,9 +8,10 @@ from sqlalchemy.dialects.sqlite import insert
 
 from matchlog.errors import NotInLog, Refused
 from matchlog.forms import RulesForm
-from matchlog.names import folded, forget_idle_players, names_at, player_called, seat_players, tidy
+from matchlog.names import forget_idle_players, names_at, player_called, seat_players
 from matchlog.replays import ReplayShelf
 from matchlog.sheets import Sheet, sheets_of
+from matchlog.spelling import folded, shares_a_name, tidy
 from matchlog.tables import deleted, matches, players, rivalries, seats, sheets
 from matchlog.tally import retallied, score_match
 from referee.cards import Seat
@@ -38,8 +39,7 @@ def name_seats(connection: Connection, match_id: str, names: Mapping[Seat, str])
     people = [seat for seat in RulesForm.model_validate_json(match.rules).seats if seat != match.computer]
     if stray := [seat for seat, name in names.items() if seat not in people and tidy(name)]:
         raise Refused(f"no person sat {stray[0]} in this match: name {' or '.join(people)}")
-    after = [folded(name) for name in {**names_at(connection, match.number), **names}.values() if tidy(name)]
-    if names and len(set(after)) < len(after):
+    if names and shares_a_name({**names_at(connection, match.number), **names}.values()):
         raise Refused("one player cannot have two seats: give each a name of their own")
     with retallied(connection, match.number):
         seat_players(connection, match.number, names)

@@ -10,4 +10,4 @@ class NotInLog(LogError):
 
 
 class Refused(LogError):
-    """The log is well, but the change or the file that it was given is not."""
+    """Nothing is broken, but that cannot be done: by the log, by the table, or with that file."""

@@ -1,11 +1,17 @@
-"""Reads an exported file into the log: all of it or none, and no match twice."""
+"""Reads an exported file into the log, and no match twice.
+
+The whole file is checked first. Then each match is written by itself, so that the table's calls never wait for long.
+"""
 
 import json
+import pickle
 import re
 import threading
+import zlib
 from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 from sqlalchemy import Connection, delete, update
 
@@ -15,21 +21,21 @@ from matchlog.errors import Refused
 from matchlog.exports import FORMAT, VERSION, MatchForm
 from matchlog.forms import plain
 from matchlog.log import MatchLog
-from matchlog.names import tidy
 from matchlog.records import LONGEST_NAME
 from matchlog.sheets import Sheet, add_entries, begin_match, begin_sheet, find_sheet, read_record
+from matchlog.spelling import tidy
 from matchlog.tables import deleted, sheets
 from matchlog.tally import add_to_totals, tally_entries
 from matchlog.views import View
 
 MOST_MATCHES = 5000
-"""The log takes no calls while an import is written, so that must not go on for minutes."""
+"""Each is synced to the disk, and a page is waiting for the answer."""
 MOST_OBJECTS = 1_500_000
 """Brackets and commas cost far more memory than file. A real export of 50 MB has under a million brackets."""
 MOST_VALUES = 6_000_000
 
 _ONE_AT_A_TIME = threading.Lock()
-"""The largest file takes about 400 MB of memory."""
+"""The largest file takes several times its size in memory."""
 
 
 class Imported(View):
@@ -45,18 +51,36 @@ class Match:
     records: list[Record]
 
 
+class _Packed:
+    """A match as Python objects takes ten times the room of its text, so only one at a time is kept that way."""
+
+    def __init__(self, value: object) -> None:
+        self._bytes = zlib.compress(pickle.dumps(value), 1)
+
+    def unpacked(self) -> Any:
+        return pickle.loads(zlib.decompress(self._bytes))
+
+
 def import_matches(log: MatchLog, data: bytes) -> Imported:
     with _ONE_AT_A_TIME:
-        matches = _parsed(data)
-        with log.writing() as connection:
-            return Imported(**Counter(add_match(connection, match) for match in matches))
+        outcomes: Counter[str] = Counter()
+        for packed in _checked_matches(log, _listed(data)):
+            match = packed.unpacked()
+            with log.writing() as connection:
+                outcomes[add_match(connection, match)] += 1
+        return Imported(**outcomes)
 
 
-def _parsed(data: bytes) -> list[Match]:
+def _packing_matches(fields: dict[str, object]) -> object:
+    is_match = any(isinstance(value, list) and plain(name) == "records" for name, value in fields.items())
+    return _Packed(fields) if is_match else fields
+
+
+def _listed(data: bytes) -> list[object]:
     if data.count(b"{") + data.count(b"[") > MOST_OBJECTS or data.count(b",") > MOST_VALUES:
         raise Refused("that file holds too much for one import: export fewer days at a time")
     with reading("that file"):
-        top = json.loads(data)
+        top = json.loads(data, object_hook=_packing_matches)
     fields = {plain(name): value for name, value in top.items()} if isinstance(top, dict) else {}
     version, listed = plain(fields.get("version")), fields.get("matches")
     if plain(fields.get("format")) != FORMAT or not isinstance(listed, list):
@@ -65,11 +89,22 @@ def _parsed(data: bytes) -> list[Match]:
         raise Refused(f"that file is not in version {VERSION} of the format: upgrade speedref, if a newer one saved it")
     if len(listed) > MOST_MATCHES:
         raise Refused(f"that file has over {MOST_MATCHES} matches: export fewer days at a time")
-    matches = []
-    for place in range(len(listed)):
-        given, listed[place] = listed[place], None  # So that a large file is never in memory in both forms.
-        with reading(f"match {place + 1} in that file"):
-            matches.append(_checked(MatchForm.model_validate(given)))
+    return listed
+
+
+def _checked_matches(log: MatchLog, listed: list[object]) -> list[_Packed]:
+    matches, seen = [], dict[str, _Packed]()
+    for place, given in enumerate(listed, 1):
+        with reading(f"match {place} in that file"):
+            match = _checked(MatchForm.model_validate(given.unpacked() if isinstance(given, _Packed) else given))
+            matches.append(_Packed(match))
+            for record in match.records:
+                if (earlier := seen.get(record.header.id)) and _contradicts(record, earlier.unpacked()):
+                    raise ValueError("it has the id of an earlier match, but differs from it")
+                seen[record.header.id] = _Packed(record)
+        with log.reading() as connection:
+            for record in match.records:
+                _known_sheet(connection, record)
     return matches
 
 
@@ -109,8 +144,7 @@ def add_match(connection: Connection, match: Match) -> str:
     begun, grown = False, False
     sheet: Sheet | None = None
     for record in match.records:
-        if known := find_sheet(connection, record.header.id):
-            _check_same(read_record(connection, known), record)
+        if known := _known_sheet(connection, record):
             sheet = known
         elif sheet:
             sheet = begin_sheet(connection, record.header, sheet.match, imported=True)
@@ -129,8 +163,14 @@ def add_match(connection: Connection, match: Match) -> str:
     return "added" if begun else "extended" if grown else "known"
 
 
-def _check_same(here: Record, there: Record) -> None:
-    stored = {entry.number: entry for entry in here.entries}
-    same_start = replace(here.header, names={}) == replace(there.header, names={})
-    if not same_start or any(stored.get(entry.number, entry) != entry for entry in there.entries):
-        raise Refused(f"match {here.header.id} differs from the one in the log: delete that one first to replace it")
+def _known_sheet(connection: Connection, record: Record) -> Sheet | None:
+    sheet = find_sheet(connection, record.header.id)
+    if sheet and _contradicts(read_record(connection, sheet), record):
+        raise Refused(f"match {sheet.id} differs from the one in the log: delete that one first to replace it")
+    return sheet
+
+
+def _contradicts(one: Record, other: Record) -> bool:
+    entries = {entry.number: entry for entry in one.entries}
+    same_start = replace(one.header, names={}) == replace(other.header, names={})
+    return not same_start or any(entries.get(entry.number, entry) != entry for entry in other.entries)

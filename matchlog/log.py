@@ -1,6 +1,5 @@
 """The match log of one data folder."""
 
-from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Self
@@ -10,12 +9,11 @@ from sqlalchemy import Connection, select
 from matchlog import editing
 from matchlog.codec import Record
 from matchlog.database import REPLAY_FOLDER, Database, NoRoom, explained
-from matchlog.records import Dropped, Kind, Moment, Page, Replay
+from matchlog.records import Dropped, Kind, Page, Replay
 from matchlog.replays import ReplayShelf
 from matchlog.sheets import add_entries, begin_match, begin_sheet, find_sheet, read_calls, read_record, sheets_of
 from matchlog.tables import deleted, matches, sheets
 from matchlog.tally import add_to_totals, tally_entries
-from referee.cards import Seat
 from referee.referee import RULES_VERSION
 
 
@@ -87,17 +85,6 @@ class MatchLog:
             sheet = find_sheet(connection, match_id)
             row = self.shelf.by_call(connection, match_id, read_calls(connection, sheet) if sheet else []).get(call_id)
             return self.shelf.read(row) if row else None
-
-    def replay_calls(self, match_id: str) -> dict[int, Moment]:
-        """The standing calls that have a replay, by their ids."""
-        with self.reading() as connection:
-            sheet = find_sheet(connection, match_id)
-            return self.shelf.moments(connection, match_id, read_calls(connection, sheet)) if sheet else {}
-
-    def name_seats(self, match_id: str, names: Mapping[Seat, str]) -> None:
-        """Seats that are left out keep their names. An empty name clears one."""
-        with self.writing() as connection:
-            editing.name_seats(connection, match_id, names)
 
 
 def _store_page(connection: Connection, page: Page) -> None:

@@ -1,27 +1,12 @@
-"""Who sat where. Two names that differ only in letter case or spacing are one player."""
+"""Who sat where."""
 
-import unicodedata
 from collections.abc import Mapping
 
 from sqlalchemy import Connection, delete, exists, insert, select, update
 
-from matchlog.records import LONGEST_NAME
+from matchlog.spelling import folded, tidy
 from matchlog.tables import players, seats
 from referee.cards import Seat
-
-
-def tidy(text: str, longest: int = LONGEST_NAME) -> str:
-    """One line, with single spaces and no control characters.
-
-    >>> tidy("  Player\\tA\\x00 ")
-    'Player A'
-    """
-    visible = "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
-    return " ".join(unicodedata.normalize("NFC", visible).split())[:longest].rstrip()
-
-
-def folded(name: str) -> str:
-    return unicodedata.normalize("NFKC", tidy(name)).casefold()
 
 
 def player_called(connection: Connection, name: str) -> int | None:

@@ -20,6 +20,7 @@ from matchlog.figures import standing
 from matchlog.records import Moment, Replay
 from matchlog.tables import replays
 from referee.calls import Call
+from referee.races import is_race, rival_of
 
 ROOM_FOR_CALLS = 20_000_000
 """Bytes of the disk that replays leave free. It holds some hundreds of matches."""
@@ -70,12 +71,16 @@ class ReplayShelf:
             self._remove(connection, row)
 
     def by_call(self, connection: Connection, sheet_id: str, calls: Sequence[Call]) -> dict[int, Row[Any]]:
-        """A call with no replay of its own has that of the call which it replaces."""
+        """A call with no replay of its own has that of the call which it replaces, or of the card which it raced."""
         rows = connection.execute(select(replays).filter_by(sheet_id=sheet_id))
         found = {row.call: row for row in rows if self._path(sheet_id, row.call).exists()}
         for call in calls:
             if call.replaces in found:
                 found.setdefault(call.id, found[call.replaces])
+        stood = standing(calls)
+        for call in stood:
+            if is_race(call.finding) and (rival := rival_of(call, stood)) and rival.id in found:
+                found.setdefault(call.id, found[rival.id])
         return found
 
     def moments(self, connection: Connection, sheet_id: str, calls: Sequence[Call]) -> dict[int, Moment]:

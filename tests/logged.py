@@ -3,10 +3,12 @@
 import math
 from dataclasses import replace
 from itertools import count
+from pathlib import Path
 from random import Random
 
 from evaluation.noisy import Noise, sightings
 from matchlog.codec import Record
+from matchlog.history import match_detail
 from matchlog.records import Header, Moment, Page, Replay
 from matchlog.scoresheet import Scoresheet
 from referee.calls import Event
@@ -16,6 +18,8 @@ from referee.rules import BestOf, Rules
 from tests.helpers import NORTH, SOUTH
 from vision.synthetic.table import Table
 
+FILM = next((Path(__file__).with_name("logs") / "format-1" / "replays").iterdir())
+"""A few real frames."""
 SHORT = Rules(cards_each=3, match=BestOf(3))
 
 
@@ -83,3 +87,10 @@ def simulated(seed, header, manners=None, deals=1):
         if sheet.referee.standing.winner:
             break
     return Page(header, tuple(sheet.entries))
+
+
+def filmed(log, match):
+    """The standing calls that have a replay, by their ids."""
+    with log.reading() as connection:
+        deals = match_detail(connection, log.shelf, match).deals
+    return {call.id: call.replay for deal in deals for call in deal.calls if call.replay}

@@ -51,7 +51,8 @@ def test_an_unpaired_device_gets_no_picture_no_data_and_no_control(local, phone)
     let_in = {path for method, path in routes if phone.request(method, path).status_code != 401}
     assert len(routes) > 30
     assert let_in == {"/api/health", "/api/pair"}
-    assert phone.get("/history", headers={"accept": "text/html"}).url.path == "/pair"
+    led_to = phone.get("/match?id=7", headers={"accept": "text/html"}).url
+    assert (led_to.path, led_to.params["then"]) == ("/pair", "/match?id=7")
     with pytest.raises(WebSocketDisconnect), phone.websocket_connect("/api/stream"):
         pass
 

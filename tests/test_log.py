@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from matchlog.editing import delete_match
+from matchlog.editing import delete_match, name_seats
 from matchlog.errors import LogError
 from matchlog.figures import cards_left, deal_figures, standing
 from matchlog.log import MatchLog
@@ -15,7 +15,7 @@ from referee.cards import Card
 from referee.inputs import Slap
 from referee.rules import Rules
 from tests.helpers import NORTH, SOUTH
-from tests.logged import Sitting
+from tests.logged import Sitting, filmed
 
 
 @pytest.fixture
@@ -62,7 +62,8 @@ def test_a_match_whose_start_was_lost_is_kept_and_is_offered_once_it_is_whole(lo
 
 def test_later_pages_do_not_undo_a_renaming(log):
     match = Sitting("Lefy", "Right", log).flips()
-    log.name_seats(match.id, {SOUTH: "  Left "})
+    with log.writing() as connection:
+        name_seats(connection, match.id, {SOUTH: "  Left "})
     match.plays("7H", SOUTH)
     assert log.record(match.id).header.names == {SOUTH: "Left", NORTH: "Right"}
 
@@ -87,10 +88,10 @@ def test_a_replay_follows_its_call_through_corrections(log):
     match = Sitting(log=log).flips().plays("4H", SOUTH)
     log.store(film := match.replay(moment=Moment.FOUL))
     corrected = match.corrects("4H", seat=NORTH).corrects("4H", card=Card.parse("7H")).said[-1]
-    assert log.replay_calls(match.id) == {corrected.id: Moment.FOUL}
+    assert filmed(log, match.id) == {corrected.id: Moment.FOUL}
     assert log.replay(match.id, corrected.id) == log.replay(match.id, film.call) == film
     match.corrects("4H")
-    assert log.replay_calls(match.id) == {}
+    assert filmed(log, match.id) == {}
 
 
 def test_the_oldest_replays_go_first_and_every_call_stays(log, tmp_path):
@@ -100,7 +101,7 @@ def test_the_oldest_replays_go_first_and_every_call_stays(log, tmp_path):
         log.store(films[-1])
     log.store(films[-1])
     log.store(replace(films[0], video=bytes(9999)))
-    assert list(log.replay_calls(match.id)) == [film.call for film in films[2:]]
+    assert list(filmed(log, match.id)) == [film.call for film in films[2:]]
     assert sum(file.stat().st_size for file in tmp_path.rglob("*.mp4")) == 2000
     assert log.record(match.id) == match.record
 

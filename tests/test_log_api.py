@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import tracemalloc
 from contextlib import suppress
 from datetime import UTC, datetime
 from random import Random
@@ -273,6 +274,41 @@ def test_a_file_that_contradicts_the_log_changes_nothing(home, evening):
     answer = home.imports(evening.replace(b'"5H"', b'"5C"'))
     assert f"match {newest} differs" in answer.json()["detail"]
     assert (home.listed(), home.results()) == ([newest], {})
+
+
+def test_a_file_that_contradicts_itself_changes_nothing(away, evening):
+    file = json.loads(evening)
+    file["matches"] += json.loads(evening.replace(b'"5H"', b'"5C"'))["matches"]
+    assert "match 3 in that file (it has the id of an earlier" in away.imports(json.dumps(file)).json()["detail"]
+    assert away.listed() == []
+
+
+def test_the_table_is_logged_while_a_file_is_imported(away, evening, monkeypatch):
+    live, writing = [], away.log.writing
+
+    def after_a_call():
+        monkeypatch.setattr(away.log, "writing", writing)
+        live.append(Sitting(log=away.log).flips().id)
+        monkeypatch.setattr(away.log, "writing", after_a_call)
+        return writing()
+
+    monkeypatch.setattr(away.log, "writing", after_a_call)
+    away.imports(evening)
+    assert away.listed()[1::2] == live[::-1]
+    assert len(live) == 2
+
+
+def test_an_import_holds_one_match_at_a_time_in_memory(home, away):
+    Sitting(log=home.log, rules=Rules(cards_each=3, match=BestOf(9))).deals_to(SOUTH, NORTH, SOUTH, NORTH)
+    [match] = (file := json.loads(home.exported()))["matches"]
+    data = json.dumps(file | {"matches": [match] * 60}).encode()
+    away.imports(home.exported())
+    tracemalloc.start()
+    try:
+        assert import_matches(away.log, data).known == 60
+        assert tracemalloc.get_traced_memory()[1] < 4 * len(data)
+    finally:
+        tracemalloc.stop()
 
 
 def test_names_stay_text_in_a_spreadsheet(home):

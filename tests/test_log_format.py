@@ -24,7 +24,7 @@ from referee.inputs import Correction, Landing
 from referee.rules import Finish, Rules, ToPoints
 from speedref.jsonl import call_line
 from tests.helpers import NORTH, SOUTH, WEST
-from tests.logged import Sitting
+from tests.logged import Sitting, filmed
 from tests.serving import client_of, site_in
 
 FIRST = Path(__file__).parent / "logs/format-1"
@@ -81,7 +81,7 @@ def test_an_evening_that_was_stored_in_the_first_format_opens_whole(tmp_path, so
             house, match=ToPoints(5), doubles=True, ace_joins=False, stall_after_s=6
         )
         if source == "the log":
-            assert log.replay_calls(A) == {5: Moment.RACE}
+            assert filmed(log, A) == {5: Moment.RACE}
             assert (log.replay(A, 5).times, log.replay(A, 5).video[4:8]) == ((1.0, 1.125), b"ftyp")
             assert Sitting(log=log, id="0" * 32).flips().log.record("0" * 32) is None
         Sitting("Zoë", "Right", log).deals_to(SOUTH, SOUTH)

@@ -23,7 +23,7 @@ from matchlog.keeper import Keeper
 from matchlog.log import MatchLog
 from speedref.commands.backup import backup
 from tests.helpers import NORTH, SOUTH
-from tests.logged import Sitting
+from tests.logged import Sitting, filmed
 from tests.serving import PATIENCE_S, eventually
 
 ROOT = Path(__file__).parent.parent
@@ -101,7 +101,7 @@ def test_replays_that_cannot_be_stored_hold_up_no_call_and_the_oldest_are_given_
         (tmp_path / "replays").unlink()
         assert kept.flush(PATIENCE_S)
         assert stored[-2:] == [film.call for film in films[1:]]
-        assert list(log.replay_calls(match.id))[-2:] == stored[-2:]
+        assert list(filmed(log, match.id))[-2:] == stored[-2:]
 
 
 def test_a_keeper_that_is_out_of_room_says_so_and_acknowledges_only_what_it_stored(tmp_path, monkeypatch):
@@ -225,7 +225,7 @@ WRITER = """
 import os, sys
 from matchlog.keeper import Keeper
 from matchlog.log import MatchLog
-from tests.logged import NORTH, SOUTH, Sitting
+from tests.logged import filmed, NORTH, SOUTH, Sitting
 def say(*words): os.write(1, (" ".join(map(str, words)) + "\\n").encode())
 say("ready")
 with MatchLog(sys.argv[1], replay_budget_mb=0.5) as log, Keeper(log) as kept:

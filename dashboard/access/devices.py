@@ -9,8 +9,9 @@ from itertools import count
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
+from dashboard.messages import Data
 from dashboard.orders import Refused
 
 log = logging.getLogger(__name__)
@@ -18,15 +19,15 @@ log = logging.getLogger(__name__)
 MOST_DEVICES = 100
 
 
-class Device(BaseModel):
+class Device(Data):
     id: str
     name: str
     paired: datetime
 
 
-class _Stored(BaseModel):
+class _Stored(Data):
     format: Literal[1] = 1
-    devices: dict[str, Device] = {}
+    devices: dict[str, Device]
     """By the SHA-256 of the secret."""
 
 

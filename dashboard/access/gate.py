@@ -3,7 +3,7 @@
 import socket
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -92,7 +92,8 @@ class Gate:
         if allowed():
             return await self._app(scope, receive_guarded, send_guarded)
         if scope["type"] == "http" and "text/html" in connection.headers.get("accept", ""):
-            return await RedirectResponse("/pair", 303)(scope, receive, send_guarded)
+            wanted = urlencode({"then": (path.encode(errors="replace") + b"?" + scope["query_string"]).rstrip(b"?")})
+            return await RedirectResponse(f"/pair?{wanted}", 303)(scope, receive, send_guarded)
         return await refuse(connection, receive, send, 401, "this device is not paired: open /pair")
 
     def _foreign(self, connection: HTTPConnection) -> str | None:

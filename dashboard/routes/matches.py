@@ -1,79 +1,47 @@
 """The matches in the log."""
 
-from collections.abc import AsyncIterator
-from datetime import UTC, datetime
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, HTTPException, Query, Request
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from fastapi import APIRouter, Query, Request
+from pydantic import Field
 
+from dashboard.edits import edit_of
+from dashboard.messages import Data
+from dashboard.orders import Order
+from dashboard.parameters import Limit, LogDep, Number, SearchDep, next_page
+from dashboard.setup import Name
 from dashboard.site import SiteDep
 from matchlog import editing
-from matchlog.errors import NotInLog, Refused
-from matchlog.forms import LARGEST_ID, in_utc
-from matchlog.history import Search, find_matches, match_detail, match_summary, summaries
-from matchlog.log import MatchLog
-from matchlog.records import LONGEST_NAME
+from matchlog.history import find_matches, match_detail, match_summary, summaries
 from matchlog.views import MatchDetail, MatchSummary
 from referee.cards import Seat
 
 router = APIRouter(prefix="/api/matches", tags=["matches"])
 
-LONGEST_PAGE = 200
-Name = Annotated[str, Field(max_length=LONGEST_NAME)]
-Number = Annotated[int, Field(ge=1, le=LARGEST_ID)]
-Limit = Annotated[int, Query(ge=1, le=LONGEST_PAGE)]
-Instant = Annotated[datetime, AfterValidator(lambda at: in_utc(at) if at.tzinfo else at.replace(tzinfo=UTC))]
 
-
-async def _log(site: SiteDep) -> AsyncIterator[MatchLog]:
-    try:
-        yield site.log
-    except NotInLog as error:
-        raise HTTPException(404, str(error)) from error
-    except Refused as error:
-        raise HTTPException(409, str(error)) from error
-
-
-async def _search(
-    player: Annotated[Number | None, Query(description="An id from /api/players.")] = None,
-    since: Annotated[Instant | None, Query(description="A date or a time, in UTC unless it has an offset.")] = None,
-    before: Annotated[Instant | None, Query(description="The same, but not included.")] = None,
-) -> Search:
-    return Search(player=player, since=since, before=before)
-
-
-LogDep = Annotated[MatchLog, Depends(_log)]
-SearchDep = Annotated[Search, Depends(_search)]
-
-
-class Body(BaseModel):
-    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
-
-
-class MatchList(BaseModel):
+class MatchList(Data):
     matches: list[MatchSummary]
     next: str | None
 
 
-class MatchNames(Body):
+class MatchNames(Order):
     """What is left out stays as it is. Empty text clears a title or a name."""
 
     title: Annotated[str, Field(max_length=editing.LONGEST_TITLE)] | None = None
-    names: dict[Seat, Name] = {}
+    names: dict[Seat, Name] = Field(default_factory=dict)
 
 
-class OtherMatch(Body):
+class OtherMatch(Order):
     match: Annotated[str, Field(max_length=64)]
-
-
-def next_page(request: Request, cursor: object) -> str:
-    return f"{request.url.path}?{request.url.include_query_params(cursor=cursor).query}"
 
 
 @router.get("")
 def list_matches(
-    request: Request, log: LogDep, search: SearchDep, limit: Limit = 20, cursor: Number | None = None
+    request: Request,
+    log: LogDep,
+    search: SearchDep,
+    limit: Limit = 20,
+    cursor: Annotated[Number | None, Query(description="As `next` gives it.")] = None,
 ) -> MatchList:
     """Newest first, by when they reached the log. `next` is the path of the next page."""
     with log.reading() as connection:
@@ -84,13 +52,15 @@ def list_matches(
 
 @router.get("/{id}")
 def get_match(id: str, log: LogDep) -> MatchDetail:
+    """Its deals, each with the calls that stand and the corrections that were made."""
     with log.reading() as connection:
         return match_detail(connection, log.shelf, id)
 
 
 @router.patch("/{id}")
-def rename_match(id: str, change: MatchNames, log: LogDep) -> MatchSummary:
-    with log.writing() as connection:
+def rename_match(id: str, change: MatchNames, site: SiteDep) -> MatchSummary:
+    """Sets its title, and who sat where."""
+    with edit_of(site) as connection:
         editing.name_seats(connection, id, change.names)
         if change.title is not None:
             editing.title_match(connection, id, change.title)
@@ -98,13 +68,14 @@ def rename_match(id: str, change: MatchNames, log: LogDep) -> MatchSummary:
 
 
 @router.post("/{id}/merge")
-def merge_matches(id: str, other: OtherMatch, log: LogDep) -> MatchSummary:
+def merge_matches(id: str, other: OtherMatch, site: SiteDep) -> MatchSummary:
     """The later match's deals follow the earlier one's. Both ids then lead to the result."""
-    with log.writing() as connection:
+    with edit_of(site) as connection:
         return match_summary(connection, editing.merge_matches(connection, id, other.match))
 
 
 @router.delete("/{id}", status_code=204)
-def delete_match(id: str, log: LogDep) -> None:
-    with log.writing() as connection:
-        editing.delete_match(connection, log.shelf, id)
+def delete_match(id: str, site: SiteDep) -> None:
+    """With its replays. If it is being played, the deal on the table starts a new match."""
+    with edit_of(site) as connection:
+        editing.delete_match(connection, site.log.shelf, id)

@@ -51,12 +51,14 @@ class DeviceList(Data):
 
 @router.get("/pair")
 def pair_state(request: Request, site: SiteDep) -> PairState:
+    """Whether the caller is let in. It needs no pairing."""
     paired = is_local(request) or site.pairing.devices.holding(secret_of(request)) is not None
     return PairState(paired=paired, open=site.pairing.is_open)
 
 
 @router.post("/pair")
 def pair(asked: PairRequest, response: Response, site: SiteDep) -> Paired:
+    """Swaps a code from the table for a lasting secret. Five wrong guesses void the code."""
     try:
         secret = site.pairing.pair(asked.code, asked.name or "A device")
     except WrongCode as error:
@@ -76,11 +78,13 @@ def invite(site: SiteDep) -> Invitation:
 
 @router.get("/devices")
 def devices(request: Request, site: SiteDep) -> DeviceList:
+    """The paired devices. `you` is the caller's id."""
     you = site.pairing.devices.holding(secret_of(request))
     return DeviceList(devices=site.pairing.devices.all(), you=you.id if you else None)
 
 
 @router.delete("/devices/{id}", status_code=204)
 def revoke(id: str, site: SiteDep) -> None:
+    """Shuts a device out at once, open streams too."""
     if not site.pairing.revoke(id):
         raise HTTPException(404, "no such device is paired")

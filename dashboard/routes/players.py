@@ -3,9 +3,13 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request
-from pydantic import BaseModel
 
-from dashboard.routes.matches import Body, Limit, LogDep, Name, Number, next_page
+from dashboard.edits import edit_of
+from dashboard.messages import Data
+from dashboard.orders import Order
+from dashboard.parameters import Limit, LogDep, Number, next_page
+from dashboard.setup import Name
+from dashboard.site import SiteDep
 from matchlog import editing
 from matchlog.careers import find_players, player_detail, player_summary
 from matchlog.records import LONGEST_NAME
@@ -14,16 +18,16 @@ from matchlog.views import PlayerDetail, PlayerSummary
 router = APIRouter(prefix="/api/players", tags=["players"])
 
 
-class PlayerList(BaseModel):
+class PlayerList(Data):
     players: list[PlayerSummary]
     next: str | None
 
 
-class PlayerName(Body):
+class PlayerName(Order):
     name: Name
 
 
-class OtherPlayer(Body):
+class OtherPlayer(Order):
     into: Number
 
 
@@ -33,7 +37,7 @@ def list_players(
     log: LogDep,
     name: Annotated[str, Query(max_length=LONGEST_NAME, description="Part of a name, in any letter case.")] = "",
     limit: Limit = 100,
-    cursor: str = "",
+    cursor: Annotated[str, Query(description="As `next` gives it.")] = "",
 ) -> PlayerList:
     """In order of name. `next` is the path of the next page."""
     with log.reading() as connection:
@@ -44,27 +48,29 @@ def list_players(
 
 @router.get("/{id}")
 def get_player(id: Number, log: LogDep) -> PlayerDetail:
+    """Their totals, their most frequent rivals and their latest matches."""
     with log.reading() as connection:
         return player_detail(connection, id)
 
 
 @router.patch("/{id}")
-def rename_player(id: Number, change: PlayerName, log: LogDep) -> PlayerDetail:
-    with log.writing() as connection:
+def rename_player(id: Number, change: PlayerName, site: SiteDep) -> PlayerDetail:
+    """In all of their matches."""
+    with edit_of(site) as connection:
         editing.rename_player(connection, id, change.name)
         return player_detail(connection, id)
 
 
 @router.post("/{id}/merge")
-def merge_players(id: Number, other: OtherPlayer, log: LogDep) -> PlayerDetail:
+def merge_players(id: Number, other: OtherPlayer, site: SiteDep) -> PlayerDetail:
     """This player's matches become the other's."""
-    with log.writing() as connection:
+    with edit_of(site) as connection:
         editing.merge_players(connection, id, other.into)
         return player_detail(connection, other.into)
 
 
 @router.delete("/{id}", status_code=204)
-def delete_player(id: Number, log: LogDep) -> None:
+def delete_player(id: Number, site: SiteDep) -> None:
     """Their matches stay, with that seat unnamed."""
-    with log.writing() as connection:
+    with edit_of(site) as connection:
         editing.delete_player(connection, id)

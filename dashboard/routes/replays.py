@@ -10,6 +10,7 @@ from dashboard.site import SiteDep
 from dashboard.stills import stills
 from matchlog.codec import CallOut, call_fields
 from matchlog.figures import standing
+from matchlog.forms import LARGEST_ID
 from matchlog.records import Moment, Replay
 from referee.calls import Call, Reason
 from referee.races import is_race, margin_error_s, rival_of
@@ -39,7 +40,7 @@ class Readiness(Data):
     ready: bool
 
 
-CallId = Annotated[int, Path(ge=1, le=2**52)]
+CallId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 
 
 def _replay(match: str, call: CallId, site: SiteDep) -> Replay:
@@ -67,6 +68,7 @@ def ready(match: str, call: CallId, site: SiteDep) -> Readiness:
 
 @router.get("")
 def describe(replay: ReplayDep, site: SiteDep) -> ReplayOut:
+    """The times of the frames, and for a race both cards and the margin. `call` is a call's `id`."""
     record = site.log.record(replay.match)
     calls = [call for entry in record.entries for call in entry.calls] if record else []
     if (call := _as_it_stands(replay.call, calls)) is None:
@@ -96,4 +98,5 @@ def frame(replay: ReplayDep, number: Annotated[int, Path(ge=0)]) -> Response:
 
 @router.get("/video.mp4", response_class=Response, responses={200: {"content": {"video/mp4": {}}}})
 def video(replay: ReplayDep) -> Response:
+    """The whole picture, in H.264."""
     return Response(replay.video, media_type="video/mp4")

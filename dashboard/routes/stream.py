@@ -3,11 +3,13 @@
 import asyncio
 import time
 from contextlib import suppress
+from typing import Literal
 
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect
+from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 
 from dashboard.hub import Listener
-from dashboard.messages import Data
+from dashboard.messages import CallMade, Data, Message, Scoreboard, Sight, Signalled, Status
+from dashboard.scene import Scene
 from dashboard.site import SiteDep
 
 router = APIRouter(prefix="/api", tags=["server"])
@@ -17,9 +19,25 @@ class Health(Data):
     ok: bool = True
 
 
+class Pong(Message):
+    type: Literal["pong"] = "pong"
+    t: float
+    """The server's clock, by which a press may be timed."""
+
+
 @router.get("/health")
 async def health() -> Health:
+    """It never needs pairing."""
     return Health()
+
+
+_NEWS = Status | Scoreboard | Sight | Scene | CallMade | Signalled | Pong
+
+
+@router.get("/stream", status_code=426, responses={"default": {"model": _NEWS, "description": "Each message"}})
+async def open_stream() -> None:
+    """A WebSocket. It sends each state at once and when it changes, each call and signal, and a `pong` for any text."""
+    raise HTTPException(426, "this is a WebSocket: connect to it with ws://")
 
 
 @router.websocket("/stream")
@@ -30,7 +48,7 @@ async def stream(socket: WebSocket, site: SiteDep) -> None:
         try:
             with suppress(WebSocketDisconnect, RuntimeError):
                 while (await socket.receive())["type"] == "websocket.receive":
-                    await socket.send_json({"type": "pong", "t": time.monotonic()})
+                    await socket.send_text(Pong(t=time.monotonic()).model_dump_json())
         finally:
             telling.cancel()
 

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from dashboard.routes.matches import LogDep, SearchDep
+from dashboard.parameters import LogDep, SearchDep
 from matchlog.editing import find_match
 from matchlog.errors import Refused
 from matchlog.exports import as_csv, as_json
@@ -50,7 +50,7 @@ def export_csv(log: LogDep, ids: Chosen) -> StreamingResponse:
 
 @router.post("/import", openapi_extra={"requestBody": _A_FILE})
 async def import_json(request: Request, log: LogDep) -> Imported:
-    """The body is a file from /api/export.json. Either all of it is taken, or none."""
+    """The body is a file from /api/export.json. If any of it is wrong, none is taken. No match is added twice."""
     try:
         return await run_in_threadpool(import_matches, log, await request.body())
     except Refused as error:
