@@ -73,6 +73,11 @@ class PileWatch:
         for landed in self.cards:
             landed.place = landed.place + by
 
+    def start_over(self, place: Point) -> None:
+        """It was following some other card. Nothing is known of what lies here, so the next card cannot be a foul."""
+        self.place, self.cards = place, []
+        self.hidden, self.seen_at, self.lifted, self.spare = 1.0, 0.0, None, None
+
     def creep(self, top: Landed) -> None:
         look = top.track.last
         top.place = look.place

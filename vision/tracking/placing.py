@@ -49,11 +49,10 @@ def resume(follower: Follower, tops: Sequence[Reading], t: float, *, may_be_new:
 def move(
     pile: PileWatch, place_px: Point, frame: Frame, card_px: float, networks: tuple[Finder, Reader], reports: Reports
 ) -> None:
-    """Takes the players' word for where a pile is."""
-    if norm(place_px / card_px - pile.place) > ON_PILE:  # It was following some other card.
-        pile.cards.clear()
-        pile.spare, pile.hidden = None, 1.0
-    pile.place = place_px / card_px
-    if not pile.cards and (top := card_at(surveyed(frame.image, *networks, card_px).faces, place_px, ON_PILE)):
+    """Takes the players' word for where a pile is, unless they point at its own cards, which say it more exactly."""
+    if pile.cards and norm(place_px / card_px - pile.place) <= ON_PILE:
+        return
+    pile.start_over(place_px / card_px)
+    if top := card_at(surveyed(frame.image, *networks, card_px).faces, place_px, ON_PILE):
         pile.place = centre(top.quad) / card_px
         turn_up(pile, Found(top, Look.of(top, frame.t - SEARCH_S, 1)), frame.t, card_px, reports)

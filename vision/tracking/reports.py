@@ -35,6 +35,10 @@ class Landed:
         """Apart from its name, which only a fresh look can change."""
         return self.told is None or self.told.card is None or self.landing is not self.told_from
 
+    def name_again(self) -> None:
+        """The deck's letters have changed, and a card at rest gets no fresh look."""
+        self.told_from, self.taught = None, False
+
 
 class Reports:
     def __init__(self, namer: Namer, decks: int, ids: Iterator[int]) -> None:

@@ -68,7 +68,8 @@ class Tracker:
         """The width and height of the first frame. Every place in pixels is in a picture of that size."""
         self.hints: dict[int, Point] = {}
         """Where the players have said that piles are, in pixels."""
-        self._moved: set[int] = set()
+        self._moved: dict[int, Point] = {}
+        """The hints given since the last frame. There can be several, during a pause."""
         self._stepped_at = -math.inf
 
     @property
@@ -81,13 +82,17 @@ class Tracker:
         return self._motion.still
 
     def letter(self, lettering: Lettering) -> None:
+        """It holds for the cards on the piles too, unless their deal is won: then it may be meant for another deck."""
         self._reports.namer = Namer(lettering)
+        if not self._won:
+            for landed in (landed for pile in self.piles for landed in pile.cards):
+                landed.name_again()
 
     def move_pile(self, number: int, place: Point) -> None:
         """The players say where a pile is. It holds for later deals too, for as long as cards turn up there."""
         self.hints |= {pile.number: pile.place * self.card_px for pile in self.piles if self.card_px}
-        self.hints[number] = place
-        self._moved.add(number)
+        self._moved[number] = place
+        self.hints |= self._moved
 
     def step(self, frame: Frame, *, deal_is_won: bool = False) -> list[Input]:
         """What the frame shows that the referee has not yet been told. Frames must come in order.
@@ -99,12 +104,10 @@ class Tracker:
         self._stepped_at, self._won = frame.t, deal_is_won
         frame = self._sized_as_the_first(frame)
         self._motion.update(frame.image)
-        moved, self._moved = self._moved, set()
+        moved, self._moved = self._moved, {}
         if self._follower and self.piles:
-            for number in moved:
-                placing.move(
-                    self.piles[number], self.hints[number], frame, self._follower.card_px, self._networks, self._reports
-                )
+            for number, place in moved.items():
+                placing.move(self.piles[number], place, frame, self._follower.card_px, self._networks, self._reports)
             self._follower.step(frame, self._motion)
         if all(frame.t - pile.seen_at > OUT_OF_SIGHT_S for pile in self.piles):
             self._look_for_piles(frame)
