@@ -44,14 +44,18 @@ def counted(rules: Rules, stacks: Sequence[list[Lying]], found_more: Mapping[Sea
             maybe_missed += lying.verdict.ruling is Ruling.UNSURE and lying.landing.hidden_s >= TWO_VISITS_S
     known = {seat: rules.dealt_to(seat) - gone[seat] for seat in rules.seats}
     best = {seat: cards + found_more.get(seat, 0) for seat, cards in known.items()}
-    miscredited = sum(found_more.values())
     for _ in range(gone[None]):  # The guess that is least likely to hand somebody a win.
         best[max(best, key=best.__getitem__)] -= 1
+    # A card that one seat turned out still to have may have been played by another.
+    anybodys = gone[None] + maybe_missed + sum(found_more.values())
+    low = {seat: cards + found_more.get(seat, 0) - anybodys - maybe_more[seat] for seat, cards in known.items()}
+    for seat in {lying.landing.seat for stack in stacks for lying in stack if lying.landing.virtual}:
+        if seat is not None:  # The computer tells of its own cards, so none of them is missed.
+            low[seat] = min(known[seat], best[seat])
     return {
         seat: Count(
             max(best[seat], 0),
-            # A card that one seat turned out still to have may have been played by another.
-            max(cards - gone[None] - maybe_missed - maybe_more[seat] - miscredited + found_more.get(seat, 0), 0),
+            max(low[seat], 0),
             # A count that was wrong once is never certain again.
             max(cards + found_more.get(seat, 0), 0) + doubtful[seat] + (seat in found_more),
         )
