@@ -62,7 +62,7 @@ class Told(Watcher):
 class ScriptedTable(Sent):
     def __init__(self, **setup):
         super().__init__()
-        self.now, self.landings, self.watcher = BOOTED, {}, Told()
+        self.now, self.landings, self.watcher, self.light = BOOTED, {}, Told(), 128
         self.table = LiveTable(self.watcher, Setup(**setup), Lights(), self, lambda: self.now)
 
     @property
@@ -87,7 +87,7 @@ class ScriptedTable(Sent):
     def sees(self, *sightings):
         self.now += 0.05
         self.watcher.sightings = sightings
-        self.table.see(Frame(np.zeros((1, 1, 3), np.uint8), self.now))
+        self.table.see(Frame(np.full((1, 1, 3), self.light, np.uint8), self.now))
 
     def landing(self, card, seat, pile=0, ago=0.0, **fields):
         fields |= {"id": next(self.watcher.ids), "t": self.now - ago, "card": Card.parse(card)}
@@ -95,6 +95,7 @@ class ScriptedTable(Sent):
         return self.landings[card]
 
     def flips(self, *cards):
+        self.sees()
         self.sees(*(self.landing(card, None, pile, origin=Origin.SPARE) for pile, card in enumerate(cards)))
         self.waits(1)
         return self

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dashboard.orders import Abandon, AwardDeal, CarryOn, Correct, NewMatch, Refused, Undo
+from dashboard.orders import Abandon, AwardDeal, CarryOn, Correct, NameSeats, NewMatch, Refused, Undo
 from dashboard.setup import Setup
 from matchlog.scoresheet import Scoresheet
 from referee.referee import replay
@@ -39,8 +39,8 @@ def test_what_is_logged_starts_at_the_first_flip_and_replays_to_the_same_calls()
 def test_a_deal_the_next_morning_is_a_new_match():
     table = ScriptedTable(cards_each=2)
     wins_a_deal(table, SOUTH)
-    table.clears()
     table.now += 9 * 3600
+    table.clears()  # The camera is sure of it only when the next deal is laid out.
     table.flips("4S", "JD")
     assert (len(table.records), table.score) == (2, [0, 0])
 
@@ -136,6 +136,35 @@ def test_a_match_that_is_set_up_in_mid_deal_keeps_that_deal():
     assert (record.header.names, table.cards_left) == ({NORTH: "Grandma"}, [15, 14])
 
 
+def test_a_match_can_be_set_up_after_the_last_deals_award_was_undone():
+    table = ScriptedTable(cards_each=2)
+    wins_a_deal(table, SOUTH)
+    table.clears()
+    table.asks(AwardDeal(seat=NORTH))
+    table.flips("4S", "JD")
+    table.asks(Undo())
+    table.asks(NewMatch(Setup(cards_each=15)))
+    assert (table.board.phase, table.cards_left) == ("playing", [15, 15])
+
+
+def test_the_end_of_a_deal_cannot_be_withdrawn():
+    table = ScriptedTable().flips("8S", "2D")
+    table.clears()
+    [record] = table.records.values()
+    with pytest.raises(Refused, match="no longer stands"):
+        table.asks(Correct(input=record.entries[-1].inputs[0].id, withdraw=True))
+
+
+def test_a_player_who_is_renamed_keeps_the_name_in_the_next_match():
+    table = ScriptedTable(cards_each=2, best_of=1, names={SOUTH: "Grnadma"})
+    wins_a_deal(table, SOUTH)
+    table.asks(NameSeats(names={SOUTH: "Grandma"}))
+    assert table.board.seats[0].name == "Grandma"
+    table.clears()
+    table.flips("4S", "JD")
+    assert [*table.records.values()][-1].header.names == {SOUTH: "Grandma"}
+
+
 def test_a_rematch_waits_for_the_won_deal_to_be_gathered():
     table = ScriptedTable(cards_each=2)
     wins_a_deal(table, SOUTH)
@@ -180,6 +209,29 @@ def test_after_a_power_cut_the_deal_goes_on_if_the_cards_were_left_alone(cut_sho
     [record] = table.records.values()
     assert Scoresheet(record.header, record.entries).referee.standing.score == {SOUTH: 1, NORTH: 1}
     assert [entry.number for entry in record.entries] == list(range(len(record.entries)))
+
+
+def test_carrying_on_twice_loses_nothing():
+    first = ScriptedTable().flips("8S", "2D")
+    first.lands("7H", SOUTH)
+    [record] = first.records.values()
+    table = carried_on(record, "7H", "2D")
+    with pytest.raises(Refused, match="already"):
+        table.asks(CarryOn(record))
+    assert (list(table.records), table.cards_left) == ([record.header.id], [19, 20])
+
+
+def test_a_match_that_was_left_in_mid_deal_can_be_taken_up_again_from_the_next_deal():
+    table = ScriptedTable(cards_each=2)
+    wins_a_deal(table, SOUTH)
+    table.clears()
+    table.flips("4S", "JD")
+    table.asks(NewMatch(Setup()))
+    table.asks(CarryOn(next(iter(table.records.values()))))
+    table.rereads("4S", sure=False)
+    table.clears()
+    table.flips("9H", "AD")
+    assert (table.board.deal, table.score) == (3, [1, 0])
 
 
 @pytest.mark.parametrize("tops", [("9H", "AD"), ()])

@@ -1,7 +1,11 @@
 """What the table shows and sounds, for sightings that are scripted."""
 
+import pytest
+
 from dashboard.messages import Signalled
-from dashboard.orders import Controls
+from dashboard.orders import Controls, Correct
+from referee.cards import Card
+from referee.inputs import Origin
 from tests.helpers import NORTH, SOUTH, WEST
 from tests.live import ScriptedTable
 
@@ -124,10 +128,97 @@ def test_a_pause_calls_no_stall_however_long_it_lasts():
 def test_no_slap_is_called_false_while_the_camera_is_away():
     table = ScriptedTable().flips("8S", "2D")
     table.table.hold(table.now, blind=True)
+    table.waits(1)
     table.slaps(SOUTH)
     table.table.hold(table.now, blind=False)
     table.waits(2)
+    table.slaps(NORTH)  # Any number of cards may have gone unseen.
+    table.waits(2)
     assert table.signals == []
+
+
+def test_no_slap_is_called_false_in_a_deal_that_began_before_the_table_was_switched_on():
+    table = ScriptedTable()
+    table.sees(*(table.landing(card, None, pile, origin=Origin.SPARE) for pile, card in enumerate(["8S", "2D"])))
+    table.slaps(SOUTH)
+    table.waits(2)
+    assert table.signals == []
+
+
+def test_a_winning_slap_that_turns_out_false_long_afterwards_makes_no_sound():
+    table = ScriptedTable(cards_each=1, finish="slap").flips("8S", "2D")
+    table.lands("7H", SOUTH)
+    table.slaps(SOUTH)
+    table.waits(3)
+    table.rereads("7H", seat=NORTH)
+    table.waits(2)
+    assert table.signals == [("legal", SOUTH), ("win", SOUTH)]
+
+
+def paused(table):
+    table.asks(Controls(paused=True))
+    table.waits(0.4)
+    table.asks(Controls(paused=False))
+
+
+def dark(table):
+    table.light = 5
+    table.waits(0.4)
+    table.light = 128
+
+
+def dropped_frames(table):
+    table.now += 0.4
+
+
+@pytest.mark.parametrize("gap", [paused, dark, dropped_frames])
+def test_a_card_on_one_that_was_missed_in_a_gap_is_no_foul(gap):
+    table = ScriptedTable().flips("8S", "2D")
+    gap(table)  # North plays a 7.
+    table.waits(0.2)
+    table.lands("6C", SOUTH, then=0.1)
+    table.rereads("6C", hidden_s=0.1)
+    table.waits(2)
+    table.lands("QC", NORTH, pile=1)
+    assert table.signals == [("unsure", SOUTH), ("illegal", NORTH)]
+
+
+def test_a_card_that_has_another_name_after_a_gap_is_no_foul():
+    table = ScriptedTable().flips("8S", "2D")
+    table.lands("7H", SOUTH, then=0.2, let_go=False)
+    dropped_frames(table)  # North plays a 6 on it.
+    table.rereads("7H", card=Card.parse("6C"), let_go=True)
+    assert table.signals == [("legal", SOUTH), ("unsure", SOUTH)]
+
+
+def test_a_correction_never_buzzes_the_card_that_has_just_been_played():
+    table = ScriptedTable().flips("8S", "2D")
+    table.lands("7H", SOUTH, then=2)
+    table.lands("6C", NORTH, then=0.2)
+    table.asks(Correct(input=table.call_on("7H").input, card="9H"))
+    assert table.call_on("6C").ruling == "illegal"
+    assert table.signals == [("legal", SOUTH), ("legal", NORTH)]
+
+
+def test_correcting_the_last_deal_plays_no_fanfare_in_this_one():
+    table = ScriptedTable(cards_each=1).flips("8S", "2D")
+    table.lands("7H", SOUTH)
+    last_card = table.call_on("7H").input
+    table.clears()
+    table.flips("4S", "JD")
+    table.asks(Correct(input=last_card, seat=NORTH))
+    assert (table.score, table.signals) == ([0, 1], [("legal", SOUTH), ("win", SOUTH)])
+
+
+def test_ready_for_the_next_deal_is_no_claim_to_the_last():
+    table = ScriptedTable(cards_each=1, finish="slap").flips("8S", "2D")
+    table.lands("7H", NORTH)
+    table.lands("3H", SOUTH, pile=1)
+    table.slaps(None)
+    table.waits(3)
+    table.clears()
+    table.slaps(SOUTH)
+    assert (table.score, table.signals[-1]) == ([0, 0], ("ready", SOUTH))
 
 
 def test_muting_leaves_the_lights_on_the_pages_too():

@@ -46,17 +46,15 @@ class Announcer:
 
     def hush(self) -> None:
         self.cancel(*_STALLED)
-        self.forget_slaps()
-
-    def forget_slaps(self) -> None:
         self._slaps.clear()
 
-    def announce(self, calls: Sequence[Call], match: Match) -> None:
+    def announce(self, calls: Sequence[Call], match: Match, *, corrected: bool) -> None:
+        """What the players have `corrected` can name a winner, but accuses nobody: they may be half way through."""
         takes_match = any(call.finding.event is Event.MATCH for call in calls)
-        for call in calls:
+        for call in (call for call in calls if call.deal == match.deal):
             finding = call.finding
             before = match.said[call.replaces].finding if call.replaces else None
-            timely = call.decided - finding.t <= TIMELY_BUZZ_S
+            timely = not corrected and call.decided - finding.t <= TIMELY_BUZZ_S
             if finding.event in _MOVES and before is None:
                 self.cancel(*_STALLED)
             match finding.event:
@@ -65,7 +63,7 @@ class Announcer:
                 case Event.STALL if timely and before is None:
                     for signal in _STALLED:
                         self.show(Cue(signal))
-                case Event.SLAP if finding.reason is Reason.FALSE_CALL and before is None:
+                case Event.SLAP if timely and finding.reason is Reason.FALSE_CALL and before is None:
                     self._slaps[call.id] = call
                 case Event.WIN if before is None or before.seat is not finding.seat:
                     self.cancel(*_STALLED, *_ENDINGS)
@@ -74,11 +72,12 @@ class Announcer:
                 case Event.VOID if before and before.event in (Event.STALL, Event.WIN):
                     self.cancel(*(_STALLED if before.event is Event.STALL else _ENDINGS))
 
-    def settle_slaps(self, match: Match, seen_until: float) -> None:
-        """`seen_until` is the time of the latest frame."""
+    def settle_slaps(self, match: Match, seen_since: float, seen_until: float) -> None:
+        """The times are those of the latest unbroken run of frames. Any card played before it may be uncounted."""
         for call in [c for c in self._slaps.values() if seen_until - match.origin - c.finding.t >= SLAP_WAIT_S]:
             del self._slaps[call.id]
-            if match.standing.get(call.id) is call and not match.referee.deal_is_won:
+            stands = match.standing.get(call.id) is call and call.deal == match.referee.deal_number
+            if stands and not match.referee.deal_is_won and seen_since <= match.dealt_at:
                 self.show(Cue(Signal.FALSE_SLAP, call.finding.seat))
 
     def _play(self, call: Call, before: Finding | None, match: Match) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from dashboard.orders import AwardDeal, Correct, Refused
 from referee.cards import Card, Seat
-from referee.inputs import Award, Correction, Input, Landing, Origin
+from referee.inputs import Award, Cleared, Correction, Input, Landing, Origin
 from referee.races import rival_of
 from speedref.live.match import Match
 
@@ -36,7 +36,7 @@ class Corrections:
 
     def correct(self, order: Correct, now: float) -> list[Input]:
         item = self.match.standing_input(order.input)
-        if item is None:
+        if item is None or isinstance(item, Cleared):
             raise Refused("that call no longer stands in this match")
         edit: _Edit = {item.id: None} if order.withdraw else self._edit(order, item)
         for id in edit:

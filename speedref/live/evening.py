@@ -1,5 +1,6 @@
 """One match after another, with nobody touching a screen."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 
 from matchlog.codec import Record
@@ -10,7 +11,7 @@ from referee.inputs import Abandoned, Cleared, Input, Landing, Pause
 from speedref.live.match import Match
 
 LONG_BREAK_S = 30 * 60
-"""A deal that starts this long after the last is the first of a new match."""
+"""A deal that starts this long after the last card is the first of a new match."""
 OUTAGE_S = 1.0
 """The time that a carried-on match is taken to have stood still. The real time is not known."""
 
@@ -25,6 +26,7 @@ class Evening:
         self.disowned = False
         """The cards on the table belong to no deal, and count for nothing until they have been gathered up."""
         self._new_header, self._ids, self._keep = new_header, ids, keep
+        self._played_at = -math.inf
 
     @property
     def dealt(self) -> bool:
@@ -46,6 +48,7 @@ class Evening:
         flips = [item.t for item in inputs if isinstance(item, Landing)]
         if flips and self._needs_new_match(now):
             self.match = Match(Scoresheet(self._new_header()), min(flips))
+        self._played_at = now if flips else self._played_at
         return self.tell_match(inputs, now) if flips or self.dealt else []
 
     def tell_match(self, inputs: Sequence[Input], now: float) -> list[Call]:
@@ -70,10 +73,13 @@ class Evening:
 
     def carry_on(self, record: Record, now: float, *, same_piles: bool) -> None:
         """The stored deal goes on if its top cards are the ones that were found on the table."""
-        calls = self.match.calls if self.match and same_piles else []
+        given_up = self._was_given_up_by(record)
+        disowned = same_piles and (self.disowned or (given_up and self.dealt))
+        with_deal = same_piles and not given_up
+        calls = self.match.calls if self.match and with_deal else []
         found = {c.finding.pile: c.finding.card for c in reversed(calls) if c.finding.event is Event.FLIP}
-        inputs = self._leave_match(now, with_deal=same_piles)
-        self.disowned &= same_piles
+        inputs = self._leave_match(now, with_deal=with_deal)
+        self.disowned, self._played_at = disowned, now
         sheet = Scoresheet(record.header, record.entries)
         stopped_at = min([now, *(item.t for item in inputs)]) - OUTAGE_S
         self.match = Match(sheet, stopped_at - sheet.now)
@@ -86,6 +92,11 @@ class Evening:
             ending = Pause if untouched else Cleared if sheet.referee.deal_is_won else Abandoned
             self.tell_match([ending(id=next(self._ids), t=stopped_at)], stopped_at)
         self.tell_match(inputs, now)
+
+    def _was_given_up_by(self, record: Record) -> bool:
+        """The latest deal began in that match and was taken over by this one. No match can hold a deal twice."""
+        stored = {item.id for entry in record.entries for item in entry.inputs}
+        return self.match is not None and any(item.id in stored for item in self.match.deal_inputs())
 
     def _leave_match(self, now: float, *, with_deal: bool) -> list[Input]:
         if self.match is None:
@@ -101,5 +112,4 @@ class Evening:
     def _needs_new_match(self, now: float) -> bool:
         if self.match is None or self.dealt:
             return self.match is None
-        rested_s = now - self.match.origin - self.match.sheet.now
-        return self.match.referee.standing.winner is not None or rested_s > LONG_BREAK_S
+        return self.match.referee.standing.winner is not None or now - self._played_at > LONG_BREAK_S

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from dashboard.messages import Message, PileMark, Sight
 from hardware.signals import Cue, Signal
+from referee.pile import TWO_VISITS_S
 from speedref.live.table import LiveTable
 from vision.aiming import Aim
 from vision.cameras.feed import Feed, State
@@ -18,6 +19,8 @@ REPORT_EVERY_S = 0.25
 BLIND_EVERY_S = 4.0
 BLIND_FOR_S = 120.0
 """A table that has been dark for this long has been left for the night, and stops blinking."""
+OUTAGE_S = TWO_VISITS_S
+"""A camera that gives no frame for this long was away, even if it came back before the feed noticed."""
 DROPS_OVER_S, TOO_MANY_DROPS = 5.0, 0.05
 
 
@@ -37,6 +40,8 @@ class Lookout:
         tracker = self._table.watcher.tracker
         self._tops = {pile.number: pile.top.track.quad for pile in tracker.piles if pile.top} if tracker else {}
         self._aim.watch(frame, list(self._tops.values()), tracker.card_px if tracker else None)
+        if OUTAGE_S <= frame.t - self._seen_at < math.inf:
+            self._table.hold(self._seen_at, blind=True)
         self._seen_at = frame.t
         self._table.hold(frame.t, blind=self._aim.blind)
 

@@ -1,5 +1,6 @@
 """The frame loop. It waits in one place only, for a frame, a press, an order or the next change of a light."""
 
+import logging
 import math
 import time
 from collections.abc import Callable
@@ -16,6 +17,8 @@ from speedref.live.lookout import REPORT_EVERY_S, Lookout
 from speedref.live.table import LiveTable, Outbox
 from vision.cameras.feed import Feed
 from vision.frame import Frame
+
+log = logging.getLogger(__name__)
 
 STILL_FRAME_S = 0.2
 """How often the web process is sent a picture of a table on which nothing moves."""
@@ -113,4 +116,7 @@ class Loop:
                 self.table.obey(order, self._now())
         except Refused as refusal:
             return str(refusal)
+        except Exception:  # Whatever a page asks, the game goes on.
+            log.exception("the table could not do as a page asked")
+            return "the table could not do that: please report this, with speedref's output"
         return None

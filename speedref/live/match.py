@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import dropwhile
 from typing import TypeVar
 
 from matchlog.scoresheet import Scoresheet
@@ -43,6 +42,11 @@ class Match:
         return sorted((call for call in self.standing.values() if call.deal == deal), key=lambda call: call.finding.t)
 
     @property
+    def dealt_at(self) -> float:
+        """When that deal began, on the camera's clock."""
+        return self.origin + next((call.finding.t for call in self.calls if call.finding.event is Event.DEAL), 0.0)
+
+    @property
     def win(self) -> Finding | None:
         return next((call.finding for call in self.calls if call.finding.event is Event.WIN), None)
 
@@ -59,10 +63,11 @@ class Match:
         """All that belongs to the latest deal, so that another match can take it over."""
         deal, kept = 1, dict[int, Input]()
         for item in (item for entry in self.sheet.entries for item in entry.inputs):
-            if deal >= self.deal and (not isinstance(item, Correction) or item.of in kept):
+            belongs = item.of in kept if isinstance(item, Correction) else bool(kept) or isinstance(item, Landing)
+            if deal >= self.deal and belongs:
                 kept[item.id] = shifted(item, self.origin)
             deal += isinstance(item, Cleared)
-        return list(dropwhile(lambda item: not isinstance(item, Landing), kept.values()))
+        return list(kept.values())
 
     def _note(self, calls: list[Call]) -> None:
         for call in calls:

@@ -1,6 +1,7 @@
 """The live table, without threads or devices: frames, presses and orders go in, and lights and messages come out."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from dashboard import orders
@@ -13,10 +14,12 @@ from hardware.signals import Cue, Signal
 from matchlog.codec import Record
 from matchlog.records import Dropped, Header, Page
 from referee.calls import Call
+from referee.cards import Seat
 from referee.inputs import Input, Pause, Resume, Slap, Stuck
 from speedref.live.announcer import Announcer
 from speedref.live.corrections import Corrections
 from speedref.live.evening import Evening
+from speedref.live.gaps import Gaps
 from speedref.live.scoreboard import line_of, scoreboard
 from speedref.live.watcher import Watcher
 from vision.frame import Frame
@@ -43,6 +46,7 @@ class LiveTable:
         self.announcer = Announcer(lights, clock, outbox.post)
         self.evening = Evening(self._new_header, watcher.ids, outbox.keep)
         self.paused = self.blind = False
+        self._gaps = Gaps()
         self._corrections: Corrections | None = None
         self._set_up(setup)
         self._publish([])
@@ -50,12 +54,13 @@ class LiveTable:
     def see(self, frame: Frame) -> None:
         if self.paused or self.blind:
             return
-        inputs = self.watcher.watch(frame, self.evening)
+        self._gaps.see(frame)
+        inputs = [self._gaps.over(item) for item in self.watcher.watch(frame, self.evening)]
         if self._corrections:
             inputs = [self._corrections.over(item) for item in inputs]
         self._tell(inputs, frame.t)
         if self.evening.match:
-            self.announcer.settle_slaps(self.evening.match, frame.t)
+            self.announcer.settle_slaps(self.evening.match, self._gaps.watched_since, frame.t)
         self._pass_on_messages()
 
     def press(self, press: Press) -> None:
@@ -63,7 +68,7 @@ class LiveTable:
             return
         kind = Slap if press.pad is Pad.SLAP else Stuck
         for item in self.watcher.pressed(kind(id=next(self.watcher.ids), t=press.t, seat=press.seat), self.evening):
-            match = self.evening.match
+            match = self.evening.match if self.evening.dealt else None
             asked_at = match.win.t + match.origin if match and match.win and match.win.seat is None else None
             if isinstance(item, Slap) and item.seat and asked_at is not None and item.t - asked_at >= CLAIM_AFTER_S:
                 self.obey(orders.AwardDeal(seat=item.seat), item.t)
@@ -73,8 +78,6 @@ class LiveTable:
                 if isinstance(item, Stuck) and not self.evening.deal_is_over:
                     self.announcer.show(Cue(Signal.STUCK, item.seat))
                 self._tell([item], item.t)
-        if self.blind:  # The counts are out of date, so no slap can be called false.
-            self.announcer.forget_slaps()
 
     def hold(self, now: float, *, paused: bool | None = None, blind: bool | None = None) -> None:
         """The players pause the game, or the camera stops seeing it."""
@@ -106,9 +109,12 @@ class LiveTable:
                 self.evening.start_match(now, same_piles=self._set_up(order.setup))
             case orders.CarryOn():
                 self._carry_on(order.record, now)
+            case orders.NameSeats():
+                self._name(order.names)
             case _:
                 self.watcher.obey(order)
-        self._publish(calls)
+                return self._pass_on_messages()
+        return self._publish(calls, corrected=True)
 
     def _control(self, controls: orders.Controls, now: float) -> None:
         if controls.muted is not None:
@@ -120,12 +126,20 @@ class LiveTable:
     def _set_up(self, setup: Setup) -> bool:
         unseated = not (setup.seats or setup.names or setup.handicap)
         same_piles = self.watcher.set_up(setup.rules, infer_seats=unseated)
-        self._setup = setup
+        self._setup, self._gaps = setup, self._gaps if same_piles else Gaps()
         self.announcer.hush()
         return same_piles
 
+    def _name(self, names: dict[Seat, str]) -> None:
+        """The log has them already."""
+        self._setup = self._setup.model_copy(update={"names": names})
+        if match := self.evening.match:
+            match.header = replace(match.header, names=names)
+
     def _carry_on(self, record: Record, now: float) -> None:
         header = record.header
+        if self.evening.match and self.evening.match.header.id == header.id:
+            raise Refused("that match is already being carried on")
         setup = Setup.of(header.rules, dict(header.names), family=bool(header.settings.get("family")))
         self.evening.carry_on(record, now, same_piles=self._set_up(setup))
 
@@ -148,7 +162,7 @@ class LiveTable:
         for message in self.watcher.messages():
             self._outbox.post(message)
 
-    def _publish(self, calls: Sequence[Call]) -> None:
+    def _publish(self, calls: Sequence[Call], *, corrected: bool = False) -> None:
         """The lights come first."""
         match, lights = self.evening.match, self.announcer.lights
         lights.seats, lights.soft = self.watcher.rules.seats, self._setup.family
@@ -156,7 +170,7 @@ class LiveTable:
             self._corrections = Corrections(match, self.watcher.ids) if match else None
         if match:
             calls = [call for call in calls if match.said.get(call.id) is call]  # Not the last word of the one before.
-            self.announcer.announce(calls, match)
+            self.announcer.announce(calls, match, corrected=corrected)
             for call in calls:
                 self._outbox.post(CallMade(match=match.header.id, **dict(line_of(call))))
         header = match.header if match else self._new_header()

@@ -32,20 +32,25 @@ class Watcher:
         self.lettering, self.ids, self.networks = lettering, fresh_ids(), shipped_networks()
         self.tracker: Tracker | None = None
         self._rules = Rules()
+        self._seats_inferred = self._has_seen_cards = False
 
     @property
     def rules(self) -> Rules:
         """Those of the next match. The seats may have been worked out from the piles."""
-        return replace(self._rules, seats=self.tracker.seats) if self.tracker else self._rules
+        return self._rules
 
     def set_up(self, rules: Rules, *, infer_seats: bool) -> bool:
         """Called at the start and for each new match. Tells whether the cards on the table are still being followed."""
-        same_piles = self.tracker is not None and set(self.tracker.seats) == set(rules.seats)
-        self._rules = rules
-        if not same_piles:
-            self.tracker = Tracker(
-                *self.networks, rules, lettering=self.lettering, infer_seats=infer_seats, ids=self.ids
-            )
+        infer_seats &= len(rules.seats) == 2
+        old = self.tracker
+        same_piles = old is not None and (set(old.seats) == set(rules.seats) or (infer_seats and self._seats_inferred))
+        if old and same_piles and self._has_seen_cards:
+            self._rules = replace(rules, seats=old.seats)
+            return True
+        # One that has yet to find the piles is replaced too, or it would still choose the seats for itself.
+        self.tracker = Tracker(*self.networks, rules, lettering=self.lettering, infer_seats=infer_seats, ids=self.ids)
+        self.tracker.hints = old.hints if old and same_piles else {}
+        self._rules, self._seats_inferred, self._has_seen_cards = rules, infer_seats, False
         return same_piles
 
     def header(self, header: Header) -> Header:
@@ -54,7 +59,10 @@ class Watcher:
 
     def watch(self, frame: Frame, evening: Evening) -> list[Input]:
         """A match begins with its first `Landing`, and a deal ends with a `Cleared`."""
-        return self.tracker.step(frame, deal_is_won=evening.deal_is_over) if self.tracker else []
+        inputs = self.tracker.step(frame, deal_is_won=evening.deal_is_over) if self.tracker else []
+        if self.tracker and inputs and not self._has_seen_cards:
+            self._rules, self._has_seen_cards = replace(self._rules, seats=self.tracker.seats), True
+        return inputs
 
     def pressed(self, press: Slap | Stuck, evening: Evening) -> list[Input]:
         """What the referee should be told of a press."""

@@ -1,0 +1,48 @@
+"""The stretches in which the table was not watched: pauses, outages, darkness and runs of dropped frames.
+
+The tracker reasons from what it saw. A card that landed in a gap may be covered before it is noticed, and the good
+card on top of it would then be taken for a foul.
+"""
+
+import math
+from collections import deque
+from dataclasses import replace
+
+from referee.inputs import Correction, Input, Landing
+from referee.pile import TWO_VISITS_S
+from vision.aiming import BLACK
+from vision.frame import Frame
+
+SHORTEST_S = 0.25
+"""A card can be put down in this time. It is longer than a frame of the slowest camera that is of any use."""
+CATCHING_UP_S = 1.0
+"""After a gap, the tracker needs this long to notice what has changed."""
+UNSETTLED_S = 0.5
+"""A card that landed this shortly before a gap can be confused with the one that lies there after it."""
+MOST_KEPT = 32
+_SAMPLED_PX = 32
+
+
+class Gaps:
+    def __init__(self) -> None:
+        self.watched_since = math.inf
+        """The first frame after the latest gap."""
+        self._seen_at = -math.inf
+        self._doubtful: deque[tuple[float, float]] = deque(maxlen=MOST_KEPT)
+
+    def see(self, frame: Frame) -> None:
+        if frame.image[::_SAMPLED_PX, ::_SAMPLED_PX].max() <= BLACK:
+            return
+        if frame.t - self._seen_at >= SHORTEST_S:
+            self.watched_since = frame.t
+            if math.isfinite(self._seen_at):
+                self._doubtful.append((self._seen_at - UNSETTLED_S, frame.t + CATCHING_UP_S))
+        self._seen_at = frame.t
+
+    def over(self, item: Input) -> Input:
+        """A card that lands in or close to a gap found its pile hidden, so it is legal or unsure."""
+        if isinstance(item, Correction) and item.to:
+            return replace(item, to=self.over(item.to))
+        if isinstance(item, Landing) and any(start < item.t < end for start, end in self._doubtful):
+            return item if item.virtual else replace(item, hidden_s=max(item.hidden_s, TWO_VISITS_S))
+        return item
