@@ -1,11 +1,20 @@
 """Starts the command. The imports take long enough for somebody to press Ctrl-C in them."""
 
+import os
 import sys
 
+from speedref.daemon import fill_closed_streams, on_stop
+
 INTERRUPTED = 130
+SERVERS = ("run", "demo", "serve", "play")
+"""For these, being stopped is the usual way to end."""
 
 
 def main() -> None:
+    fill_closed_streams()
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # Or ONNX Runtime keeps a device id, and reports to Microsoft.
+    if sys.argv[1:2] and sys.argv[1] in SERVERS:
+        on_stop(lambda: os._exit(0))  # Each replaces this once it has something to close.
     try:
         from speedref import cli
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO
 
+from dashboard.messages import Signalled
 from matchlog.records import Dropped, Page
 
 
@@ -21,6 +22,13 @@ class ForTheLog:
     item: Page | Dropped
     origin: float
     """The start of its match, on the frames' clock."""
+
+
+@dataclass(frozen=True)
+class Sounded:
+    signal: Signalled
+    at: float
+    """On `time.monotonic()`, which the two processes share."""
 
 
 @dataclass(frozen=True)

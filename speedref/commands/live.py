@@ -10,6 +10,7 @@ from typer import Option
 from referee.computer import Level
 from speedref import options
 from speedref.commands.flags import CardsEach, Data, Deck, Host, Players, Port, Seats, SettingsFile
+from speedref.daemon import on_stop
 from speedref.live.demo import DemoCamera
 from speedref.live.loop import Inbox
 from speedref.live.process import run_table
@@ -80,6 +81,8 @@ def demo(
 ) -> None:
     """The live table, filming a simulated game."""
     _check_practice(practice, level, players)
+    inbox = Inbox()
+    on_stop(inbox.stop)  # From here on there may be a folder to remove.
     with nullcontext(data) if data else TemporaryDirectory(prefix="speedref-", ignore_cleanup_errors=True) as folder:
         settings = load_settings(
             settings_file,
@@ -88,7 +91,6 @@ def demo(
             web={"host": host, "port": port},
             log={"data": folder},
         )
-        inbox = Inbox()
         if practice:
             watcher, source = demo_practice(settings.practice, inbox.put, seed=seed)
         else:

@@ -1,12 +1,12 @@
 """Opens the devices, runs the frame loop until it is told to stop, and leaves everything off."""
 
 import logging
-import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from hardware.rig import Rig
+from speedref.daemon import on_stop, unblocked_logging
 from speedref.live.loop import Inbox, Loop
 from speedref.live.table import LiveTable
 from speedref.live.watchdog import Watchdog
@@ -21,10 +21,8 @@ log = logging.getLogger(__name__)
 
 def run_table(settings: Settings, camera: Camera, watcher: Watcher, inbox: Inbox) -> int:
     """The exit status."""
-    for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK"):
-        if hasattr(signal, name) and (name != "SIGHUP" or signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN):
-            signal.signal(getattr(signal, name), lambda *_: inbox.stop())
-    with WebProcess(settings, inbox.put, inbox.stop) as web:
+    on_stop(inbox.stop)
+    with unblocked_logging(), WebProcess(settings, inbox.put, inbox.stop) as web:
         while not (web.url or inbox.stopping):  # If it cannot serve, its one line should be the only one.
             time.sleep(0.02)
         if inbox.stopping:

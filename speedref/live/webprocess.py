@@ -1,10 +1,12 @@
 """Starts the web process, starts it again when it dies, and feeds it without ever making the frame loop wait."""
 
 import logging
+import math
 import os
 import subprocess
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -14,9 +16,9 @@ from typing import IO, Self
 
 import cv2
 
-from dashboard.messages import Message
+from dashboard.messages import Message, Signalled
 from matchlog.records import Dropped, Page
-from speedref.link import Answer, ForTheLog, Listening, OpenPairing, Request, Stored, received, send
+from speedref.link import Answer, ForTheLog, Listening, OpenPairing, Request, Sounded, Stored, received, send
 from speedref.settings import Settings
 from vision.frame import Frame
 
@@ -28,8 +30,10 @@ MOST_EVENTS, MOST_FRAMES = 256, 4
 LONGEST_SIDE_PX = 1280
 RESTART_AFTER_S = (0.2, 1.0, 5.0)
 """By how many times in a row it has died before it was serving."""
-PARTING_S = 1.5
-"""At the end, the wait for the log's last acknowledgement, and then again for the process."""
+PARTING_S, KILLED_S = 1.25, 0.25
+"""At the end, the wait for the log's last acknowledgement and again for the process, and then for it to be killed."""
+HUNG_S = 20.0
+"""A web process that was serving, and then reads nothing for this long, is replaced."""
 PIPE_BYTES = 1 << 20
 
 
@@ -47,12 +51,13 @@ class WebProcess:
         self._news = threading.Condition()
         self._numbers = count()
         self._unstored: dict[int, ForTheLog] = {}
-        self._unsent: deque[ForTheLog] = deque(maxlen=MOST_UNSTORED)
+        self._unsent: deque[ForTheLog] = deque()
         self._states: dict[str, Message] = {}
         self._changed: set[str] = set()
-        self._events: deque[Message | Answer | OpenPairing] = deque(maxlen=MOST_EVENTS)
+        self._events: deque[Message | Sounded | Answer | OpenPairing] = deque(maxlen=MOST_EVENTS)
         self._frames: deque[Frame] = deque(maxlen=MOST_FRAMES)
-        self._stopping = False
+        self._stopping = self._serving = False
+        self._writing_since = math.inf
         self._supervisor = threading.Thread(target=self._supervise, name="web supervisor", daemon=True)
 
     @property
@@ -65,7 +70,9 @@ class WebProcess:
                 self._states[message.type] = message
                 self._changed.add(message.type)
             else:
-                self._events.append(message)
+                self._events.append(Sounded(message, time.monotonic()) if isinstance(message, Signalled) else message)
+            if self.process and time.monotonic() - self._writing_since > HUNG_S:
+                self.process.kill()
             self._news.notify_all()
 
     def send(self, news: Answer | OpenPairing) -> None:
@@ -96,8 +103,9 @@ class WebProcess:
             self._stopping = True
             self._news.notify_all()
         self._supervisor.join(PARTING_S)
-        if self.process:
-            self.process.kill()
+        if process := self.process:
+            process.kill()
+            self._supervisor.join(KILLED_S)
         if self._unstored and not self.failed:
             log.warning("the last of this match could not be written to the log")
 
@@ -124,22 +132,24 @@ class WebProcess:
         # -P, or a folder named `models` in the working directory would be imported in place of ours.
         command = [sys.executable, "-P", "-m", "speedref.web"]
         environment = {name: value for name, value in os.environ.items() if name != "NOTIFY_SOCKET"}
-        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
+        # In a session of its own, a signal to the whole group reaches only the table, which has calls to hand over.
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+        )
         assert process.stdin
         assert process.stdout
         _widen(process.stdin)
         with self._news:
             self.process, self._changed = process, set(self._states)
             self._unsent = deque(self._unstored.values())
+            self._events.clear()  # The new process numbers its requests afresh, so an old answer could be mistaken.
         threading.Thread(target=self._feed, args=(process, process.stdin), name="web feeder", daemon=True).start()
-        served = False
         with process.stdout:
             for news in received(process.stdout):
-                served |= isinstance(news, Listening)
                 self._hear(news)
         status = process.wait()
         with self._news:
-            self.process = None
+            self.process, served, self._serving = None, self._serving, False
             self._news.notify_all()
         return status, served
 
@@ -148,7 +158,7 @@ class WebProcess:
             match news:
                 case Listening():
                     self.url, self._settings = news.url, self._settings.changed("web", port=news.port, open=False)
-                    self._events.clear()  # A buzz from while it was away would be taken for a later card's.
+                    self._serving = True
                 case Stored():
                     self._unstored.pop(news.number, None)
                     self._news.notify_all()
@@ -159,7 +169,11 @@ class WebProcess:
         with suppress(OSError), pipe:
             send(pipe, self._settings)
             while (news := self._next(process)) is not None:
-                send(pipe, _shrunk(news) if isinstance(news, Frame) else news)
+                self._writing_since = time.monotonic() if self._serving else math.inf
+                try:
+                    send(pipe, _shrunk(news) if isinstance(news, Frame) else news)
+                finally:
+                    self._writing_since = math.inf
 
     def _next(self, process: subprocess.Popen[bytes]) -> object:
         with self._news:

@@ -12,7 +12,7 @@ LAST_WORDS_S = 0.6
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches both processes, and the table goes first.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows, Ctrl-C reaches both, and the table goes first.
     to_table = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     table_gone = threading.Event()

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import signal
 import subprocess
 import sys
 import threading
@@ -21,6 +20,7 @@ from dashboard.orders import Refused
 from dashboard.site import Site
 from matchlog.keeper import Keeper
 from matchlog.log import MatchLog
+from speedref.daemon import on_stop, unblocked_logging
 from speedref.settings import Settings
 from speedref.web import network
 from speedref.web.uplink import Uplink
@@ -38,7 +38,7 @@ class _Server(uvicorn.Server):
         """uvicorn's own raises the signal again at the end, before the log has been closed."""
         yield
 
-    def stop(self, *_: object) -> None:
+    def stop(self) -> None:
         self.should_exit = True
 
 
@@ -46,6 +46,7 @@ def serve_pages(settings: Settings, page: str, table: Uplink | None = None) -> N
     """`page` is the one to open."""
     web, folder = settings.web, settings.log.folder
     with ExitStack() as stack:
+        stack.enter_context(unblocked_logging())
         listener = stack.enter_context(network.listening(web))
         host, port = listener.getsockname()[:2]
         matches = stack.enter_context(MatchLog(folder, replay_budget_mb=settings.log.replay_budget_mb))
@@ -69,8 +70,8 @@ def serve_pages(settings: Settings, page: str, table: Uplink | None = None) -> N
             timeout_graceful_shutdown=1,
         )
         server, url = _Server(config), network.url(network.own_address(host), port)
-        for stop in (signal.SIGTERM, *([] if table else [signal.SIGINT])):
-            signal.signal(stop, server.stop)
+        if table is None:
+            on_stop(server.stop)
         _greet(url + page, site, open_browser=web.open)
         if table:
             if hasattr(os, "nice"):

@@ -1,6 +1,7 @@
 """The web process's end of the link: it passes the table's news to the pages, the log and the replays."""
 
 import threading
+import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
@@ -14,12 +15,14 @@ from dashboard.messages import Message
 from dashboard.orders import Refused
 from dashboard.site import Site
 from matchlog.records import Page
-from speedref.link import Answer, ForTheLog, Listening, OpenPairing, Request, Stored, send
+from speedref.link import Answer, ForTheLog, Listening, OpenPairing, Request, Sounded, Stored, send
 from speedref.report import Report
 from speedref.web.replays import Replays
 from vision.frame import Frame
 
 ANSWER_WITHIN_S = 5.0
+STALE_SIGNAL_S = 0.5
+"""One that waited this long, while this process was starting or frozen, would be taken for a later card's."""
 PICTURE_PX, PICTURE_QUALITY = 960, 75
 PICTURES_A_SECOND = 15
 """However many pages are open."""
@@ -91,6 +94,8 @@ class Uplink:
                 self._site.keeper.keep(news.item, partial(self._send, Stored(news.number)))
                 if isinstance(news.item, Page):
                     self._films.note(news.item, news.origin)
+            case Sounded() if time.monotonic() - news.at < STALE_SIGNAL_S or not news.signal.pulses:
+                self._site.hub.publish(news.signal)
             case Message():
                 self._site.hub.publish(news)
                 self._films.follow(news)
