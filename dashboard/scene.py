@@ -114,5 +114,9 @@ class Recalibrate(Order):
     """Forgets the projection's corners, the card's size and the piles' places, and finds them again."""
 
 
+class StillShown(Order):
+    """From whatever shows the scene, twice a second. Once it has been heard, play stops whenever it falls silent."""
+
+
 class ChooseLevel(Order):
     level: Level

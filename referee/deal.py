@@ -15,7 +15,6 @@ from referee.flips import flips_among
 from referee.inputs import Abandoned, Award, Cleared, Input, Landing, Lift, Pause, Reshuffle, Resume, Slap, Stuck
 from referee.lull import Lull
 from referee.middle import Middle
-from referee.pile import TOGETHER_S as TOGETHER_S
 from referee.pile import Lying, Verdict
 from referee.rules import Rules
 

@@ -12,11 +12,11 @@ from random import Random
 from referee.calls import Call, Event, Ruling
 from referee.cards import Seat
 from referee.chances import Chances
-from referee.computer import Act, Computer
-from referee.deal import TOGETHER_S
+from referee.computer import DEAD_END_ROUNDS, Act, Computer
 from referee.game import Game, Move
 from referee.inputs import Abandoned, Input, Landing, Lift, Origin, Reshuffle, Stuck
 from referee.lull import COUNTDOWN_S
+from referee.pile import TOGETHER_S
 from referee.rules import BestOf, Rules
 
 RULES = Rules(match=BestOf(1), stall_after_s=86_400)
@@ -27,8 +27,6 @@ TAKE_BACK_S = 0.5
 """A person's hand is busy for this long after a foul, so trying every card in turn is slower than looking."""
 MOST_RETURNS = 200
 """After this many in a deal, cards that do not fit just go back: a cat on the keys must not fill the log."""
-DEAD_END_ROUNDS = 2
-"""Of the spare cards, with no play."""
 
 Tell = Callable[[Sequence[Input], float], list[Call]]
 """Hands inputs to a referee, as `Referee.sees_all` does."""

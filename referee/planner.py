@@ -38,7 +38,7 @@ class Planner:
         elif view.rival_left < last.rival_left:
             drawn = max(last.rival_left - max(view.rival_left, HAND_SIZE), 0)
             self._drawn_since = {rank: cards + drawn for rank, cards in self._drawn_since.items()}
-        elif view.left == last.left and view.tops != last.tops:  # A flip, so the rival had nothing to play.
+        elif view.left == last.left and set(view.tops).isdisjoint(last.tops):  # A flip: the rival had nothing to play.
             self._drawn_since |= dict.fromkeys(_ranks_that_fit(view, *last.tops), 0)
         self._shown.update(view.tops)
 

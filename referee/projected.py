@@ -10,25 +10,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from random import Random
+from typing import cast
 
 from referee.calls import Event, Reason, Ruling
-from referee.cards import DECK, Card, Seat
-from referee.computer import Act, Computer
+from referee.cards import Card, Seat
+from referee.computer import DEAD_END_ROUNDS, Act, Computer
 from referee.deal import Deal
 from referee.game import View
 from referee.inputs import Correction, Input, Landing, Lift, Origin, Reshuffle, Slap, Stuck
 from referee.lull import COUNTDOWN_S
-from referee.rules import HAND_SIZE, Finish, Rules
+from referee.pile import Lying
+from referee.rules import Finish, Rules
+from referee.virtual import VirtualCards
 
 SHOWN_AFTER_S = 0.15
 """The lag of a slow projector."""
 CAMERA_DELAY_S = 0.5
 """The longest that the tracker usually takes to report a card. The computer's last card waits this long for a rival."""
 TAKE_BACK_S = 4.0
-"""The computer leaves a pile alone for this long while a rejected card lies on it."""
+"""The computer leaves a pile alone for this long while its top card is rejected, or not yet let go."""
 SLAP_AFTER_S = 0.9
 """From its last card to its slap: about what a person needs."""
-DEAD_END_ROUNDS = 2
 
 
 @dataclass(frozen=True)
@@ -47,30 +49,29 @@ class ProjectedDeal:
     def __init__(
         self, rules: Rules, seat: Seat, computer: Computer, rng: Random, ids: Iterator[int], now: float
     ) -> None:
-        self._rules, self.seat, self._computer, self._rng, self._ids = rules, seat, computer, rng, ids
+        self._rules, self.seat, self._computer, self._ids = rules, seat, computer, ids
         self.person = next(other for other in rules.seats if other is not seat)
-        self.deck = rng.sample(DECK, len(DECK))
-        self.held = self.deck[: rules.dealt_to(seat)]
-        """Its hand, and then its stock."""
-        self._round = max(rules.spare_cards // rules.piles, 1)
-        self.spares = self._shared_out(self.deck[len(self.held) :], self._round + 1)
+        self.cards = VirtualCards(rules, seat, rng)
         self.flight: Flight | None = None
         self.flip_at: float | None = now + COUNTDOWN_S
         self.has_a_play = self.dead_end = False
         """At a dead end it draws a new hand, and waits until the person has done so and plays or presses."""
         self._laid: list[Landing] = []
         self._untold: list[Landing] = []
+        self._stood_by: set[int] = set()
+        """Each is said only once, since the players may overrule it."""
         self.real: dict[int, Landing] = {}
         """The person's cards that lie on the piles, by id. The referee forgets those that a reshuffle buries."""
         self._idle_flips = -1
         """Since the last play. The middle cards are no spare cards, and do not count."""
-        self._resumed_at = now
+        self._counts_from = now
+        """The earliest that a countdown can have begun."""
         self._slapped = False
         computer.rest()
 
     def top(self, deal: Deal, pile: int) -> Landing | None:
         """The card to play on, counting those that have landed but are not yet the referee's business."""
-        cards = [lying.landing for lying in deal.piles[pile].cards if not lying.rejected]
+        cards = [lying.landing for lying in deal.piles[pile].cards if _is_down(lying)]
         cards += [landing for landing in self._untold if landing.pile == pile]
         return cards[-1] if cards else None
 
@@ -82,19 +83,20 @@ class ProjectedDeal:
     def rest(self, now: float) -> None:
         """For every moment in which the person cannot play. A countdown starts again afterwards."""
         self._computer.rest()
-        self.flight, self._resumed_at = None, now
+        self.flight, self._counts_from = None, now
 
     def step(self, now: float, deal: Deal, real: Sequence[Input], origin: float = 0.0) -> list[Input]:
         """`deal` is the referee's, before it has heard the sightings in `real`. Its times are counted from `origin`."""
         meant = [item.to if isinstance(item, Correction) else item for item in real]
         landed = [item for item in meant if isinstance(item, Landing)]
         told = [item for landing in landed for item in self._give_way(landing, now)]
+        told += [] if deal.win else self._follow_the_players(deal, now)
         told += self._stand_by(deal, real, now)
         self._note(real)
         self.dead_end &= not landed
-        if not real:  # Otherwise the deal is about to change, and the next step will show how.
+        if not (real or told):  # Otherwise the deal is about to change, and the next step will show how.
             told += self._act(now, deal, origin)
-        latest = max([now if self.held else now - CAMERA_DELAY_S, *(landing.t for landing in landed)])
+        latest = max([now if self.cards.held else now - CAMERA_DELAY_S, *(landing.t for landing in landed)])
         due = [landing for landing in self._untold if landing.t <= latest]
         self._untold = [landing for landing in self._untold if landing.t > latest]
         return [*told, *due]
@@ -116,20 +118,34 @@ class ProjectedDeal:
             if landing.card and (flipped or landing.pile == real.pile):
                 self._laid.remove(landing)
                 if landing.origin is Origin.SPARE:
-                    self.spares[landing.pile].append(landing.card)
+                    self.cards.spares[landing.pile].append(landing.card)
                 else:
-                    self.held.insert(0, landing.card)
+                    self.cards.take_back(landing.card)
                 if landing in self._untold:
                     self._untold.remove(landing)
                 else:
                     yield Correction(id=next(self._ids), t=now, of=landing.id, to=None)
 
+    def _follow_the_players(self, deal: Deal, now: float) -> Iterator[Input]:
+        """A card of its own that the players have struck off or rejected goes back to its hand."""
+        rejected = {top.landing.id for pile in deal.piles for top in pile.cards[-1:] if top.rejected}
+        for own in [one for one in self._laid if one.origin is Origin.HAND and one not in self._untold]:
+            play = deal.findings.get((Event.PLAY, own.id))
+            if own.id in rejected or play is None or play.seat is not self.seat:
+                self._laid.remove(own)
+                self.cards.take_back(cast(Card, own.card))
+                self._slapped = False
+                yield Correction(id=next(self._ids), t=now, of=own.id, to=None)
+                if own.id in rejected:  # The players' word keeps it on the record.
+                    yield Lift(id=next(self._ids), t=now, landing=own.id)
+
     def _stand_by(self, deal: Deal, real: Sequence[Input], now: float) -> Iterator[Input]:
         """Its card fitted the real one as that was read then, so no later reading may make it a foul."""
-        laid = {landing.id: landing for landing in self._laid if landing.origin is Origin.HAND}
+        laid = {one.id: one for one in self._laid if one.origin is Origin.HAND and one.id not in self._stood_by}
         for under, lying in (pair for pile in deal.piles for pair in pairwise(pile.cards)):
-            own = None if lying.landing.overruled else laid.get(lying.landing.id)
+            own = laid.get(lying.landing.id)
             if own and not (lying.good and (under.rejected or _stays_under(under.landing, own, real))):
+                self._stood_by.add(own.id)
                 yield Correction(id=next(self._ids), t=now, of=own.id, to=replace(own, overruled=Ruling.LEGAL))
 
     def _act(self, now: float, deal: Deal, origin: float) -> list[Input]:
@@ -137,7 +153,7 @@ class ProjectedDeal:
             self.flight = self.flip_at = None
             self._computer.rest()
             return []
-        if not self.held:
+        if not self.cards.held:
             return self._slap(now)
         self.flip_at = self._flip_due(deal, origin)
         if self.flip_at is not None:
@@ -146,7 +162,8 @@ class ProjectedDeal:
             if now >= self.flip_at:
                 self._flip(now, deal)
             return []
-        waits = [self._waits_for_take_back(now - origin, deal, pile) for pile in range(self._rules.piles)]
+        self._counts_from = now
+        waits = [self._is_busy(now - origin, deal, pile) for pile in range(self._rules.piles)]
         tops = [None if wait else self.top(deal, pile) for pile, wait in enumerate(waits)]
         self.has_a_play = self._play(now, deal, tops)
         if self.has_a_play or any(waits) or self._untold or self.person not in deal.stuck:
@@ -159,11 +176,12 @@ class ProjectedDeal:
         stalled = max((f.t for f in findings if f.reason is Reason.ALL_STUCK), default=-math.inf)
         if self._untold or (laid and max(laid) >= stalled):
             return None
-        return max(stalled + origin, self._resumed_at) + COUNTDOWN_S
+        return max(stalled + origin, self._counts_from) + COUNTDOWN_S
 
     def _flip(self, now: float, deal: Deal) -> None:
         self._idle_flips = 1 if self._played_since_flip(deal) else self._idle_flips + 1
-        for pile, spare in enumerate(self.spares):
+        self._makes_new_spares(deal)  # Needed only when the players have struck off the last flip.
+        for pile, spare in enumerate(self.cards.spares):
             self._lay(spare.pop(), pile, now, origin=Origin.SPARE)
         self.flip_at = None
 
@@ -173,26 +191,27 @@ class ProjectedDeal:
 
     def _stuck(self, now: float, deal: Deal) -> list[Input]:
         """It answers only once the person has said so, which gives away no more of its hand than a rival would."""
-        if self._idle_flips >= DEAD_END_ROUNDS * self._round and not self._played_since_flip(deal):
-            self._rng.shuffle(self.held)
+        if self._idle_flips >= DEAD_END_ROUNDS * self.cards.flips_a_round and not self._played_since_flip(deal):
+            self.cards.redraw()
             self.dead_end, self._idle_flips = True, 0
             return []
         told: list[Input] = []
-        if not all(self.spares):
-            # The real cards cannot be turned, so the rest of its own deck makes up for them.
-            tops = [top.card for pile in range(self._rules.piles) if (top := self.top(deal, pile))]
-            free = [card for card in self.deck if card not in self.held and card not in tops]
-            self.spares = self._shared_out(self._rng.sample(free, len(free)), self._round)
+        if self._makes_new_spares(deal):
             # A reshuffle makes the referee forget who was stuck.
             told += [Reshuffle(id=next(self._ids), t=now), Stuck(id=next(self._ids), t=now, seat=self.person)]
         return [*told, Stuck(id=next(self._ids), t=now, seat=self.seat)]
 
-    def _shared_out(self, cards: list[Card], each: int) -> list[list[Card]]:
-        return [cards[pile :: self._rules.piles][:each] for pile in range(self._rules.piles)]
+    def _makes_new_spares(self, deal: Deal) -> bool:
+        if all(self.cards.spares):
+            return False
+        self.cards.new_spares([top.card for pile in range(self._rules.piles) if (top := self.top(deal, pile))])
+        return True
 
     @staticmethod
-    def _waits_for_take_back(now: float, deal: Deal, pile: int) -> bool:
-        return any(top.rejected and now - top.landing.t < TAKE_BACK_S for top in deal.piles[pile].cards[-1:])
+    def _is_busy(now: float, deal: Deal, pile: int) -> bool:
+        """Its top card has to go back, or is still in the person's hand, where the computer may not see it."""
+        unsettled = [top for top in deal.piles[pile].cards[-1:] if top.rejected or not top.landing.let_go]
+        return any(now - top.landing.t < TAKE_BACK_S for top in unsettled)
 
     def _play(self, now: float, deal: Deal, tops: list[Landing | None]) -> bool:
         """Whether it has, or is looking for, something to play."""
@@ -204,7 +223,7 @@ class ProjectedDeal:
         # It sees the other pile in place of one that it cannot play on.
         piles = [pile if pile in open_piles else min(open_piles) for pile in range(len(tops))]
         cards = tuple(open_piles[pile][0] for pile in piles)
-        view = View(self._rules, tuple(self.held[:HAND_SIZE]), cards, len(self.held), deal.counts[self.person].best)
+        view = View(self._rules, self.cards.hand, cards, len(self.cards.held), deal.counts[self.person].best)
         action = self._computer.step(now, view)
         if action is None:
             return not self._computer.stuck
@@ -215,15 +234,9 @@ class ProjectedDeal:
         elif action.act is Act.LANDS and flight and flight.pile in open_piles:
             on, onto = open_piles[flight.pile]
             if onto == flight.onto and self._rules.fits(flight.card, on):
-                self._draw_in_place_of(flight.card)
+                self.cards.play(flight.card)
                 self._lay(flight.card, flight.pile, now, origin=Origin.HAND, set_off=flight.set_off)
         return True
-
-    def _draw_in_place_of(self, card: Card) -> None:
-        place = self.held.index(card)
-        del self.held[place]
-        if len(self.held) >= HAND_SIZE:
-            self.held.insert(place, self.held.pop(HAND_SIZE - 1))
 
     def _lay(self, card: Card, pile: int, now: float, *, origin: Origin, set_off: float | None = None) -> None:
         seat = self.seat if origin is Origin.HAND else None
@@ -239,6 +252,11 @@ class ProjectedDeal:
             return []
         self._slapped = True
         return [Slap(id=next(self._ids), t=now, seat=self.seat)]
+
+
+def _is_down(lying: Lying) -> bool:
+    """An unsure card that is still held may be no play at all."""
+    return lying.good or (lying.landing.let_go and not lying.rejected)
 
 
 def _stays_under(card: Landing, own: Landing, real: Sequence[Input]) -> bool:

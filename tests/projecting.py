@@ -1,41 +1,24 @@
 """The projected game on the lit synthetic table, through the live table, with no threads and no waiting."""
 
 from dataclasses import replace
-from random import Random
-from unittest.mock import Mock
-
-import numpy as np
 
 from dashboard.messages import CallMade
-from dashboard.scene import HEIGHT, WIDTH, Scene
+from dashboard.scene import Scene
 from dashboard.setup import Setup
-from hardware.presses import Press
+from evaluation.projected import Rehearsal
 from referee.calls import Event
 from referee.computer import Level
-from speedref.live.table import LiveTable
-from speedref.practice.demo import LOOK, MANNERS, LitTable
+from speedref.practice.demo import MANNERS
 from speedref.practice.settings import PracticeSettings
-from speedref.practice.watcher import ProjectedWatcher
-from vision.geometry import mapped
-from vision.lettering import Lettering
-from vision.projection.calibration import CalibrationFile
 
 WATCHES = replace(MANNERS, policy=lambda view, rng: None)
 """A person who never sees a card to play."""
-CARD_MM = 88
-EVERYWHERE = np.array([[x, y] for x in (0, WIDTH / 2, WIDTH) for y in (0, HEIGHT / 2, HEIGHT)])
 
 
-class Sitting:
-    def __init__(self, *, seed=1, setup=None, settings=None, file=None, manners=MANNERS, paint=None, **look):
+class Sitting(Rehearsal):
+    def __init__(self, *, seed=1, setup=None, settings=None, **others):
         settings = settings or PracticeSettings(level=Level.HARD)
-        self.watcher = ProjectedWatcher(settings, CalibrationFile(file), Lettering.AUTO, Random(seed))
-        self.messages, self.t, self._frames = [], 0.0, 0
-        outbox, lights = Mock(post=self.messages.append), Mock(muted=False)
-        self.table = LiveTable(self.watcher, setup or Setup(cards_each=6), lights, outbox, lambda: self.t)
-        self.lit = LitTable(
-            self.watcher, self.press, seed=seed, look=replace(LOOK, **look), manners=manners, paint=paint
-        )
+        super().__init__(setup or Setup(cards_each=6), settings, seed=seed, **others)
 
     @property
     def scene(self):
@@ -62,14 +45,6 @@ class Sitting:
         findings = [call.finding for call in self.match.calls if call.finding.event is event] if self.match else []
         return [one for one in findings if all(getattr(one, name) == value for name, value in fields.items())]
 
-    def press(self, pad):
-        self.table.press(Press(pad, None, self.t))
-
-    def step(self):
-        self.t, self._frames = self._frames / self.lit.film.look.fps, self._frames + 1
-        self.frame = self.lit.frame(self.t)
-        self.table.see(self.frame)
-
     def until(self, happened, within_s=60):
         deadline = self.t + within_s
         while not happened():
@@ -85,10 +60,3 @@ class Sitting:
     def wait(self, seconds):
         end = self.t + seconds
         self.until(lambda: self.t >= end, seconds + 1)
-
-    def worst_error_mm(self, places):
-        """Between where the calibration has these places of the scene, and where the projector truly puts them."""
-        lit = self.lit
-        pixels = self.watcher.display.overlay.pixels(places)
-        errors = mapped(pixels, np.linalg.inv(lit.film.view)) - mapped(places, lit.to_table)
-        return np.linalg.norm(errors, axis=1).max() * CARD_MM

@@ -8,9 +8,9 @@ import pytest
 
 from referee.calls import Event, Ruling
 from referee.cards import DECK, Card, Seat
-from referee.computer import Computer, Level
+from referee.computer import DEAD_END_ROUNDS, Computer, Level
 from referee.inputs import Correction, Landing, Lift, Stuck
-from referee.projected import DEAD_END_ROUNDS, SHOWN_AFTER_S, ProjectedDeal
+from referee.projected import SHOWN_AFTER_S, ProjectedDeal
 from referee.referee import Referee, standing_calls
 from referee.rules import Finish, Rules
 
@@ -27,16 +27,26 @@ class Practice:
         self.rules = Rules(fewer_cards=fewer, finish=finish, stall_after_s=3600)
         self.referee, self.ids, self.t, self.calls = Referee(self.rules), count(1), 0.0, []
         self.deal = ProjectedDeal(self.rules, COMPUTER, Computer(Level.HARD, Random(1)), Random(1), self.ids, 0.0)
-        self.deal.held = cards
-        self.deal.spares = [
+        self.deal.cards.held = cards
+        self.deal.cards.spares = [
             [Card.parse(name) for name in (*reversed(spare.split()), middle)]
             for spare, middle in zip(spares, ("8S", "2D"), strict=True)
         ]
+        self.over = lambda item: item
         self.until(lambda: self.standing(Event.FLIP))
+
+    def players_correct(self, card, /, **changes):
+        """With no changes they strike it off. As at the live table, nothing that is said later undoes their word."""
+        call = next(call for call in reversed(standing_calls(self.calls)) if str(call.finding.card) == card)
+        to = replace(self.referee.standing_input(call.input), **changes) if changes else None
+        self.calls += self.referee.sees(Correction(id=next(self.ids), t=self.t, of=call.input, to=to), self.t)
+        self.over = lambda item: (
+            replace(item, to=to) if isinstance(item, Correction) and item.of == call.input else item
+        )
 
     def step(self, *real):
         self.t += FRAME_S
-        inputs = [*real, *self.deal.step(self.t, self.referee.deal, real)]
+        inputs = [self.over(item) for item in (*real, *self.deal.step(self.t, self.referee.deal, real))]
         self.calls += self.referee.sees_all(inputs, self.t) if inputs else self.referee.waits(self.t)
 
     def until(self, happened, within_s=20):
@@ -82,7 +92,7 @@ def test_the_computers_card_goes_back_when_a_real_one_turns_out_to_have_landed_f
     game.wait(0.25)
     game.sees("9C", at=play.t - 0.02)
     assert (game.plays, game.buzzed) == ([("9C", PERSON, Ruling.LEGAL)], [])
-    assert (list(map(str, game.deal.held)), game.referee.counts[COMPUTER].best) == (["7H", "KS"], 2)
+    assert (list(map(str, game.deal.cards.held)), game.referee.counts[COMPUTER].best) == (["7H", "KS"], 2)
 
 
 def test_a_real_card_wins_the_race_until_a_slow_projector_would_have_shown_the_computers():
@@ -180,20 +190,20 @@ def test_a_card_that_beats_the_flip_calls_it_off(noticed_after_the_flip):
     game.sees("9C", at=landed)
     game.wait(5)
     assert (game.plays, len(game.standing(Event.FLIP))) == ([("9C", PERSON, Ruling.LEGAL)], 2)
-    assert [list(map(str, spare)) for spare in game.deal.spares] == [["4C"], ["5D"]]
+    assert [list(map(str, spare)) for spare in game.deal.cards.spares] == [["4C"], ["5D"]]
 
 
 def test_at_a_dead_end_the_computer_draws_a_new_hand_and_waits_for_the_person():
     # Only 7s to jacks are turned, so its kings cannot go.
     game = Practice("KS KH KD KC KS 5S 5H 5D 5C")
-    game.deal.deck = [card for card in DECK if 7 <= card.rank <= 11]
+    game.deal.cards.deck = [card for card in DECK if 7 <= card.rank <= 11]
     while not game.deal.dead_end:
         game.is_stuck()
         game.until(lambda: game.deal.dead_end or (game.deal.flip_at and game.t > game.deal.flip_at - 0.1))
         game.wait(0.5)
     assert len(game.standing(Event.FLIP)) == 2 + DEAD_END_ROUNDS * game.rules.spare_cards
     assert len(game.standing(Event.RESHUFFLE)) == DEAD_END_ROUNDS
-    assert {card.rank for card in game.deal.held[:5]} == {5, 13}
+    assert {card.rank for card in game.deal.cards.held[:5]} == {5, 13}
     said = len(game.calls)
     game.wait(6)
     assert len(game.calls) == said
@@ -209,3 +219,69 @@ def test_the_computer_slaps_when_the_rules_ask_for_it():
     (win,) = game.standing(Event.WIN)
     assert (win.seat, win.reason) == (COMPUTER, "slap")
     assert win.t - play.t == pytest.approx(0.9, abs=0.05)
+
+
+def test_the_computer_does_not_play_on_a_card_that_is_still_in_the_persons_hand():
+    game = Practice("10H KS")
+    held_over = game.sees("9C", let_go=False)
+    game.wait(3)
+    assert game.plays == [("9C", PERSON, Ruling.LEGAL)]
+    game.step(Correction(id=next(game.ids), t=game.t, of=held_over.id, to=replace(held_over, let_go=True)))
+    assert str(game.computer_plays().on) == "9C"
+
+
+def test_an_unread_card_that_only_hovers_leaves_the_projected_one_showing():
+    game = Practice("KS")
+    game.sees("4C", let_go=False, sure=False)
+    assert str(game.deal.top(game.referee.deal, 0).card) == "8S"
+
+
+@pytest.mark.parametrize("changes", [{}, {"overruled": Ruling.ILLEGAL}], ids=["struck off", "ruled illegal"])
+def test_a_card_of_the_computers_that_the_players_disallow_goes_back_to_it_and_the_deal_still_ends(changes):
+    game = Practice("7H 6S")
+    game.computer_plays()
+    game.players_correct("7H", **changes)
+    game.until(lambda: game.standing(Event.WIN))
+    assert [card for card, _, ruling in game.plays if ruling is Ruling.LEGAL] == ["7H", "6S"]
+    assert (game.standing(Event.WIN)[0].seat, game.deal.cards.held) == (COMPUTER, [])
+
+
+def test_the_computer_does_not_argue_with_the_players_in_every_frame():
+    game = Practice("7H 6S KS")
+    game.until(lambda: len(game.plays) == 2)
+    game.players_correct("7H", card=Card.parse("QH"))
+    game.wait(3)
+    assert len(game.referee.record) < 15
+
+
+def test_the_last_spare_cards_are_turned_again_after_a_countdown_when_the_players_strike_them_off():
+    game = Practice("KS", spares=("4C", "5D"))
+    game.is_stuck()
+    game.until(lambda: len(game.standing(Event.FLIP)) == 4)
+    game.wait(1)
+    for card in ("4C", "5D"):
+        game.players_correct(card)
+    struck_at = game.t
+    game.until(lambda: len(game.standing(Event.FLIP)) == 4)
+    assert game.standing(Event.FLIP)[-1].t - struck_at >= 3
+
+
+def test_a_hover_that_calls_off_the_flip_and_is_pulled_back_gets_a_whole_new_countdown():
+    game = Practice("KS", spares=("4C", "5D"))
+    game.is_stuck()
+    hover = game.sees("9C", let_go=False)
+    game.wait(3.5)
+    game.step(Correction(id=next(game.ids), t=game.t, of=hover.id, to=None))
+    pulled_back = game.t
+    game.until(lambda: len(game.standing(Event.FLIP)) == 4)
+    assert game.standing(Event.FLIP)[-1].t - pulled_back >= 3
+
+
+def test_a_card_that_the_camera_may_have_missed_is_never_credited_to_the_computer():
+    game = Practice("7H KS")
+    game.computer_plays()
+    for card in ("5C", "4C"):
+        game.wait(1.2)
+        game.sees(card, hidden_s=1.0)
+    game.wait(12)
+    assert game.standing(Event.WIN) == []

@@ -11,15 +11,16 @@ import pytest
 from dashboard.orders import Abandon, Controls, NewMatch, Refused
 from dashboard.scene import HEIGHT, WIDTH, ChooseLevel, Phase, Recalibrate, SetCorners
 from dashboard.setup import Setup
+from hardware.presses import Pad
 from referee.calls import Event, Ruling
 from referee.cards import Card, Seat
 from referee.computer import Level
-from speedref.practice.demo import MANNERS
+from speedref.practice.demo import ASIDE, MANNERS
 from speedref.practice.layout import BAND_BOTTOM, CARD_RANGE, MASK_MARGIN, SIZE, Layout
 from speedref.practice.painter import SCALE, Painter
 from speedref.practice.scenery import Showing, Side, Top, scene_of
 from speedref.practice.settings import PracticeSettings
-from tests.projecting import EVERYWHERE, WATCHES, Sitting
+from tests.projecting import WATCHES, Sitting
 from vision.frame import Frame
 from vision.geometry import mapped, point, rectangle
 from vision.projection.calibration import Calibration, CalibrationFile, Overlay
@@ -54,7 +55,7 @@ def test_it_calibrates_on_a_checked_cloth_at_a_slant_and_remembers_the_size_of_a
     file = tmp_path / "projector.json"
     sitting = Sitting(file=file, cloth="checked", tilt_deg=12, **SMALL)
     sitting.until_phase(Phase.CLEARING)
-    assert sitting.worst_error_mm(EVERYWHERE) < 3
+    assert sitting.worst_error_mm() < 3
     assert json.loads(file.read_text())["card"] == pytest.approx(HEIGHT / 3.5, rel=0.04)
     again = Sitting(file=file, cloth="checked", tilt_deg=12, **SMALL)
     again.until_phase(Phase.READY)
@@ -84,7 +85,7 @@ def test_a_lagging_projector_that_is_knocked_onto_the_piles_makes_no_sighting_an
     sitting.until_phase(Phase.CALIBRATING, 2)
     sitting.until_phase(Phase.PAUSED, 6)
     said = len(sitting.calls)
-    assert sitting.worst_error_mm(EVERYWHERE) < 3
+    assert sitting.worst_error_mm() < 3
     sitting.until(lambda: len(sitting.calls) > said, 10)
     assert real_calls(sitting) == []
 
@@ -142,6 +143,57 @@ def test_a_pause_stops_the_countdown_and_an_abandoned_deal_makes_way_for_another
     header = sitting.match.header
     assert (header.kind, header.level, header.computer) == ("projected", "easy", COMPUTER)
     assert (header.rules.seats, header.names) == ((PERSON, COMPUTER), {PERSON: "Grandma"})
+
+
+def test_the_computer_waits_while_the_page_is_cut_off_and_then_for_a_press():
+    sitting = Sitting(setup=Setup(), settings=PracticeSettings(level=Level.EASY), manners=WATCHES, **SMALL)
+    sitting.until_flipped()
+    sitting.lit.frame, shown = sitting.lit.film.frame, sitting.lit.frame  # The last picture stays on the table.
+    sitting.until_phase(Phase.PAUSED, 2)
+    said = len(sitting.calls)
+    sitting.press(Pad.STALL)
+    sitting.wait(6)
+    assert (len(sitting.calls), sitting.scene.phase) == (said, Phase.PAUSED)
+    assert "Open /projector" in sitting.watcher.notes()[0]
+    sitting.lit.frame = shown
+    sitting.until(lambda: len(sitting.calls) > said, 15)
+
+
+def test_no_card_is_projected_while_a_real_one_is_being_measured():
+    sitting = Sitting(setup=Setup(), manners=replace(MANNERS, fouls=0), **SMALL)
+    sitting.until(lambda: sitting.standing(Event.PLAY, seat=PERSON))
+    sitting.lit.person.manners = WATCHES
+    sitting.lit.beam.corners = rectangle(point(0, -0.7), 4.3, 2.42)
+    sitting.until(lambda: "move the projector back" in sitting.scene.prompt, 10)
+    assert sitting.scene.cards == ()
+
+
+@pytest.mark.parametrize(
+    "corners", [[[-0.5, 0.5], [1.5, 0.5], [1.5, 0.52], [-0.5, 0.52]], [[0, 1.1], [1, 1.1], [1, 1.5], [0, 1.5]]]
+)
+def test_corners_that_leave_no_piles_to_watch_hold_the_deal_up_and_say_so(corners):
+    sitting = Sitting(manners=WATCHES, **SMALL)
+    sitting.until_flipped()
+    sitting.table.obey(SetCorners(corners=corners), sitting.t)
+    sitting.until(lambda: "cannot make out the piles" in sitting.scene.prompt, 3)
+    assert sitting.watcher.tracker is None
+
+
+def test_a_person_whose_card_was_missed_is_told_what_to_do_and_the_demo_plays_on():
+    sitting = Sitting(setup=Setup(handicap={PERSON: 2}), settings=PracticeSettings(level=Level.EASY), **SMALL)
+    sitting.until_phase(Phase.COUNTDOWN)
+    sitting.lit.person.held.clear()
+    sitting.until(lambda: "Out of cards?" in sitting.scene.prompt, 10)
+    sitting.until(lambda: sitting.standing(Event.STALL), 20)
+
+
+def test_the_demo_measures_a_card_that_is_lying_ready_and_flips_within_6_s():
+    sitting = Sitting(seed=14)
+    sitting.lit.person.lay_out_a_card(ASIDE)
+    sitting.until_flipped()
+    assert sitting.t < 6
+    assert sitting.watcher.display.layout.card == pytest.approx(HEIGHT / 3.5, rel=0.04)
+    assert sitting.lit.person.stage.lying == []
 
 
 def test_the_mask_keeps_a_margin_and_outlasts_a_slow_projector():
@@ -212,10 +264,8 @@ def test_a_calibration_that_cannot_be_stored_is_only_a_warning(tmp_path, caplog)
 
 
 @pytest.mark.full
-def test_the_demo_flips_within_15_s_and_plays_deal_after_deal():
+def test_the_demo_plays_deal_after_deal():
     sitting = Sitting(seed=2, setup=Setup(cards_each=4, finish="slap"))
-    sitting.until_flipped()
-    assert sitting.t < 15
     for _ in range(2):
         sitting.until_phase(Phase.WON, 200)
         sitting.wait(0.5)

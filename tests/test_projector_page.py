@@ -12,14 +12,14 @@ import pytest
 
 from dashboard.app import create_app
 from dashboard.orders import NewMatch, PressPad
-from dashboard.scene import HEIGHT, WIDTH, ChooseLevel, Phase, Recalibrate, Scene
+from dashboard.scene import HEIGHT, WIDTH, ChooseLevel, Phase, Recalibrate, Scene, StillShown
 from dashboard.setup import Setup
 from referee.calls import Event, Ruling
 from referee.cards import Seat
 from referee.computer import Level
 from speedref.practice.demo import MANNERS
 from speedref.practice.settings import PracticeSettings
-from tests.projecting import EVERYWHERE, WATCHES, Sitting
+from tests.projecting import WATCHES, Sitting
 from tests.serving import Running, client_of, eventually, served, site_in
 from vision.geometry import mapped
 
@@ -34,7 +34,7 @@ def dashboard(folder, **table):
 
 
 def asked(site):
-    return [call.args[0] for call in site.table.ask.call_args_list]
+    return [call.args[0] for call in site.table.ask.call_args_list if call.args[0] != StillShown()]
 
 
 class Screenshots:
@@ -60,7 +60,7 @@ def test_the_pages_own_pictures_calibrate_make_no_sighting_and_carry_a_whole_dea
         page = visit(f"{url}/projector", PROJECTOR)
         sitting = Sitting(seed=3, setup=Setup(cards_each=12), manners=WATCHES, paint=Screenshots(site, page))
         sitting.until_flipped()
-        assert sitting.worst_error_mm(EVERYWHERE) < 3
+        assert sitting.worst_error_mm() < 3
 
         sitting.until(lambda: len(sitting.standing(Event.PLAY)) >= 3)
         sitting.wait(1)
@@ -89,8 +89,18 @@ def test_keys_and_a_screens_buttons_press_the_pads(tmp_path, visit):
             eventually(lambda number=number: len(asked(site)) == number)
         page.get_by_role("button", name="stuck").click()
         eventually(lambda: len(asked(site)) == 4)
+        page.get_by_label("another level").select_option("expert", force=True)
+        eventually(lambda: len(asked(site)) == 5)
         orders = [order.pad if isinstance(order, PressPad) else order for order in asked(site)]
-        assert orders == ["stall", "slap", Recalibrate(), "stall"]
+        assert orders == ["stall", "slap", Recalibrate(), "stall", ChooseLevel(level=Level.EXPERT)]
+
+
+@pytest.mark.full
+def test_the_page_keeps_telling_the_table_that_the_scene_is_shown(tmp_path, visit):
+    with dashboard(tmp_path) as (site, url):
+        site.hub.publish(Sitting().scene)
+        visit(f"{url}/projector")
+        eventually(lambda: [call.args[0] for call in site.table.ask.call_args_list].count(StillShown()) >= 3)
 
 
 @pytest.mark.full
@@ -114,7 +124,7 @@ def test_the_corners_can_be_dragged_onto_the_cameras_picture(tmp_path, visit):
         (order,) = eventually(lambda: asked(site))
         sitting.table.obey(order, sitting.t)
         sitting.until_phase(Phase.MEASURING)
-        assert sitting.worst_error_mm(EVERYWHERE) < 3
+        assert sitting.worst_error_mm() < 3
 
 
 def test_the_scene_is_served_as_data_and_a_new_level_starts_a_new_match(tmp_path):

@@ -4,7 +4,7 @@ from fastapi import APIRouter
 
 from dashboard.messages import Data, Scoreboard
 from dashboard.orders import NewMatch
-from dashboard.scene import ChooseLevel, Recalibrate, Scene, SetCorners
+from dashboard.scene import ChooseLevel, Recalibrate, Scene, SetCorners, StillShown
 from dashboard.site import SiteDep, TableDep
 
 router = APIRouter(prefix="/api/projector", tags=["projector"])
@@ -28,6 +28,12 @@ def set_corners(corners: SetCorners, table: TableDep) -> None:
 @router.delete("/calibration", status_code=204)
 def recalibrate(table: TableDep) -> None:
     table.ask(Recalibrate())
+
+
+@router.post("/shown", status_code=204)
+def still_shown(table: TableDep) -> None:
+    """The page says so twice a second, so that the computer never plays cards that the person cannot see."""
+    table.ask(StillShown())
 
 
 @router.put("/level", status_code=204)

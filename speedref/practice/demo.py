@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from dashboard.scene import Phase, Scene
+from dashboard.scene import Phase, Scene, StillShown
 from hardware.presses import Pad
 from referee.cards import Card
 from speedref.practice.layout import SIZE
@@ -23,6 +23,8 @@ LOOK = Look(size=(960, 540), fps=30, card_px=124, cloth="pale", light=0.62, tilt
 MANNERS = Manners(reaction_s=0.6, fouls=0.05)
 THROWN = rectangle(point(0, -0.32), 6.2, 3.5, 0.015) + np.array([[0.08, 0], [-0.08, 0], [0, 0], [0, 0]])
 """Where the projection falls, in card lengths: 55 cm wide, and a little askew."""
+ASIDE = point(2.1, 1.25)
+"""On the table, clear of the frames and the markers."""
 
 _ASKED = {
     Phase.MEASURING: Asked.SHOW_A_CARD,
@@ -66,6 +68,7 @@ class LitTable:
 
     def frame(self, t: float) -> Frame:
         scene, person = self._watcher.scene, self.person
+        self._watcher.obey(StillShown())
         if (picture := self._paint(scene, t)) is not None:
             self._coming.append((t + self.beam.lag_s, scene))
             if scene.on_table:

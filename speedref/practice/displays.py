@@ -18,6 +18,8 @@ from vision.tracking.survey import NEIGHBOURS, card_at, surveyed
 SURVEY_S = 0.3
 BARE_S = 1.1
 """Longer than a hand hides the cards that it is gathering up."""
+SILENT_S = 1.5
+"""Three of the page's signs of life."""
 UNMOVED = 0.05
 """In card lengths."""
 
@@ -75,11 +77,28 @@ class BarePlaces:
 
     def step(self, frame: Frame, piles: Piles) -> bool:
         if frame.t - self._looked_at >= SURVEY_S:
-            unwatched, self._looked_at = frame.t - self._looked_at > BARE_S, frame.t
+            unwatched, self._looked_at = BARE_S < frame.t - self._looked_at < math.inf, frame.t
             faces = surveyed(frame.image, *self._networks, piles.card_px).faces
             if unwatched or any(card_at(faces, place, ON_PILE) for place in piles.places):
                 self._taken_at = frame.t
         return self._looked_at - self._taken_at >= BARE_S
+
+
+class Presence:
+    """Whether the scene is still being shown. A page that is cut off holds its last picture, markers and all."""
+
+    def __init__(self) -> None:
+        self.gone = False
+        self._heard, self._heard_at = False, math.inf
+
+    def hears(self) -> None:
+        self._heard, self.gone = True, False
+
+    def step(self, now: float) -> None:
+        """Timed by the frames, because none come during a pause."""
+        if self._heard:
+            self._heard, self._heard_at = False, now
+        self.gone = now - self._heard_at >= SILENT_S
 
 
 class Screen:

@@ -9,12 +9,12 @@ from PIL import Image as Pillow
 from PIL import ImageColor, ImageDraw, ImageFont
 
 from dashboard.scene import CARD_SHAPE, HEIGHT, WIDTH, Scene, ShownCard
+from speedref.practice.scenery import SUIT_SIGNS
 from vision.geometry import Floats, Image
 from vision.synthetic.marks import FONT
 
 SCALE = 0.5
 """Pixels to a unit: about what the synthetic camera can make out."""
-_PIPS = {"C": "♣", "D": "♦", "H": "♥", "S": "♠"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +102,7 @@ def _card(face: str | None) -> Image:
     else:
         ink = "#e00018" if face[-1] in "DH" else "#000000"
         draw.text((42, 36), face[:-1], ink, _font(56), "mm")
-        draw.text((42, 87), _PIPS[face[-1]], ink, _font(60), "mm")
+        draw.text((42, 87), SUIT_SIGNS[face[-1]], ink, _font(60), "mm")
     return cv2.cvtColor(np.asarray(sheet), cv2.COLOR_RGB2BGR)
 
 

@@ -29,9 +29,12 @@ DOUBT_S = 1.0
 ADVICE_AFTER_S = 8.0
 MEASURING_MID_DEAL_S = 1.2
 """In mid-deal nobody is asked for a card: one that is lying there will do, or else the last measurement."""
+LEAST_CARD_PX = 30
+"""Far too small to read. The cost of looking for cards grows without limit as they shrink."""
 
 _FINDING = Need(Phase.CALIBRATING, "Finding the projector's picture")
 _NOT_FOUND = Need(Phase.CALIBRATING, "The camera must see all of this picture. Aim it, or dim the room")
+_OUT_OF_VIEW = Need(Phase.CALIBRATING, "The camera cannot make out the piles there: recalibrate")
 _MEASURING = Need(Phase.MEASURING, "Lay any card face up just below the arrow", 0)
 _TOO_SMALL = Need(Phase.MEASURING, "This picture is too small for your cards: move the projector back", 0)
 _TOO_LARGE = Need(Phase.MEASURING, "This picture is too large for your cards: move the projector closer", 0)
@@ -111,8 +114,7 @@ class Projector:
             return
         overlay = Overlay(found, SIZE, picture)
         watchable = any(markers.drift(frame.image, self._unlit, target, overlay) is not None for target in WATCHED)
-        places = overlay.pixels(np.array(self.layout.places))
-        if watchable and ((places > 0) & (places < picture)).all():
+        if watchable and _in_view(self.layout, overlay):
             unmoved = known is not None and _furthest_apart(known, overlay) < MOVED
             self.calibration = replace(found, card=known.card) if known and unmoved else found
             self.overlay, self.targets, self._since = overlay, WATCHED, None
@@ -137,7 +139,15 @@ class Projector:
             return
         left, right = self.layout.places
         card_px = sum(overlay.pixels_long(place, self.layout.card) for place in (left, right)) / 2
+        if card_px < LEAST_CARD_PX or not _in_view(self.layout, overlay):  # Corners set by hand can be anywhere.
+            self.need = _OUT_OF_VIEW
+            return
         self.piles, self.need = Piles((overlay.pixels(left), overlay.pixels(right)), card_px), None
+
+
+def _in_view(layout: Layout, overlay: Overlay) -> bool:
+    places = overlay.pixels(np.array(layout.places))
+    return bool(((places > 0) & (places < overlay.picture)).all())
 
 
 def _furthest_apart(known: Calibration, overlay: Overlay) -> float:

@@ -1,7 +1,7 @@
 """What the projection tells the person to do."""
 
 from dashboard.scene import Phase
-from referee.calls import Finding, Ruling
+from referee.calls import Finding, Reason, Ruling
 from referee.cards import Seat
 from referee.deal import Deal
 from referee.projected import ProjectedDeal
@@ -15,7 +15,8 @@ HINT_AFTER_S = 4.0
 CLEAR = "Clear your cards off both piles"
 PAUSED = "Paused"
 MOVED = "Check that your piles are in place, then press a pad or Space"
-_DEAD_END = f"Dead end: shuffle your hand into your stock, and draw {HAND_SIZE}"
+_DEAD_END = f"Dead end: shuffle your hand into your stock, draw {HAND_SIZE}, then play or press stall"
+_MISCOUNTED = "Out of cards? Put the count right on the Live page"
 
 
 def between_deals(rules: Rules, *, bare: bool) -> Need:
@@ -47,7 +48,10 @@ def _advice(deal: ProjectedDeal, table: Deal, now: float) -> str:
             return f"{fault}: take back your {named(top.landing.card)}"
     if table.rules.finish is Finish.SLAP and table.counts[deal.person].best == 0:
         return "Slap!"
+    last = max((pile.cards[-1].landing.t for pile in table.piles if pile.cards), default=now)
+    slaps = (one.t for one in table.findings.values() if one.reason is Reason.FALSE_CALL)
+    if table.counts[deal.person].best < HAND_SIZE and max(slaps, default=last) > last:
+        return _MISCOUNTED
     if deal.person in table.stuck:
         return "The computer has a card to play" if deal.has_a_play else ""
-    last = max((pile.cards[-1].landing.t for pile in table.piles if pile.cards), default=now)
     return "Stuck? Press your stall button or Space" if now - last >= HINT_AFTER_S and not deal.landing else ""

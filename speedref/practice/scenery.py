@@ -1,11 +1,12 @@
 """Lays the state of the game out as a scene."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from dashboard.scene import HEIGHT, WIDTH, Label, Light, Line, Marker, Phase, PilePlace, Scene, ShownCard, Spot
-from referee.cards import Card
+from referee.cards import Card, Seat
+from referee.computer import Level
 from referee.deal import Deal
 from referee.inputs import Origin
 from referee.lull import COUNTDOWN_S
@@ -74,6 +75,14 @@ def to_take_back(pile: Pile) -> Lying | None:
     return next((top for top in pile.cards[-1:] if top.rejected and top.landing.let_go), None)
 
 
+def sides_of(table: Deal, score: Mapping[Seat, int], level: Level) -> tuple[Side, Side]:
+    counts, names = table.counts, ("You", level.value.title())
+    person, computer = (
+        Side(name, score.get(seat, 0), counts[seat].best) for name, seat in zip(names, table.rules.seats, strict=True)
+    )
+    return person, computer
+
+
 def with_cards(showing: Showing, deal: ProjectedDeal, table: Deal, now: float) -> Showing:
     tops = []
     for number, pile in enumerate(table.piles):
@@ -82,10 +91,10 @@ def with_cards(showing: Showing, deal: ProjectedDeal, table: Deal, now: float) -
     flip_at = deal.flip_at if showing.phase is Phase.COUNTDOWN else None
     return replace(
         showing,
-        sides=(showing.sides[0], replace(showing.sides[1], cards=len(deal.held))),
-        deck=tuple(deal.deck),
-        held=tuple(deal.held),
-        spares=tuple(map(tuple, deal.spares)),
+        sides=(showing.sides[0], replace(showing.sides[1], cards=len(deal.cards.held))),
+        deck=tuple(deal.cards.deck),
+        held=tuple(deal.cards.held),
+        spares=tuple(map(tuple, deal.cards.spares)),
         tops=tuple(tops),
         flight=deal.flight if showing.phase is Phase.PLAYING else None,
         count=None if flip_at is None else min(max(math.ceil(flip_at - now), 1), round(COUNTDOWN_S)),

@@ -7,8 +7,8 @@ from random import Random
 
 from hardware.presses import Press
 from speedref.live.watcher import Watcher
-from speedref.practice.demo import LitTable
-from speedref.practice.settings import PracticeSettings
+from speedref.practice.demo import ASIDE, LitTable
+from speedref.practice.settings import Display, PracticeSettings
 from speedref.practice.watcher import ProjectedWatcher
 from vision.cameras.camera import Camera
 from vision.lettering import Lettering
@@ -26,4 +26,7 @@ def demo_practice(
 ) -> tuple[Watcher, Camera]:
     """`on_press` is called from the camera's thread. The simulated projector's calibration is never stored."""
     watcher = ProjectedWatcher(settings, CalibrationFile(None), Lettering.AUTO, Random(seed))
-    return watcher, LitTable(watcher, lambda pad: on_press(Press(pad, None, time.monotonic())), seed=seed)
+    table = LitTable(watcher, lambda pad: on_press(Press(pad, None, time.monotonic())), seed=seed)
+    if settings.display is Display.PROJECTOR:
+        table.person.lay_out_a_card(ASIDE)
+    return watcher, table

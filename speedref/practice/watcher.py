@@ -8,7 +8,7 @@ import numpy as np
 
 from dashboard.messages import Message
 from dashboard.orders import Refused
-from dashboard.scene import ChooseLevel, Phase, Recalibrate, SetCorners
+from dashboard.scene import ChooseLevel, Phase, Recalibrate, SetCorners, StillShown
 from matchlog.records import Header, Kind
 from referee.computer import Computer
 from referee.deal import Deal
@@ -18,9 +18,9 @@ from referee.rules import USUAL_SEATS, Rules
 from speedref.live.evening import Evening
 from speedref.live.watcher import Watcher
 from speedref.practice import prompts
-from speedref.practice.displays import BarePlaces, Need, Screen, Shows
+from speedref.practice.displays import BarePlaces, Need, Presence, Screen, Shows
 from speedref.practice.projector import Projector
-from speedref.practice.scenery import Showing, Side, scene_of, with_cards
+from speedref.practice.scenery import Showing, scene_of, sides_of, with_cards
 from speedref.practice.settings import Display, PracticeSettings
 from speedref.practice.sightings import RealCards
 from vision.frame import Frame
@@ -34,6 +34,8 @@ MOST_CARDS_EACH = 25
 """With two seats. Rules that were set for a larger table are cut down to this."""
 RESULT_S = 3.0
 """A deal stays open for this long after it has ended, however quickly the cards are gathered."""
+WITHOUT_CARDS = (Phase.CLEARING, Phase.MEASURING)
+"""Measuring looks at the unmasked picture, where a projected card would pass for a real one."""
 
 
 class ProjectedWatcher(Watcher):
@@ -48,12 +50,13 @@ class ProjectedWatcher(Watcher):
         self.display: Shows = Projector(self.networks, file) if on_table else Screen(self.networks)
         self._computer, self._next_level = Computer(settings.level, rng), settings.level
         self._places, self._bare = BarePlaces(self.networks), False
+        self._presence = Presence()
         self._deal: ProjectedDeal | None = None
         self._real: RealCards | None = None
         self._unchecked: list[Input] = []
         """Sightings that wait until the projection is seen not to have moved."""
         self._lost_at: float | None = None
-        """When the piles were lost in mid-deal, until the person says that they are ready again."""
+        """When the piles or the picture were lost in mid-deal, until the person says that they are ready again."""
         self._over_at = math.inf
         self.set_up(Rules(), infer_seats=False)
         self._evening: Evening | None = None
@@ -84,6 +87,7 @@ class ProjectedWatcher(Watcher):
 
     def watch(self, frame: Frame, evening: Evening) -> list[Input]:
         self._now, self._evening = frame.t, evening
+        self._presence.step(frame.t)
         seen = self.display.step(frame, mid_deal=self._deal is not None)
         inputs = self._play(frame, seen, self._deal, evening) if self._deal else []
         if seen and self.display.piles and (self._deal is None or evening.deal_is_over):
@@ -95,7 +99,7 @@ class ProjectedWatcher(Watcher):
         return inputs
 
     def pressed(self, press: Slap | Stuck, evening: Evening) -> list[Input]:
-        if self.display.need:
+        if self.display.need or self._presence.gone:
             return []
         if self._deal is None and self._bare:
             self._deal = ProjectedDeal(self._rules, self._rules.seats[1], self._computer, self._rng, self.ids, press.t)
@@ -118,6 +122,8 @@ class ProjectedWatcher(Watcher):
 
     def obey(self, order: object) -> None:
         match order:
+            case StillShown():
+                self._presence.hears()
             case ChooseLevel():
                 self._next_level = order.level
             case Recalibrate() if self._deal and isinstance(self.display, Screen):
@@ -143,8 +149,10 @@ class ProjectedWatcher(Watcher):
         return [self.scene]
 
     def notes(self) -> list[str]:
-        need = self.display.need
-        return [f"Open /projector on the {self._settings.display}. {need.prompt}."] if need else []
+        show = f"Open /projector on the {self._settings.display}."
+        if need := self.display.need:
+            return [f"{show} {need.prompt}."]
+        return [f"{show} The computer waits until it is shown."] if self._presence.gone else []
 
     def _end_deal(self) -> None:
         self._deal = self._real = self.tracker = None
@@ -156,6 +164,10 @@ class ProjectedWatcher(Watcher):
     def _play(self, frame: Frame, seen: Frame | None, deal: ProjectedDeal, evening: Evening) -> list[Input]:
         piles, table = self.display.piles, self._table(evening)
         if piles is None or (self._real and self._real.piles is not piles):
+            self._real = self.tracker = None
+            self._unchecked = []
+            return self._interrupt(frame.t, evening)
+        if self._presence.gone and self._lost_at is None and not evening.deal_is_over:
             return self._interrupt(frame.t, evening)
         if self._real is None:
             seating = Rules(seats=piles.seats)
@@ -182,8 +194,6 @@ class ProjectedWatcher(Watcher):
         if not (evening.dealt or evening.deal_is_over):
             self._end_deal()
             return []
-        self._real = self.tracker = None
-        self._unchecked = []
         if self._lost_at is not None or evening.deal_is_over:
             return []
         self._lost_at = now
@@ -205,14 +215,9 @@ class ProjectedWatcher(Watcher):
             need = Need(Phase.PAUSED, prompts.MOVED)
         else:
             need = prompts.in_play(deal, table, match, now)
-        score = match.referee.standing.score if match else {}
-        if match and deal and evening and not evening.dealt and match.referee.standing.winner:
-            score = {}
-        names, counts = ("You", self._computer.level.value.title()), table.counts
-        person, computer = (
-            Side(name, score.get(seat, 0), counts[seat].best)
-            for name, seat in zip(names, self._rules.seats, strict=True)
-        )
+        standing = match.referee.standing if match else None
+        starts_a_match = deal and not table.findings and standing and standing.winner
+        score = standing.score if standing and not starts_a_match else {}
         showing = Showing(
             phase=need.phase,
             prompt=need.prompt,
@@ -221,6 +226,6 @@ class ProjectedWatcher(Watcher):
             on_table=self._settings.display is Display.PROJECTOR,
             light=self._settings.light,
             targets=display.targets,
-            sides=(person, computer),
+            sides=sides_of(table, score, self._computer.level),
         )
-        return with_cards(showing, deal, table, now) if deal and need.phase is not Phase.CLEARING else showing
+        return with_cards(showing, deal, table, now) if deal and need.phase not in WITHOUT_CARDS else showing

@@ -41,6 +41,13 @@ class Sight:
     """The pile that wants a card, or while playing the one whose card must go back."""
 
 
+@dataclass(frozen=True)
+class Play:
+    t: float
+    foul: bool
+    """It did not fit the card that the person saw when they chose it."""
+
+
 class Solo:
     """Keep `sight` and `rules` up to date. `stuck` and `slap` are the person's two pads."""
 
@@ -50,10 +57,17 @@ class Solo:
         self.stage = Stage.set_for(self.rules)
         self.over = False
         self.held: list[Card] = []
+        self.plays: list[Play] = []
+        """Of this deal."""
         self._piles: list[list[Piece]] = [[] for _ in self.stage.piles]
         self._ticks, self._pressed_at = 0, -math.inf
+        self._pressed = stuck
         self._player = Player(self.stage.seat(Seat.SOUTH, manners.lean), manners, self.stage, self._rng, self._now)
         self._evening = self._practise()
+
+    def lay_out_a_card(self, place: Point) -> None:
+        """As somebody does who knows that the camera will want to measure one."""
+        self.stage.lying.append(Piece(self._rng.choice(DECK), place, 0.1))
 
     def step(self, t: float) -> None:
         while self._now() <= t:
@@ -68,13 +82,16 @@ class Solo:
             yield from pause(self.manners.reaction_s * self._rng.lognormvariate(0, 0.3))
             sight = self.sight
             self.stage.piles = sight.places or self.stage.piles
-            if sight.asked is Asked.SHOW_A_CARD and sight.points_at is not None and not self._piles[sight.points_at]:
-                yield from self._put_down(self._rng.choice(DECK), sight.points_at)
+            if sight.asked is Asked.SHOW_A_CARD and sight.points_at is not None:
+                if not self._piles[sight.points_at] and len(self.stage.lying) == sum(map(len, self._piles)):
+                    yield from self._put_down(self._rng.choice(DECK), sight.points_at)
             elif sight.asked is Asked.CLEAR and self.stage.lying:
                 yield from self._gather_up()
             elif sight.asked is Asked.READY:
                 self._deal()
                 self._press(self._slap)
+                if self.stage.lying:
+                    yield from self._gather_up()
             elif sight.asked is Asked.REDRAW:
                 self._rng.shuffle(self.held)
                 yield from self._play(sight)
@@ -95,17 +112,19 @@ class Solo:
         view = View(self.rules, tuple(self.held[:HAND_SIZE]), tops, len(self.held), len(self.held))
         move = self.manners.policy(view, self._rng)
         if move is None:
-            self._press(self._stuck if self.held else self._slap)
+            # With a card missed, no slap wins, so they also let the computer play on.
+            self._press(self._stuck if self.held or self._pressed is self._slap else self._slap)
             return
         misfits = [card for card in view.hand if Move(card, move.pile) not in view.moves]
         card = self._rng.choice(misfits) if misfits and self._rng.random() < self.manners.fouls else move.card
         self.held.remove(card)
+        self.plays.append(Play(self._now() + self.manners.reach_s, card != move.card))
         yield from self._put_down(card, move.pile)
 
     def _press(self, pad: Callable[[], None]) -> None:
         if self._now() - self._pressed_at >= PRESS_AGAIN_S:
             pad()
-            self._pressed_at = self._now()
+            self._pressed, self._pressed_at = pad, self._now()
 
     def _put_down(self, card: Card, pile: int) -> Movement:
         arm, to = self._player.arm, self._player.landing_place(pile)
@@ -148,4 +167,5 @@ class Solo:
         self._deal()  # In case somebody else presses the pad.
 
     def _deal(self) -> None:
+        self.plays = []
         self.held = self._rng.sample(DECK, self.rules.dealt_to(self.rules.seats[0]))

@@ -3,6 +3,14 @@ import { api } from "./api.js";
 import { chip } from "./cards.js";
 import { capital, clock, h } from "./dom.js";
 
+export const LEVELS = {
+  easy: "Takes its time, and misses things",
+  medium: "A steady player",
+  hard: "Quick, and keeps its runs together",
+  expert: "Plans ahead and counts the cards",
+  adaptive: "Keeps pace with you",
+};
+
 /** A win can reach a page a moment before it reaches the log. */
 const TRIES = 8;
 const RETRY_MS = 400;

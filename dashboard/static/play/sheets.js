@@ -1,16 +1,9 @@
 // What lies over the table when no deal is running: the choice of level, the pause, the result and the rules.
-import { coachingPanel } from "../lib/coaching.js";
+import { LEVELS, coachingPanel } from "../lib/coaching.js";
 import { capital, clock, dialog, h, query } from "../lib/dom.js";
 import { face } from "./faces.js";
 import { choices } from "./memory.js";
 
-const LEVELS = {
-  easy: "Takes its time, and misses things",
-  medium: "A steady player",
-  hard: "Quick, and keeps its runs together",
-  expert: "Plans ahead and counts the cards",
-  adaptive: "Keeps pace with you",
-};
 const LONGEST_NAME = 40;
 
 const key = (name) => h("kbd", name);
