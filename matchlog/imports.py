@@ -35,7 +35,7 @@ MOST_OBJECTS = 1_500_000
 MOST_VALUES = 6_000_000
 
 _ONE_AT_A_TIME = threading.Lock()
-"""The largest file takes several times its size in memory."""
+"""The largest file takes about 100 MB of memory."""
 
 
 class Imported(View):

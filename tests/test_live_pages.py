@@ -34,7 +34,8 @@ def test_follow_a_deal_correct_a_call_open_a_photo_finish_and_browse_the_history
     page = visit(demo.url, size)
     page.locator(".picture[data-filmed] polygon").first.wait_for()
     page.locator(".calls .too-late").first.wait_for()
-    eventually(lambda: sum(line["call"]["ruling"] == "legal" for line in board(demo)["lines"]) > 2)
+    after_the_race = page.locator(".calls button:has(.legal):has([data-seat=north])").nth(-2)
+    after_the_race.wait_for()
     page.get_by_role("button", name="Pause").click()
     page.get_by_text("Paused").wait_for()
     south, north = (seat["cards"] for seat in board(demo)["seats"])
@@ -43,7 +44,7 @@ def test_follow_a_deal_correct_a_call_open_a_photo_finish_and_browse_the_history
     def shows(*counts):
         return eventually(lambda: page.locator(".count").all_inner_texts() == list(map(str, counts)))
 
-    page.locator(".calls button:has(.legal):has([data-seat=north])").last.click()
+    after_the_race.click()
     page.get_by_role("group", name="Whose card").get_by_role("button", name="South").click()
     assert shows(south - 1, north + 1)
     page.locator(".controls").get_by_role("button", name="Undo").click()
@@ -51,7 +52,7 @@ def test_follow_a_deal_correct_a_call_open_a_photo_finish_and_browse_the_history
 
     page.locator(".calls button:has(.too-late)").last.click()
     page.get_by_role("link", name="Photo finish").click()
-    page.get_by_text("was first").wait_for()
+    page.locator(".margin").wait_for()
     assert re.fullmatch(r"by \d+ ms ± \d+ ms", page.locator(".margin").inner_text())
     before = page.locator(".stamp").inner_text()
     page.get_by_label("Frame", exact=True).press("ArrowRight")
@@ -83,7 +84,9 @@ def test_the_code_that_speedref_pair_prints_lets_a_scanned_link_in(demo, visit):
     command = [sys.executable, "-m", "speedref", "pair", "--port", demo.url.rpartition(":")[2]]
     code = re.search(r"\d{6}", subprocess.run(command, capture_output=True, text=True, check=True).stdout)[0]
     visit(f"{demo.url}/pair#{code}", **ELSEWHERE).locator(".picture[data-filmed]").wait_for()
-    assert len(demo.get("/api/devices")["devices"]) == 1
+    code = demo.http.post("/api/invitations").json()["code"]
+    visit(f"{demo.url}/scoreboard#{code}", **ELSEWHERE).locator(".bug").wait_for()
+    assert len(demo.get("/api/devices")["devices"]) == 2
 
 
 def test_set_up_a_match_press_the_keys_move_a_pile_and_stream_the_score(demo, visit):

@@ -1,8 +1,12 @@
-"""Where the log's routes meet the live table."""
+"""Where the routes meet the live table."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dashboard.messages import Scoreboard
+from dashboard.hub import STALE_S, Hub
+from dashboard.messages import Flash, Scoreboard, Signalled
 from dashboard.orders import NameSeats, NewMatch
 from dashboard.setup import Setup
 from matchlog.records import Moment
@@ -82,6 +86,21 @@ def test_a_race_that_is_turned_round_keeps_its_photo_finish(site, http):
     assert filmed(site.log, match.id)[late.id] is Moment.RACE
     race = http.get(f"/api/matches/{match.id}/replays/{late.id}").json()["race"]
     assert (race["first"]["card"], race["second"]["card"], race["margin_s"]) == ("9C", "7H", 0.05)
+
+
+def test_a_page_that_fell_behind_is_spared_the_old_buzz_but_hears_what_was_called_off():
+    async def heard():
+        now = 0.0
+        hub, buzz = Hub(lambda: now), [Flash(part="buzzer", start_s=0, length_s=0.4, hz=220)]
+        with hub.listening() as page:
+            hub.publish(Signalled(signal="illegal", pulses=buzz))
+            hub.publish(Signalled(signal="countdown"))
+            now += 2 * STALE_S
+            hub.publish(Signalled(signal="too-late", pulses=buzz))
+            return [Signalled.model_validate_json(await page.next()).signal for _ in range(2)]
+
+    with ThreadPoolExecutor() as pool:  # Playwright may have a loop running in this thread.
+        assert pool.submit(asyncio.run, heard()).result() == ["countdown", "too-late"]
 
 
 def test_openapi_describes_every_route_its_failures_and_the_stream(http):

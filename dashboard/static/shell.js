@@ -1,6 +1,7 @@
 // Loads the page that the address names. A page exports render(main), and `bare = true` to go without the header.
 import { empty, h } from "./lib/dom.js";
 
+const RETRY_MS = 2000;
 const name = location.pathname.slice(1) || "live";
 const main = document.querySelector("main");
 document.body.dataset.page = name;
@@ -21,4 +22,5 @@ try {
   if (!("status" in error)) console.error(error);
   const again = h("button.primary", { onclick: () => location.reload() }, "Try again");
   main.replaceChildren(empty("This page could not be shown", error.message, again));
+  if (error.status === 0) setInterval(() => fetch("/api/health").then(({ ok }) => ok && location.reload(), () => {}), RETRY_MS);
 }

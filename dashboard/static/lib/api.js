@@ -10,7 +10,7 @@ export async function api(path, method = "GET", body = undefined) {
   } catch {
     throw Object.assign(new Error("The referee cannot be reached. Check that it is switched on."), { status: 0 });
   }
-  if (response.status === 401) location.assign("/pair");
+  if (response.status === 401) location.assign(`/pair?${new URLSearchParams({ then: location.pathname + location.search })}`);
   if (response.status === 204) return null;
   if (response.ok) return response.headers.get("Content-Type").includes("json") ? response.json() : response.blob();
   const { detail = response.statusText } = await response.json().catch(() => ({}));

@@ -69,7 +69,29 @@ export function confirmed(question, detail, verb) {
   });
 }
 
+/** A dialog that stays open, and says why, if `act(values)` fails. */
+export function ask({ title, fields, verb, grave = false, act }) {
+  const problem = h("p.notice", { role: "alert", hidden: true });
+  const go = h(grave ? "button.danger" : "button.primary", verb);
+  const onsubmit = async (event) => {
+    event.preventDefault();
+    go.disabled = true;
+    try {
+      await act(Object.fromEntries(new FormData(form)));
+      box.close();
+    } catch (error) {
+      fill(problem, error.message).hidden = false;
+    }
+    go.disabled = false;
+  };
+  const cancel = h("button", { type: "button", onclick: () => box.close() }, "Cancel");
+  const form = h("form.stack", { onsubmit }, fields, problem, h(".row.end", cancel, go));
+  const box = dialog(title, form);
+  form.elements[0].focus();
+}
+
 export const query = new URLSearchParams(location.search);
-export const capital = (text) => text[0].toUpperCase() + text.slice(1);
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const clock = (t) => `${Math.floor(Math.max(t, 0) / 60)}:${String(Math.floor(Math.max(t, 0) % 60)).padStart(2, "0")}`;
 export const when = (iso) => new Date(iso).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const field = (label, control) => h("label.field", label, control);

@@ -1,9 +1,9 @@
-// What the pages of the log share: how a match, a player and a figure are shown, and the forms that change them.
+// What the pages of the log share: how a match, a player and a figure are shown.
 import { api } from "./api.js";
-import { capital, clock, dialog, fill, h } from "./dom.js";
+import { seatName } from "./calls.js";
+import { capital, clock, h } from "./dom.js";
 
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
-export const seatName = (seat) => (seat.computer ? "Computer" : (seat.name ?? capital(seat.seat)));
 export const versus = (match) => match.seats.map(seatName).join(" v ");
 export const formatName = ({ kind, target }) => (kind === "to-points" ? `First to ${counted(target, "point")}` : target === 1 ? "One deal" : `Best of ${target}`);
 export const pace = (figures) => figures.cards_a_minute?.toFixed(1) ?? "–";
@@ -44,34 +44,11 @@ export function matchCard(match, dated = { timeStyle: "short" }) {
 }
 
 /** Follows a list's `next`, which is a whole path. */
-export const follow = (next) => api(next.replace(/^\/api/, ""));
+export const nextPage = (next) => api(next.replace(/^\/api/, ""));
 
 export async function allPlayers() {
   let page = await api("/players?limit=200");
   const { players } = page;
-  while (page.next) players.push(...(page = await follow(page.next)).players);
+  while (page.next) players.push(...(page = await nextPage(page.next)).players);
   return players;
-}
-
-export const field = (label, control) => h("label.field", label, control);
-
-/** A dialog that stays open, and says why, if `act(values)` fails. */
-export function ask({ title, fields, verb, grave = false, act }) {
-  const problem = h("p.notice", { role: "alert", hidden: true });
-  const go = h(grave ? "button.danger" : "button.primary", verb);
-  const onsubmit = async (event) => {
-    event.preventDefault();
-    go.disabled = true;
-    try {
-      await act(Object.fromEntries(new FormData(form)));
-      box.close();
-    } catch (error) {
-      fill(problem, error.message).hidden = false;
-    }
-    go.disabled = false;
-  };
-  const cancel = h("button", { type: "button", onclick: () => box.close() }, "Cancel");
-  const form = h("form.stack", { onsubmit }, fields, problem, h(".row.end", cancel, go));
-  const box = dialog(title, form);
-  form.elements[0].focus();
 }

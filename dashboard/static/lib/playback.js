@@ -1,5 +1,6 @@
 // Plays a logged deal again, call by call: the piles, the counts, a chart of cards left, and the play-by-play.
-import { badge, card, cardBack, chip } from "./cards.js";
+import { worded } from "./calls.js";
+import { card, cardBack } from "./cards.js";
 import { stepChart } from "./charts.js";
 import { clock, fill, h, svg } from "./dom.js";
 
@@ -9,24 +10,6 @@ const SPEEDS = [1, 2, 0.5];
 const REPLAYS = { race: "Photo finish", foul: "Replay", doubt: "Replay", finish: "Replay" };
 const ICONS = { first: "M5 5h3v14H5zM20 5v14L9 12z", back: "M15 4l2 2-6 6 6 6-2 2-8-8z", on: "M9 4L7 6l6 6-6 6 2 2 8-8z", play: "M7 4v16l13-8z", pause: "M6 5h4v14H6zM14 5h4v14h-4z" };
 const icon = (name) => svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
-
-/** `names` is by seat. */
-export function worded(call, names) {
-  const who = h("span.who", { "data-seat": call.seat }, names[call.seat] ?? "Somebody");
-  const words = {
-    play: () => [who, " ", chip(call.card), " on ", chip(call.on), " ", call.ruling && badge(call.ruling)],
-    flip: () => ["Flip ", chip(call.card)],
-    takeback: () => [chip(call.card), " is taken back"],
-    slap: () => [who, " slaps"],
-    win: () => (call.seat ? [who, " wins the deal"] : ["Too close to name a winner"]),
-    match: () => [who, " wins the match"],
-    stall: () => ["Nobody can play"],
-    reshuffle: () => ["The piles are reshuffled"],
-    deal: () => ["The cards are dealt"],
-    void: () => ["Withdrawn"],
-  }[call.event]();
-  return h("span.words", words, call.reason && h("small.muted", ` ${call.reason.replaceAll("-", " ")}`));
-}
 
 function pilesAfter(calls, count) {
   const piles = Array.from({ length: count }, () => []);

@@ -1,7 +1,7 @@
 // Pause, mute, and the things that are wanted less often.
 import { api, attempt } from "../lib/api.js";
-import { capital, confirmed, dialog, h, toast } from "../lib/dom.js";
-import { undo, winners } from "./calls.js";
+import { capital, confirmed, dialog, field, h, toast } from "../lib/dom.js";
+import { undo, winners } from "./corrections.js";
 
 const DECKS = { auto: "Work it out", english: "English: J Q K", german: "German: B D K", french: "French: V D R", dutch: "Dutch: B V H" };
 
@@ -28,16 +28,16 @@ export function controls(state) {
     const decks = Object.entries(DECKS).map(([value, label]) => h("option", { value, selected: value === board.deck }, label));
     const box = dialog(
       "Table",
-      board.match && [h("h3", "Who won this deal?"), h(".row", winners(board, board.winner))],
-      h("label.field", "Letters on the court cards", h("select", { onchange: (event) => control({ deck: event.target.value }) }, decks)),
+      board.match && [h("h3", "Who won this deal?"), winners(board, board.winner)],
+      field("Letters on the court cards", h("select", { onchange: (event) => control({ deck: event.target.value }) }, decks)),
       h("h3", "Report a wrong call"),
       h("p.muted", "Saves the video and the calls as one file, which you can send to whoever you like. Nothing is sent for you."),
       h(".row", h("button", { onclick: then(() => save(false)) }, "Save this deal"), h("button", { onclick: then(() => save(true)) }, "Save the deal before")),
       h("h3", "Stop"),
       h(
         ".row",
-        h("button", { onclick: ask("Abandon this deal?", "Nobody wins it. Gather up the cards and deal again.", "Abandon", "/table/abandon", "The deal is abandoned") }, "Abandon the deal"),
-        status.can_shut_down && h("button", { onclick: ask("Shut the referee down?", "The match is saved, and can be carried on.", "Shut down", "/table/shutdown", "Shutting down. Unplug it once its green light has stopped.") }, "Shut down"),
+        h("button", { disabled: board.phase === "waiting", onclick: ask("Abandon this deal?", h("span.this-deal", "Nobody wins it. Gather up the cards and deal again."), "Abandon", "/table/abandon", "The deal is abandoned") }, "Abandon the deal"),
+        status?.can_shut_down && h("button", { onclick: ask("Shut the referee down?", "The match is saved, and can be carried on.", "Shut down", "/table/shutdown", "Shutting down. Unplug it once its green light has stopped.") }, "Shut down"),
       ),
       sight && h("p.muted", `${capital(sight.camera)}: ${Math.round(sight.fps)} frames a second, ${sight.dropped} of ${sight.frames} dropped. `, h("a", { href: "/scoreboard" }, "Scoreboard for streaming")),
     );

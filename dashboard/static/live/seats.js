@@ -1,11 +1,10 @@
 // Each player's count, score and lamps, and the pads: touch buttons and keys.
 import { attempt } from "../lib/api.js";
-import { capital, fill, h } from "../lib/dom.js";
+import { namesOf } from "../lib/calls.js";
+import { fill, h } from "../lib/dom.js";
 
 // One key for the slap and one for "stuck", in each player's corner of a shared keyboard.
 const KEYS = { south: ["A", "S"], north: ["L", "K"], west: ["Z", "X"], east: ["M", "N"] };
-
-export const nameOf = (board, seat) => board.seats.find((one) => one.seat === seat)?.name ?? capital(seat ?? "somebody");
 
 export function seats(serverTime) {
   const element = h(".seats");
@@ -18,9 +17,9 @@ export function seats(serverTime) {
       event.preventDefault();
       press("slap", null, event);
     }
-    for (const seat of tiles.keys()) {
+    for (const [seat, { pads }] of tiles) {
       const pad = ["slap", "stall"][KEYS[seat].indexOf(event.key.toUpperCase())];
-      if (pad) press(pad, seat, event);
+      if (pad && !pads.hidden) press(pad, seat, event);
     }
   });
 
@@ -40,6 +39,7 @@ export function seats(serverTime) {
         h("kbd", key),
       );
     const parts = { name: h("h2.who"), score: h(".score"), count: h(".count"), note: h("p.muted"), bar: h("progress") };
+    parts.pads = h(".pads", pad("slap", "Slap", KEYS[seat][0]), pad("stall", "Stuck", KEYS[seat][1]));
     parts.element = h(
       "section.seat.felt",
       { "data-seat": seat },
@@ -47,7 +47,7 @@ export function seats(serverTime) {
       h(".middle", parts.count, h(".lamps", h("i", { "data-lamp": `${seat}-green` }), h("i", { "data-lamp": `${seat}-red` }))),
       parts.note,
       parts.bar,
-      h(".pads", pad("slap", "Slap", KEYS[seat][0]), pad("stall", "Stuck", KEYS[seat][1])),
+      parts.pads,
     );
     return parts;
   }
@@ -60,8 +60,9 @@ export function seats(serverTime) {
     }
     for (const { seat, cards, low, high, dealt, score, stuck } of board.seats) {
       const parts = tiles.get(seat);
-      const name = nameOf(board, seat);
+      const name = namesOf(board)[seat];
       parts.name.textContent = name;
+      parts.pads.hidden = board.practice && seat !== board.seats[0].seat; // The other seat is the computer's.
       parts.count.textContent = cards;
       parts.note.textContent = stuck ? "is stuck" : low === high ? `card${cards === 1 ? "" : "s"} left` : `left, or ${low} to ${high}`;
       Object.assign(parts.bar, { max: dealt, value: cards, ariaLabel: `${name}'s cards left` });

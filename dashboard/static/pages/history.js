@@ -1,6 +1,6 @@
 import { api } from "../lib/api.js";
-import { dialog, empty, fill, h, query, toast } from "../lib/dom.js";
-import { allPlayers, counted, field, follow, matchCard } from "../lib/matches.js";
+import { dialog, empty, field, fill, h, query, toast } from "../lib/dom.js";
+import { allPlayers, counted, matchCard, nextPage } from "../lib/matches.js";
 
 /** The start of a day by this device's clock, for the API. */
 function midnight(day, later = 0) {
@@ -61,7 +61,7 @@ export async function render(main) {
 
   async function showMore() {
     const [mine, shown] = [++turn, list.querySelectorAll(".match").length];
-    const page = await follow(next);
+    const page = await nextPage(next);
     if (mine !== turn) return;
     add(page);
     list.querySelectorAll(".match")[shown]?.focus({ preventScroll: true });
@@ -79,7 +79,8 @@ export async function render(main) {
       const others = [extended > 0 && ` ${extended} brought up to date.`, known > 0 && ` ${known} already here.`];
       fill(outcome, `${counted(added, "match", "matches")} added.`, others);
     } catch (error) {
-      fill(outcome, `${error.message}${error.status ? ". Nothing was imported." : ""}`).classList.add("notice");
+      const advice = [400, 413].includes(error.status) ? "Nothing was imported." : "Import it again to add the rest. No match is added twice.";
+      fill(outcome, `${error.message.replace(/\.$/, "")}. ${advice}`).classList.add("notice");
     }
     file.value = "";
   }

@@ -1,11 +1,13 @@
 import { api, attempt } from "../lib/api.js";
+import { namesOf, who } from "../lib/calls.js";
 import { capital, empty, fill, h, when } from "../lib/dom.js";
 import { playSignal } from "../lib/signals.js";
 import { follow } from "../lib/stream.js";
-import { showCalls, winners } from "../live/calls.js";
+import { showCalls } from "../live/calls.js";
 import { controls } from "../live/controls.js";
+import { winners } from "../live/corrections.js";
 import { picture } from "../live/picture.js";
-import { nameOf, seats } from "../live/seats.js";
+import { seats } from "../live/seats.js";
 
 export function render(main) {
   const state = { board: null, sight: null, status: null, online: true };
@@ -21,7 +23,7 @@ export function render(main) {
     h(".row.spread.bar", heading, buttons.element),
     offer,
     notices,
-    h(".view", camera.element, players.element),
+    h(".view", h(".frame", camera.element), players.element),
     h("section.panel.commentary", h("h2", "Play by play"), hint, list),
   );
   let shown = "", said = "", ticks = [];
@@ -34,7 +36,7 @@ export function render(main) {
 
   function showBanner() {
     const { board, sight } = state;
-    const key = JSON.stringify([board.phase, board.winner, board.champion, board.paused, sight?.state, board.seats.map(({ name }) => name)]);
+    const key = JSON.stringify([board.match, board.phase, board.winner, board.champion, board.paused, sight?.state, board.seats.map(({ name }) => name)]);
     if (shown !== (shown = key)) fill(banner, bannerFor(board, sight));
   }
 
@@ -55,10 +57,14 @@ export function render(main) {
     status(status) {
       state.status = status;
       if (!status.table) fill(main, noTable());
+      else if (!table.isConnected) fill(main, empty("Setting the table", "The camera is being opened."));
       showNotices();
     },
     scoreboard(board) {
-      if (board.match !== state.board?.match || board.deal !== state.board.deal) showOffer(offer);
+      if (board.match !== state.board?.match || board.deal !== state.board.deal) {
+        document.querySelector("dialog .this-deal")?.closest("dialog").close();
+        showOffer(offer);
+      }
       state.board = board;
       if (!table.isConnected) fill(main, table);
       const { points, best_of } = board.setup;
@@ -85,13 +91,14 @@ export function render(main) {
 
 function bannerFor(board, sight) {
   const say = (title, ...more) => h("div", h("strong", title), more);
+  const name = (seat) => h("bdi.clipped", namesOf(board)[seat]);
   if (board.paused) return say("Paused", h("button.primary", { onclick: () => attempt("/table/controls", "PATCH", { paused: false }) }, "Play on"));
-  if (board.phase === "asking") return say("Who won?", h(".row", winners(board, null)));
+  if (board.phase === "asking") return say("Who won?", winners(board, null));
   if (board.champion) {
     const rematch = h("button.primary", { onclick: () => attempt("/table/match", "POST", board.setup) }, "Rematch");
-    return say(`${nameOf(board, board.champion)} wins the match`, h(".row", rematch, h("a.button", { href: `/match?id=${board.match}` }, "Review")));
+    return say([name(board.champion), " wins the match"], h(".row", rematch, h("a.button", { href: `/match?id=${board.match}` }, "Review")));
   }
-  if (board.winner) return say(`${nameOf(board, board.winner)} wins the deal`, h("p", "Deal again when you are ready."));
+  if (board.winner) return say([name(board.winner), " wins the deal"], h("p", "Deal again when you are ready."));
   if (sight && sight.state !== "watching") return say({ opening: "Opening the camera…", lost: "I cannot see", ended: "The video has ended" }[sight.state]);
   if (board.phase === "abandoned") return say("Gather up the cards", h("p", "Then deal again."));
   if (board.phase !== "waiting") return null;
@@ -101,10 +108,10 @@ function bannerFor(board, sight) {
 async function showOffer(element) {
   const { match } = await api("/table/carry-on").catch(() => ({}));
   if (!match || sessionStorage.declined === match.id) return fill(element);
-  const score = Object.entries(match.score).map(([seat, points]) => `${match.names[seat] ?? capital(seat)} ${points}`).join(", ");
+  const score = Object.entries(match.score).map(([seat, points], place) => [place > 0 && ", ", who(seat, { [seat]: capital(seat), ...match.names }), ` ${points}`]);
   const carryOn = h("button.primary", { onclick: async () => (await attempt("/table/carry-on", "POST")) && fill(element) }, "Carry on");
   const decline = h("button", { onclick: () => ((sessionStorage.declined = match.id), fill(element)) }, "No thanks");
-  fill(element, h(".notice.row.spread", h("p", `The match of ${when(match.started)} is unfinished: ${score}.`), h(".row", carryOn, decline)));
+  fill(element, h(".notice.row.spread", h("p", `The match of ${when(match.started)} is unfinished: `, score), h(".row", carryOn, decline)));
 }
 
 const noTable = () =>

@@ -1,8 +1,9 @@
 import { api, attempt } from "../lib/api.js";
+import { namesOf, seatName, worded } from "../lib/calls.js";
 import { coachingPanel } from "../lib/coaching.js";
-import { capital, clock, confirmed, empty, fill, h, query, toast, when } from "../lib/dom.js";
-import { ask, counted, crown, field, formatName, pace, reaction, seatName, tags, versus } from "../lib/matches.js";
-import { playback, worded } from "../lib/playback.js";
+import { ask, capital, clock, confirmed, empty, field, fill, h, query, toast, when } from "../lib/dom.js";
+import { counted, crown, formatName, pace, reaction, tags, versus } from "../lib/matches.js";
+import { playback } from "../lib/playback.js";
 
 const MEASURES = [
   ["Cards played", (own) => own.cards],
@@ -54,7 +55,7 @@ function actions(match, redraw) {
     const day = (days) => new Date(Date.parse(match.started) + days * 86_400_000).toJSON();
     const lists = await Promise.all([api(`/matches?limit=200&since=${day(-7)}&before=${day(7)}`), api("/matches")]);
     const near = (other) => Math.abs(Date.parse(other.started) - Date.parse(match.started));
-    const alike = (other) => other.id !== match.id && other.level === match.level && other.seats.length === match.seats.length;
+    const alike = (other) => other.id !== match.id && other.level === match.level && other.seats.map(({ seat }) => seat).sort().join() === match.seats.map(({ seat }) => seat).sort().join();
     const others = [...new Map(lists.flatMap(({ matches }) => matches).map((other) => [other.id, other])).values()].filter(alike).sort((one, other) => near(one) - near(other));
     if (!others.length) return toast("There is no match like this one to merge with.");
     const option = (other) => h("option", { value: other.id }, `${when(other.started)}: ${versus(other)}, ${other.seats.map(({ score }) => score).join("–")}`);
@@ -67,7 +68,8 @@ function actions(match, redraw) {
     });
   };
   const remove = async () => {
-    const sure = await confirmed("Delete this match?", "Its calls and replays go for good, and it leaves the players' statistics.", "Delete");
+    const inPlay = match.winner ? "" : " If it is being played, the deal on the table starts a new match.";
+    const sure = await confirmed("Delete this match?", `Its calls and replays go for good, and it leaves the players' statistics.${inPlay}`, "Delete");
     if (sure && (await attempt(path, "DELETE"))) location.replace("/history");
   };
   const button = (tag, label, act) => h(tag, { onclick: () => act().catch((error) => toast(error.message)) }, label);
@@ -112,7 +114,7 @@ export async function render(main) {
   const detail = await api(`/matches/${encodeURIComponent(query.get("id") || "-")}`).catch((error) => (error.status === 404 ? null : Promise.reject(error)));
   if (!detail) return fill(main, empty("No such match", "It may have been deleted.", h("a.button.primary", { href: "/history" }, "All matches")));
   const { match, deals, piles } = detail;
-  const names = Object.fromEntries(match.seats.map((seat) => [seat.seat, seatName(seat)]));
+  const names = namesOf(match);
   document.title = `${match.title ?? versus(match)} · speedref`;
 
   const [stage, coaching, changes] = [h("div"), h("div", { hidden: true }), h("section.panel.stack")];

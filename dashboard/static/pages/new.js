@@ -1,16 +1,15 @@
 import { api, attempt } from "../lib/api.js";
-import { capital, empty, fill, h } from "../lib/dom.js";
+import { capital, empty, field, fill, h } from "../lib/dom.js";
 
 const EDGES = { south: "bottom", north: "top", west: "left", east: "right" };
 const FORMATS = { "1,0": "A single deal", "3,0": "Best of 3", "5,0": "Best of 5", "7,0": "Best of 7", "3,25": "First to 25 points", "3,50": "First to 50 points" };
 
-const field = (label, control) => h("label.field", label, control);
 const select = (name, options, chosen) => h("select", { name }, Object.entries(options).map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
 const tick = (name, label, checked) => h("label.tick", h("input", { type: "checkbox", name, checked }), label);
 const number = (name, value, min, max, more) => h("input", { type: "number", name, value, min, max, ...more });
 
 export async function render(main) {
-  const [{ scoreboard }, { players }] = await Promise.all([api("/table"), api("/players")]);
+  const [{ scoreboard }, { players }] = await Promise.all([api("/table"), api("/players").catch(() => ({ players: [] }))]);
   if (!scoreboard) return fill(main, empty("No camera is watching", "A match with real cards needs a live table.", h("a.button.primary", { href: "/play" }, "Play on screen")));
   const { setup } = scoreboard;
   const start = async (chosen) => (await attempt("/table/match", "POST", chosen)) && location.assign("/");

@@ -1,15 +1,21 @@
 import { api } from "../lib/api.js";
-import { fill, h } from "../lib/dom.js";
+import { field, fill, h, query } from "../lib/dom.js";
 
 export const bare = true;
 
 const DEVICES = ["iPhone", "iPad", "Android", "Windows", "Mac", "Linux"];
 
+/** To the page that was asked for, but never to another site. */
+function goOn() {
+  const path = query.get("then") ?? "";
+  location.replace(location.origin + (path.startsWith("/") ? path : "/"));
+}
+
 export async function render(main) {
   // A QR code's link carries the code after the #, which is never sent to a server or kept in its logs.
   const scanned = location.hash.slice(1);
-  history.replaceState(null, "", "/pair");
-  if ((await api("/pair")).paired) return location.replace("/");
+  history.replaceState(null, "", `/pair${location.search}`);
+  if ((await api("/pair")).paired) return goOn();
 
   const code = h("input.figure", { inputmode: "numeric", autocomplete: "one-time-code", maxlength: 12, value: scanned });
   const name = h("input", { maxlength: 40, value: DEVICES.find((kind) => navigator.userAgent.includes(kind)) ?? "A device" });
@@ -22,7 +28,7 @@ export async function render(main) {
     pairing = true;
     try {
       await api("/pair", "POST", { code: code.value, name: name.value });
-      location.replace("/");
+      goOn();
     } catch (error) {
       Object.assign(problem, { hidden: false, textContent: error.message });
       pairing = false;
@@ -37,8 +43,8 @@ export async function render(main) {
       h("img", { src: "/static/icon.svg", alt: "", width: 64, height: 64 }),
       h("h1", "Pair this device"),
       h("p", "This referee has a camera, so it only shows itself to devices that have been let in at the table."),
-      h("label.field", "Code", code),
-      h("label.field", "Call this device", name),
+      field("Code", code),
+      field("Call this device", name),
       problem,
       h("button.primary", "Pair"),
       h("p.muted", "Get a code under Devices on a screen that is already paired, or from ", h("code", "speedref pair"), ". Or hold any pad down for 5 seconds, and this page lets itself in."),

@@ -1,7 +1,7 @@
 import { api, attempt } from "../lib/api.js";
 import { barChart, splitBar, trendChart } from "../lib/charts.js";
-import { confirmed, empty, fill, h, query, toast, when } from "../lib/dom.js";
-import { allPlayers, ask, avatar, counted, field, matchCard, pace, reaction } from "../lib/matches.js";
+import { ask, confirmed, empty, field, fill, h, query, toast, when } from "../lib/dom.js";
+import { allPlayers, avatar, counted, matchCard, pace, reaction } from "../lib/matches.js";
 
 const FEWEST_FOR_A_TREND = 4;
 const STEADY = 0.03;

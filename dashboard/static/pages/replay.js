@@ -1,6 +1,7 @@
-import { api } from "../lib/api.js";
-import { badge, chip } from "../lib/cards.js";
-import { capital, empty, fill, h, query } from "../lib/dom.js";
+import { api, attempt } from "../lib/api.js";
+import { namesOf, who, worded } from "../lib/calls.js";
+import { chip } from "../lib/cards.js";
+import { empty, fill, h, query } from "../lib/dom.js";
 
 const TITLES = { race: "Photo finish", foul: "The foul", doubt: "The doubt", finish: "The finish" };
 const SLOW = 4;
@@ -23,9 +24,8 @@ export async function render(main) {
     return fill(main, empty("No replay of this call", "It was not filmed, or it has made room for newer ones. The call itself is kept.", back));
   }
   const path = `/matches/${id}/replays/${number}`;
-  const [{ moment, call, times, race }, { match }] = await Promise.all([api(path), api(`/matches/${id}`)]);
-  const name = (seat) => match.seats.find((one) => one.seat === seat)?.name ?? capital(seat ?? "somebody");
-  const who = (seat) => h("span.who", { "data-seat": seat }, name(seat));
+  const [{ moment, call, times, race }, { match }, { scoreboard }] = await Promise.all([api(path), api(`/matches/${id}`), api("/table")]);
+  const [names, inPlay] = [namesOf(match), scoreboard?.match === query.get("match")];
   const frames = times.map((_, frame) => `/api${path}/frames/${frame}.jpg`);
   const frameAt = (t) => Math.min(times.findLastIndex((time) => time < t) + 1, times.length - 1);
   const zero = (race?.first ?? call).t;
@@ -60,35 +60,42 @@ export async function render(main) {
       "button.still",
       { "data-seat": one.seat, onclick: () => seek(frameAt(one.t)) },
       h("img", { src: frames[frameAt(one.t)], alt: "" }),
-      h("span", race.dead_heat ? "" : ["1st ", "2nd "][place], who(one.seat), " ", chip(one.card)),
+      h("span.words", race.dead_heat ? "" : ["1st ", "2nd "][place], who(one.seat, names), " ", chip(one.card)),
     );
-  const summary = race
-    ? verdict(race, who)
-    : h("p.figure", call.event === "win" ? [who(call.seat), " wins"] : call.card ? [who(call.seat), " ", chip(call.card), call.on && [" on ", chip(call.on)], " ", call.ruling && badge(call.ruling)] : "This call was withdrawn");
+  const summary = race ? verdict(race, names) : h("p.figure", worded(call, names));
 
+  const filmed = frames.map((src) => Object.assign(new Image(), { src }));
+  await Promise.allSettled(cards.map((one) => filmed[frameAt(one.t)].decode()));
   document.title = `${TITLES[moment]} · speedref`;
   fill(
     main,
     h(
       ".stack",
-      h(".row.spread", h("h1", race ? TITLES.race : TITLES[moment]), h(".row", back, h("a.button", { href: `/api${path}/video.mp4`, download: "replay.mp4" }, "Save video"))),
+      h(".row.spread", h("h1", race ? TITLES.race : TITLES[moment]), h(".row", inPlay && h("a.button.primary", { href: "/" }, "Back to the table"), back, h("a.button", { href: `/api${path}/video.mp4`, download: "replay.mp4" }, "Save video"))),
       h(
         ".finish",
-        h(".stack", h("section.felt.stack", summary), race && h(".stills", cards.map(still))),
+        h(".stack", h("section.felt.stack", summary), race && h(".stills", cards.map(still)), race && inPlay && overrule(race, names)),
         h("section.panel.stack", h(".screen", image, stamp), h("div", slider, h(".marks", { "aria-hidden": true }, marks)), h(".row.transport", step(-1, "Back one frame", "‹"), play, step(1, "Forward one frame", "›"))),
       ),
     ),
   );
   seek(frameAt(zero));
-  image.preloaded = frames.map((src) => Object.assign(new Image(), { src }));
+  image.preloaded = filmed;
 }
 
-function verdict({ first, margin_s, error_s, dead_heat }, who) {
-  if (dead_heat) return [h("p.figure", "Too close to call"), h("p.muted", "Neither the clock nor the stacking shows who was first. Step through the frames, and settle it on the Live page.")];
+function verdict({ first, margin_s, error_s, dead_heat }, names) {
+  if (dead_heat) return [h("p.figure", "Too close to call"), h("p.muted", "Neither the clock nor the stacking shows who was first. Step through the frames to settle it.")];
   const clear = margin_s > error_s;
   return [
-    h("p.figure", who(first.seat), " was first"),
+    h("p.figure.words", who(first.seat, names), " was first"),
     h("p.margin", `by ${ms(margin_s)} `, h("small", `± ${ms(error_s)}`)),
     h("p.muted", clear ? "The moment of touching falls between frames and under hands, so the margin is an estimate." : "That is too close for the clock alone, so the call rests on which card lies underneath."),
   ];
+}
+
+/** Only the table can change a call, so this is for the match in play. */
+function overrule({ first, second, dead_heat }, names) {
+  const settle = async ({ input }) => (await attempt("/table/corrections", "POST", { input, first: true })) && location.assign("/");
+  const button = (call) => h("button", { onclick: () => settle(call) }, h("span.words", dead_heat ? "" : "No, ", who(call.seat, names), " was first"));
+  return h(".row", (dead_heat ? [first, second] : [second]).map(button));
 }

@@ -1,18 +1,20 @@
 // For streamers: add it as a browser source. Its ground is transparent.
-import { badge, chip } from "../lib/cards.js";
+import { namesOf, who, worded } from "../lib/calls.js";
 import { fill, h } from "../lib/dom.js";
 import { follow } from "../lib/stream.js";
-import { nameOf, tally } from "../live/seats.js";
+import { tally } from "../live/seats.js";
 
 export const bare = true;
 
 export function render(main) {
   follow({
+    online: (online) => online || fill(main), // No score is better than a stale one.
     scoreboard(board) {
-      const play = board.lines.findLast(({ call }) => call.event === "play")?.call;
-      const side = ({ seat, cards, score }) => h(".side", { "data-seat": seat }, h("div", h(".who", nameOf(board, seat)), h(".score", tally(board.setup, score))), h(".figure", cards));
-      const news = board.winner ? h("b", `${nameOf(board, board.winner)} wins the ${board.champion ? "match" : "deal"}`) : play && [nameOf(board, play.seat), chip(play.card), badge(play.ruling)];
-      fill(main, h(".felt.bug", h(".sides", board.seats.map(side)), h(".row.news", h("span.muted", `Deal ${board.deal}`), news)));
+      const names = namesOf(board);
+      const latest = (...events) => board.lines.findLast(({ call }) => events.includes(call.event))?.call;
+      const news = latest("match") ?? latest("win") ?? latest("play");
+      const side = ({ seat, cards, score }) => h(".side", h("div", who(seat, names), h(".score", tally(board.setup, score))), h(".figure", cards));
+      fill(main, h(".felt.bug", h(".sides", board.seats.map(side)), h(".row.news", h("span.muted", `Deal ${board.deal}`), news && worded(news, names))));
     },
   });
 }
