@@ -1,13 +1,16 @@
 """What the table shows and sounds, for sightings that are scripted."""
 
+import numpy as np
 import pytest
 
 from dashboard.messages import Signalled
 from dashboard.orders import Controls, Correct
 from referee.cards import Card
 from referee.inputs import Origin
+from speedref.live.lookout import Lookout
 from tests.helpers import NORTH, SOUTH, WEST
 from tests.live import ScriptedTable
+from vision.frame import Frame
 
 STALLED = [("stall", None), ("countdown", None)]
 
@@ -123,6 +126,17 @@ def test_a_pause_calls_no_stall_however_long_it_lasts():
     assert table.signals == []
     table.waits(2)
     assert table.signals == STALLED
+
+
+def test_a_stream_that_freezes_for_a_moment_calls_no_stall():
+    table = ScriptedTable(stall_after_s=3).flips("8S", "2D")
+    lookout = Lookout(table.table, None, list, table.post)
+    picture = np.random.default_rng(0).integers(256, size=(90, 160, 3), dtype=np.uint8)
+    lookout.see(Frame(picture, table.now))
+    table.now += 2.5
+    lookout.see(Frame(picture, table.now))
+    table.waits(1)
+    assert table.signals == []
 
 
 def test_no_slap_is_called_false_while_the_camera_is_away():
