@@ -94,6 +94,16 @@ def test_expert_leaves_a_top_that_its_rival_was_stuck_on(stuck_on, keeps_them_st
     assert planner.choose(flipped, Random(1)).card == Card.parse(keeps_them_stuck)
 
 
+def test_expert_does_not_take_one_top_changing_for_a_flip():
+    table, choices = view("4C 6H", "5S KD"), set()
+    for uncovered in ("4H KD", "6S KD"):
+        planner = Planner()
+        planner.sees(view("4C 6H", uncovered))
+        planner.sees(table)
+        choices.add(planner.choose(table, Random(1)))
+    assert len(choices) == 1
+
+
 def test_a_sitting_of_medium_against_easy_ends_and_goes_the_same_way_twice():
     outcomes = sitting(pairings(10)[0], range(10))
     assert all(outcome.ended for outcome in outcomes)

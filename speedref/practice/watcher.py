@@ -65,10 +65,6 @@ class ProjectedWatcher(Watcher):
         self.scene = scene_of(self._showing)
         self._posted = False
 
-    @property
-    def rules(self) -> Rules:
-        return self._rules
-
     def set_up(self, rules: Rules, *, infer_seats: bool) -> bool:
         seats = rules.seats if len(rules.seats) == 2 else USUAL_SEATS[:2]
         each = min(rules.cards_each, MOST_CARDS_EACH)
