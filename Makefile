@@ -4,6 +4,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 CACHE ?= .work
 DEALS ?= 30
+export ORT_DISABLE_TELEMETRY ?= 1
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
 .PHONY: demo test test-full lint evaluate bench soak train packages
@@ -26,6 +27,7 @@ lint: $(VENV)/.full
 evaluate: $(VENV)/.test
 	$(BIN)/python -m evaluation.accuracy --deals $(DEALS) --cache $(CACHE) $(ARGS)
 	$(BIN)/python -m evaluation.levels
+	$(BIN)/python -m evaluation.projected
 
 bench: $(VENV)/.full
 	$(BIN)/python -m evaluation.cost --cache $(CACHE) $(ARGS)
