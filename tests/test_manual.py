@@ -119,6 +119,7 @@ def test_the_stream_example_prints_the_calls(tmp_path):
     [
         ("accuracy --deals 1 --noisy-deals 10 --cache .", "10 deals as noisy sightings"),
         ("levels --deals 8", "xpert"),
+        ("projected --deals 1", "Worst calibration error"),
         ("cost --video game.mp4 --cache .", "a still table"),
         ("live --rounds 1 --seconds 8", "times as much"),
         ("history --small 5 --large 20 --rounds 2", "istory"),
