@@ -13,15 +13,13 @@ from tests.serving import Running, eventually
 REAL_IDS = """
 [[operations]]
 include-path-regex = "^/api/matches/"
-exclude-method = "DELETE"
 parameters = {{ "path.id" = "{match}", "path.match" = "{match}", "path.call" = {call} }}
 
 [[operations]]
 include-path-regex = "^/api/players/"
-exclude-method = "DELETE"
 parameters = {{ "path.id" = 1 }}
 """
-"""With random ids, most routes would answer 404 and do nothing. The deletions are still given those."""
+"""With random ids, most routes would answer 404 and do nothing."""
 
 
 @pytest.mark.full
@@ -35,7 +33,15 @@ def test_schemathesis_finds_no_server_error_and_no_answer_that_openapi_does_not_
         command = [Path(sys.executable).with_name("schemathesis"), "run", f"{demo.url}/openapi.json", "--no-color"]
         command += ["--checks", "not_a_server_error,response_schema_conformance", "--seed", "1", "--max-examples", "20"]
         command += ["--phases", "coverage,fuzzing", "--suppress-health-check", "all", "--request-timeout", "60"]
-        done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
-        assert done.returncode == 0, done.stdout[-6000:]
+
+        def fuzz(*which):
+            done = subprocess.run([*command, *which], capture_output=True, text=True, cwd=tmp_path)
+            assert done.returncode == 0, done.stdout[-6000:]
+
+        fuzz("--exclude-method", "DELETE")
+        assert [player["name"] for player in demo.get("/api/players")["players"]] != ["Left", "Right"]
+        assert demo.get(f"/api/matches/{match.id}")["deals"]
+        fuzz("--include-method", "DELETE")
+        assert demo.http.get(f"/api/matches/{match.id}").status_code == 404
         assert demo.get("/api/table")["sight"]["state"] == "watching"
     assert "Traceback" not in demo.output
