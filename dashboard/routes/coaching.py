@@ -6,7 +6,7 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query
 
 from dashboard.messages import Data
-from dashboard.routes.matches import LogDep, Number
+from dashboard.parameters import LogDep, Number
 from dashboard.site import SiteDep
 from matchlog.figures import deal_figures, standing
 from matchlog.practice import recent_deals
@@ -56,6 +56,7 @@ def coaching(
     log: LogDep,
     deal: Annotated[Number | None, Query(description="Without it, the latest that was won.")] = None,
 ) -> Answer:
+    """Reaction times, fouls, the trend and a level to try next, for one deal of a practice match."""
     site.keeper.flush(LOG_WAIT_S)
     record = log.record(id)
     if record is None:

@@ -8,9 +8,7 @@ from pydantic import Field
 from dashboard.edits import edit_of
 from dashboard.messages import Data
 from dashboard.orders import Order
-from dashboard.parameters import Limit, SearchDep, next_page
-from dashboard.parameters import LogDep as LogDep
-from dashboard.parameters import Number as Number
+from dashboard.parameters import Limit, LogDep, Number, SearchDep, next_page
 from dashboard.setup import Name
 from dashboard.site import SiteDep
 from matchlog import editing

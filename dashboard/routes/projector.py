@@ -17,16 +17,19 @@ class Projection(Data):
 
 @router.get("")
 def projection(site: SiteDep) -> Projection:
+    """What the projector shows, or null outside practice."""
     return Projection(scene=site.hub.latest(Scene))
 
 
 @router.put("/calibration", status_code=204)
 def set_corners(corners: SetCorners, table: TableDep) -> None:
+    """Says by hand where the projected picture lies in the camera's."""
     table.ask(corners)
 
 
 @router.delete("/calibration", status_code=204)
 def recalibrate(table: TableDep) -> None:
+    """Forgets the calibration, and shows the markers again."""
     table.ask(Recalibrate())
 
 
