@@ -60,7 +60,10 @@ def explained(path: Path) -> Iterator[None]:
 def untouched(path: Path) -> Iterator[sqlite3.Connection]:
     """A writer would fold the journal into the file as it closed. A reader would leave an empty one lying about."""
     mode = "ro" if path.with_name(f"{path.name}-wal").exists() else "rw"
-    with explained(path), closing(sqlite3.connect(f"{path.as_uri()}?mode={mode}", BUSY_S, uri=True)) as connection:
+    with (
+        explained(path),
+        closing(sqlite3.connect(f"{path.as_uri()}?mode={mode}", timeout=BUSY_S, uri=True)) as connection,
+    ):
         yield connection
 
 
