@@ -13,7 +13,7 @@ from referee.counts import Count
 from referee.ending import Ending, was_on_its_way
 from referee.flips import flips_among
 from referee.inputs import Abandoned, Award, Cleared, Input, Landing, Lift, Pause, Reshuffle, Resume, Slap, Stuck
-from referee.lull import Lull
+from referee.lull import COUNTDOWN_S, Lull
 from referee.middle import Middle
 from referee.pile import Lying, Verdict
 from referee.rules import Rules
@@ -22,6 +22,10 @@ STOPPED_S = 2.0
 """Play has stopped for this long, and the best count says that a seat is out."""
 LONG_STOPPED_S = 10.0
 """The same when the seat only may be out: longer than players take over a stall."""
+FLIPPING_S = 3.0
+"""The wait also outlasts the stall signal and its countdown by this much, for the flip."""
+NO_TIMER_S = 60.0
+"""A stall signal that is later than this is as good as switched off, and is not waited for."""
 
 
 class Deal:
@@ -124,9 +128,11 @@ class Deal:
             self.findings[Event.SLAP, slap.id] = Finding(Event.SLAP, slap.t, seat=slap.seat, reason=reason)
 
     def _deadlines(self) -> list[float]:
-        if self._lull is None or self._ending.win or self._ending.over:
+        if self._lull is None or self._lull.agreed or self._ending.win or self._ending.over:
             return []
-        return [self._lull.since + wait for wait in (STOPPED_S, self.rules.stall_after_s, LONG_STOPPED_S)]
+        stall_s = self.rules.stall_after_s
+        long_s = max(stall_s + COUNTDOWN_S + FLIPPING_S, LONG_STOPPED_S) if stall_s <= NO_TIMER_S else LONG_STOPPED_S
+        return [self._lull.since + wait for wait in (STOPPED_S, stall_s, long_s)]
 
     def _wait(self, until: float) -> None:
         if self._lull is None or not (deadlines := self._deadlines()):
@@ -134,7 +140,7 @@ class Deal:
         stopped, stalled, long_stopped = deadlines
         if until >= stopped:
             self._ending.play_stopped(stopped, for_long=False)
-        if until >= stalled and not self.win and not self._lull.explained:
+        if until >= stalled and not self.win and not isinstance(self._lull.after, Reshuffle):
             self.findings.setdefault((Event.STALL, self._lull.after.id), Finding(Event.STALL, stalled))
         if until >= long_stopped:
             self._ending.play_stopped(long_stopped, for_long=True)

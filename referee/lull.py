@@ -18,9 +18,9 @@ class Lull:
         self._agreed_at: float | None = None
 
     @property
-    def explained(self) -> bool:
-        """The players are known to be about to flip, so waiting longer calls no stall."""
-        return isinstance(self.after, Reshuffle) or self._agreed_at is not None
+    def agreed(self) -> bool:
+        """Everybody has said that they are stuck, so nobody is out, and waiting longer means nothing."""
+        return self._agreed_at is not None
 
     def all_stuck(self, press: Stuck, seats: Collection[Seat]) -> bool:
         """Takes a press, and tells whether it is the last that was needed. One in the countdown is only impatience."""

@@ -240,3 +240,26 @@ def test_muting_leaves_the_lights_on_the_pages_too():
     table.asks(Controls(muted=True))
     table.lands("QC", NORTH)
     assert [pulse.part for pulse in table.latest(Signalled).pulses] == ["north-red"]
+
+
+def may_be_out():
+    """Somebody has played the last card that south could have had, but nobody saw whose it was."""
+    table = ScriptedTable(cards_each=3, handicap={SOUTH: 1}).flips("8S", "2D")
+    table.lands("7H", None, then=0)
+    return table
+
+
+def test_a_win_in_doubt_waits_for_the_countdown_and_the_flip():
+    table = may_be_out()
+    table.waits(13.5)
+    assert table.board.phase == "playing"
+    table.waits(1)
+    assert table.board.winner is SOUTH
+
+
+def test_nobody_wins_by_stillness_once_everybody_has_said_that_they_are_stuck():
+    table = may_be_out()
+    table.is_stuck(SOUTH)
+    table.is_stuck(NORTH)
+    table.waits(30)
+    assert table.board.phase == "playing"
