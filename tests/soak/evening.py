@@ -34,6 +34,8 @@ from vision.synthetic.table import Table
 from vision.video import Recorder, Video
 
 OUTAGE_S = 3.0
+LOOK = replace(SMALL, fps=24, noise=1)
+"""Cheap to decode, so that the time goes on the system under test."""
 
 
 def film_deals(path, deals, cards_each):
@@ -44,10 +46,10 @@ def film_deals(path, deals, cards_each):
 
     (rehearsal := table()).step(float("inf"))
     end = [event.t for event in rehearsal.events if event.event is Event.DEAL][-1] - 0.8
-    film = Film(table(), SMALL, seed=7)
-    with Recorder(path, fps=SMALL.fps, quality=20) as recorder:
-        for number in range(int(end * SMALL.fps)):
-            recorder.write(film.frame(number / SMALL.fps))
+    film = Film(table(), LOOK, seed=7)
+    with Recorder(path, fps=LOOK.fps, quality=25) as recorder:
+        for number in range(int(end * LOOK.fps)):
+            recorder.write(film.frame(number / LOOK.fps))
     return end
 
 
@@ -69,9 +71,9 @@ class FastCamera:
         while not self.unplugged:
             image = next(self._images)
             self.room.acquire(timeout=2)
-            self.now += 1 / SMALL.fps
+            self.now += 1 / LOOK.fps
             yield Frame(image, self.now)
-        for _ in range(round(OUTAGE_S * SMALL.fps)):
+        for _ in range(round(OUTAGE_S * LOOK.fps)):
             next(self._images)
         self.now, self.unplugged = self.now + OUTAGE_S, False
         raise CameraError(self.name, "was unplugged", "plug it in")
