@@ -72,7 +72,7 @@ def main(small: int = 1000, large: int = 10_000, rounds: int = 60) -> None:
         "history of one player": (players, f"{history}&player=1"),
         "the same, on the first day": (players, f"{history}&player=1&since=2020-01-01&before=2020-01-02"),
         "history since the first day": (players, f"{history}&since=2020-01-01"),
-        "a match": (f"/api/matches/{7:032x}",),
+        "a match": (f"/api/matches/{0:032x}",),
         "players": (players,),
         "a player": ("/api/players/1", "/api/matches?player=1&limit=8"),
     }

@@ -118,11 +118,11 @@ def test_the_stream_example_prints_the_calls(tmp_path):
     ("command", "printed"),
     [
         ("accuracy --deals 1 --noisy-deals 10 --cache .", "10 deals as noisy sightings"),
-        ("levels --deals 8", "xpert"),
+        ("levels --deals 8", "adaptive v expert"),
         ("projected --deals 1", "Worst calibration error"),
         ("cost --video game.mp4 --cache .", "a still table"),
         ("live --rounds 1 --seconds 8", "times as much"),
-        ("history --small 5 --large 20 --rounds 2", "istory"),
+        ("history --small 5 --large 20 --rounds 2", "a player "),
     ],
     ids=lambda value: value.split()[0],
 )
