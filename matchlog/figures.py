@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from referee.calls import Call, Event, Finding, Reason, Ruling
+from referee.calls import Call, Event, Finding, Reason, Ruling, win_among
 from referee.cards import Seat
 from referee.referee import standing_calls
 from referee.rules import Rules
@@ -40,10 +40,6 @@ def standing(calls: Iterable[Call]) -> list[Call]:
         known.discard(call.replaces)
         known.add(call.id)
     return standing_calls(mended)
-
-
-def win_among(calls: Iterable[Call]) -> Finding | None:
-    return next((call.finding for call in calls if call.finding.event is Event.WIN), None)
 
 
 def deal_figures(seats: Sequence[Seat], calls: Iterable[Call]) -> dict[Seat, Figures]:

@@ -11,13 +11,14 @@ from sqlalchemy import Connection, Row, func, select
 
 from matchlog.codec import call_fields
 from matchlog.editing import find_match
-from matchlog.figures import cards_left, standing, win_among
+from matchlog.figures import cards_left, standing
 from matchlog.forms import RulesForm
 from matchlog.records import Kind
 from matchlog.replays import ReplayShelf
 from matchlog.sheets import read_calls, read_header, sheets_of
 from matchlog.tables import matches, players, seats
 from matchlog.views import Change, DealDetail, LoggedCall, MatchDetail, MatchSummary, Performance, SeatSummary
+from referee.calls import win_among
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """What the referee says."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -87,3 +87,7 @@ class Call:
     """Whether to sound the buzzer now. A correction never repeats a buzz."""
     input: int | None = None
     """The id to correct, if this call is wrong."""
+
+
+def win_among(calls: Iterable[Call]) -> Finding | None:
+    return next((call.finding for call in calls if call.finding.event is Event.WIN), None)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from random import Random
 
-from referee.calls import Call, Event, Ruling
+from referee.calls import Call, Ruling, win_among
 from referee.cards import Seat
 from referee.chances import Chances
 from referee.computer import DEAD_END_ROUNDS, Act, Computer
@@ -135,7 +135,7 @@ class Duel:
             self.chances[seat].plays(self.game.view(seat), move, self.now)
         self.game.play(seat, move)
         self._idle_flips = 0
-        if win := next((call.finding for call in calls if call.finding.event is Event.WIN), None):
+        if win := win_among(calls):
             self.over, self.winner = True, win.seat
             self._rest()
 

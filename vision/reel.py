@@ -11,9 +11,8 @@ import cv2
 from av.video.codeccontext import VideoCodecContext
 
 from vision.frame import Frame
-from vision.geometry import Image
+from vision.video import STAMPS, for_encoding
 
-_STAMPS = Fraction(1, 90_000)
 _OPTIONS = {"preset": "ultrafast", "tune": "zerolatency", "qp": "29", "g": "30"}
 """The cheapest encoding, since a Pi 5 has no encoder of its own. Each frame comes out at once, and in order."""
 
@@ -43,8 +42,7 @@ class Encoder:
             self._codec.options = dict(_OPTIONS)
         size = self._codec.width, self._codec.height
         image = frame.image if frame.image.shape[1::-1] == size else cv2.resize(frame.image, size)
-        planes: Image = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
-        picture = av.VideoFrame.from_ndarray(planes, format="yuv420p")
+        picture = for_encoding(image)
         picture.pts, self._frames = self._frames, self._frames + 1
         [packet] = self._codec.encode(picture)
         return Shot(frame.t, bytes(packet), packet.is_keyframe, size)
@@ -80,12 +78,12 @@ class Reel:
         file, first = BytesIO(), self.shots[0]
         with av.open(file, "w", format="mp4") as container:
             stream = container.add_mux_stream("h264", width=first.size[0], height=first.size[1])
-            stream.time_base, stamp = _STAMPS, -1
+            stream.time_base, stamp = STAMPS, -1
             for shot in self.shots:
-                packet, stamp = av.Packet(shot.data), max(round((shot.t - first.t) / _STAMPS), stamp + 1)
-                packet.stream, packet.time_base, packet.is_keyframe = stream, _STAMPS, shot.key
+                packet, stamp = av.Packet(shot.data), max(round((shot.t - first.t) / STAMPS), stamp + 1)
+                packet.stream, packet.time_base, packet.is_keyframe = stream, STAMPS, shot.key
                 packet.pts = packet.dts = stamp
-                packet.duration = round(Fraction(1, 60) / _STAMPS)
+                packet.duration = round(Fraction(1, 60) / STAMPS)
                 container.mux(packet)
         return file.getvalue()
 

@@ -19,7 +19,7 @@ from vision.geometry import Image
 
 log = logging.getLogger(__name__)
 
-_STAMPS = Fraction(1, 90_000)
+STAMPS = Fraction(1, 90_000)
 _NOT_FILMS = ("image2", "_pipe", "tty")
 """FFmpeg also opens still pictures and plain text as video."""
 _STILL_BRANDS = ("heic", "heix", "mif1", "avif")
@@ -134,6 +134,12 @@ def _lacks_its_index(path: Path) -> bool:
     return b"mdat" in begun and b"moov" not in whole
 
 
+def for_encoding(image: Image) -> av.VideoFrame:
+    """Both sides must be even."""
+    planes: Image = cv2.cvtColor(image, cv2.COLOR_BGR2YUV_I420)
+    return av.VideoFrame.from_ndarray(planes, format="yuv420p")
+
+
 class Recorder:
     """Writes H.264 that browsers and phones play, keeping each frame's time. The file appears with the first frame."""
 
@@ -148,16 +154,15 @@ class Recorder:
         options = {"preset": "superfast", "crf": str(quality)}
         self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         self._stream.pix_fmt = "yuv420p"
-        self._stream.codec_context.time_base = _STAMPS
+        self._stream.codec_context.time_base = STAMPS
         self._started = False
 
     def write(self, frame: Frame) -> None:
         height, width = (side // 2 * 2 for side in frame.image.shape[:2])
         if not self._started:
             self._stream.width, self._stream.height = width, height
-        planes: Image = cv2.cvtColor(frame.image[:height, :width], cv2.COLOR_BGR2YUV_I420)
-        picture = av.VideoFrame.from_ndarray(planes, format="yuv420p")
-        picture.pts, picture.time_base = round(frame.t / _STAMPS), _STAMPS
+        picture = for_encoding(frame.image[:height, :width])
+        picture.pts, picture.time_base = round(frame.t / STAMPS), STAMPS
         self._encode(picture)
         self._started = True
 

@@ -12,7 +12,7 @@ from speedref.live.match import Match
 
 LONG_BREAK_S = 30 * 60
 """A deal that starts this long after the last card is the first of a new match."""
-OUTAGE_S = 1.0
+STOOD_STILL_S = 1.0
 """The time that a carried-on match is taken to have stood still. The real time is not known."""
 
 Keep = Callable[[Page | Dropped, float], None]
@@ -81,7 +81,7 @@ class Evening:
         inputs = self._leave_match(now, with_deal=with_deal)
         self.disowned, self._played_at = disowned, now
         sheet = Scoresheet(record.header, record.entries)
-        stopped_at = min([now, *(item.t for item in inputs)]) - OUTAGE_S
+        stopped_at = min([now, *(item.t for item in inputs)]) - STOOD_STILL_S
         self.match = Match(sheet, stopped_at - sheet.now)
         untouched = found == {number: pile.top for number, pile in enumerate(sheet.referee.deal.piles)}
         if untouched and sheet.referee.deal_is_won:

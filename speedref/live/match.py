@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from matchlog.scoresheet import Scoresheet
-from referee.calls import Call, Event, Finding
+from referee.calls import Call, Event, Finding, win_among
 from referee.inputs import Cleared, Correction, Input, Landing
 
 AnInput = TypeVar("AnInput", bound=Input)
@@ -48,7 +48,7 @@ class Match:
 
     @property
     def win(self) -> Finding | None:
-        return next((call.finding for call in self.calls if call.finding.event is Event.WIN), None)
+        return win_among(self.calls)
 
     def tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
         calls = self.sheet.tell([shifted(item, -self.origin) for item in inputs], now - self.origin)

@@ -25,7 +25,7 @@ CPU_SAVED_S = 1.0
 """What a still moment can save up for a flurry of play."""
 DEAL_BYTES, RECENT_BYTES = 48_000_000, 16_000_000
 RECENT_S = 15.0
-"""A win can be called 10 s after the last card."""
+"""A correction can ask for a replay long after its card landed."""
 BEFORE_DEAL_S, AFTER_DEAL_S = 3.0, 4.0
 BEFORE_S, AFTER_S = 1.0, 0.6
 WAITING_FRAMES = 12

@@ -11,6 +11,7 @@ from typing import IO
 
 import cv2
 
+from dashboard.hub import STALE_S
 from dashboard.messages import Message
 from dashboard.orders import Refused
 from dashboard.site import Site
@@ -21,8 +22,6 @@ from speedref.web.replays import Replays
 from vision.frame import Frame
 
 ANSWER_WITHIN_S = 5.0
-STALE_SIGNAL_S = 0.5
-"""One that waited this long, while this process was starting or frozen, would be taken for a later card's."""
 PICTURE_PX, PICTURE_QUALITY = 960, 75
 PICTURES_A_SECOND = 15
 """However many pages are open."""
@@ -94,7 +93,7 @@ class Uplink:
                 self._site.keeper.keep(news.item, partial(self._send, Stored(news.number)))
                 if isinstance(news.item, Page):
                     self._films.note(news.item, news.origin)
-            case Sounded() if time.monotonic() - news.at < STALE_SIGNAL_S or not news.signal.pulses:
+            case Sounded() if time.monotonic() - news.at < STALE_S or not news.signal.pulses:
                 self._site.hub.publish(news.signal)
             case Message():
                 self._site.hub.publish(news)
