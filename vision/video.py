@@ -151,9 +151,11 @@ class Recorder:
             raise FileError(path, "cannot be written", "name a file in a folder that exists and that you may write to")
         self.path = path
         self._container = av.open(str(path.absolute()), "w")
-        options = {"preset": "superfast", "crf": str(quality)}
+        options = {"preset": "superfast", "crf": str(quality), "x264-params": "cpu-independent=1"}
         self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         self._stream.pix_fmt = "yuv420p"
+        # Left to itself, x264 cuts each picture into a slice for every core, so the pixels depend on the machine.
+        self._stream.codec_context.thread_count = 1
         self._stream.codec_context.time_base = STAMPS
         self._started = False
 
