@@ -1,8 +1,12 @@
-"""The evaluation's filmed deals. No seed here, and none of these decks, is used in training."""
+"""The evaluation's filmed deals. No seed here, and none of these decks, is used in training.
+
+The deals from FITTING on are for fitting the tracker's parameters. They share no seed and no deck with the others.
+"""
 
 import hashlib
 import math
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
@@ -15,14 +19,19 @@ from referee.cards import Seat
 from referee.rules import USUAL_SEATS, Rules
 from vision import synthetic
 from vision.lettering import Lettering
+from vision.synthetic.arms import Sleeve
 from vision.synthetic.cloths import CLOTHS
 from vision.synthetic.decks import Deck, DrawnDeck
 from vision.synthetic.film import Film, Look
+from vision.synthetic.grips import Grip
 from vision.synthetic.player import Manners
+from vision.synthetic.stage import Layout
 from vision.synthetic.table import Table
 from vision.video import Recorder
 
 FIRST_SEED = 900_000
+FITTING = 50_400
+"""The number of the first sitting for fitting. Every cycle below starts afresh at it."""
 _LAYOUTS = (
     Rules(),
     Rules(seats=(Seat.WEST, Seat.EAST)),
@@ -35,6 +44,12 @@ _LAYOUTS = (
     Rules(),
 )
 _TWO_DEALS_EVERY = 7
+_RATES = {4: 60, 10: 60, 15: 90, 21: 60}
+"""Frames a second, by a sitting's place in its set. The others have 30."""
+_FAVOURITE_GRIPS = (Grip.PINCH, Grip.PINCH, Grip.PALM, Grip.PALM, Grip.SNAP, Grip.FINGERTIPS)
+_DRAWN = (Lettering.ENGLISH, Lettering.FRENCH, Lettering.ENGLISH, Lettering.DUTCH)
+_FITTING_DECKS = ("anglo", "bonded", "paris", "berlin")
+"""As many as are held out, from those that the reader was trained on."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +61,11 @@ class Sitting:
     deals: int
     manners: dict[Seat, Manners]
     look: Look
+    layout: Layout
 
     def table(self) -> Table:
-        return Table(self.rules, seed=FIRST_SEED + self.number, deals=self.deals, manners=self.manners)
+        seed = FIRST_SEED + self.number
+        return Table(self.rules, seed=seed, deals=self.deals, manners=self.manners, layout=self.layout)
 
     def truth(self) -> list[Finding]:
         table = self.table()
@@ -67,7 +84,7 @@ class Sitting:
             path.parent.mkdir(parents=True, exist_ok=True)
             for stale in path.parent.glob(f"{self.number}-{self.deals}-*.mp4"):
                 stale.unlink()
-            partial = path.with_suffix(".partial.mp4")
+            partial = path.with_name(f"partial-{os.getpid()}-{path.name}")
             with Recorder(partial, fps=self.look.fps, quality=26) as recorder:
                 for frame in Film(self.table(), self.look, seed=FIRST_SEED + self.number, deck=self._deck(cache)):
                     recorder.write(frame)
@@ -76,53 +93,99 @@ class Sitting:
 
     def _deck(self, cache: Path) -> Deck:
         rng = np.random.default_rng([FIRST_SEED, self.number])
-        printed = [*HELD_OUT, Lettering.ENGLISH, Lettering.FRENCH, Lettering.ENGLISH, Lettering.DUTCH]
+        printed = [*(_FITTING_DECKS if self.number >= FITTING else HELD_OUT), *_DRAWN]
         choice = printed[self.number % len(printed)]
         if isinstance(choice, Lettering):
             return DrawnDeck(rng, choice)
         return PicturedDeck(rng, debian_artwork(choice, cache))
 
 
-def sittings(deals: int) -> list[Sitting]:
+def sittings(deals: int, *, first: int = 0) -> list[Sitting]:
+    """Sittings with this many deals between them, numbered from `first`."""
     chosen: list[Sitting] = []
     while (wanted := deals - sum(sitting.deals for sitting in chosen)) > 0:
-        number = len(chosen)
+        number = first + len(chosen)
         rng, rules = Random(FIRST_SEED + number), _LAYOUTS[number % len(_LAYOUTS)]
         in_a_row = min(wanted, 2 if number % _TWO_DEALS_EVERY == 2 else 1)
-        manners = {seat: _manners(rng, len(rules.seats)) for seat in rules.seats}
-        chosen.append(Sitting(number, rules, in_a_row, manners, _look(rng, rules, number)))
+        scatter = rng.choice([0.02, 0.03, 0.05, 0.09, 0.13])
+        manners = {seat: _manners(rng, rules, seat, scatter) for seat in rules.seats}
+        look = _lit(rng, _framed(rng, rules, number))
+        chosen.append(Sitting(number, rules, in_a_row, manners, look, _layout(rng, rules, scatter)))
     return chosen
 
 
-def _manners(rng: Random, players: int) -> Manners:
+def _manners(rng: Random, rules: Rules, seat: Seat, scatter: float) -> Manners:
+    """One person. Those at a table keep their piles about as neat as each other."""
+    pair, sideways = len(rules.seats) == 2, seat in (Seat.WEST, Seat.EAST)
+    widest_lean = (2.8 if sideways else 4.0) if pair else 1.8
+    fan_gap = rng.uniform(0.9, 1.5) + (0.6 if sideways and not pair else 0)  # Clear of the spare piles.
     return Manners(
         policy=rng.choice([policy.any_card, policy.keeps_runs]),
-        reaction_s=rng.uniform(0.3, 0.7) * (1 if players == 2 else 1.6),
-        reach_s=rng.uniform(0.3, 0.45),
-        scatter=rng.uniform(0.07, 0.16),
-        lean=rng.uniform(-1, 1) * (4 if players == 2 else 1.5),
-        races=rng.uniform(0.2, 0.6),
-        throws=rng.choice([0, 0.1, 0.5]),
+        reaction_s=rng.uniform(0.35, 0.75) * (1 if pair else 1.6),
+        reach_s=rng.uniform(0.28, 0.42),
+        scatter=scatter * rng.uniform(0.8, 1.2),
+        lean=rng.uniform(0.35, 1) * widest_lean * (1 if rng.random() < 0.8 else -1),
+        races=rng.uniform(0.1, 0.45),
+        throws=rng.choice([0, 0.1, 0.4]) if scatter > 0.04 else 0,
         plays_over=rng.choice([0, 0, 0.25]),
+        grip=rng.choice(_FAVOURITE_GRIPS),
+        other_grips=rng.uniform(0.1, 0.45),
+        presses=rng.uniform(0.2, 0.9),
+        flip_cover=rng.uniform(0, 0.45),
+        curve=rng.uniform(0.1, 0.4),
+        fan_gap=fan_gap if rng.random() < 0.85 else None,
+        rests=rng.choice([0, 0.05, 0.12]) / (1 if pair else 2),
+        squares=rng.choice([0, 0.03, 0.06]) / (1 if pair else 2),
+        pounces=rng.uniform(0.2, 0.9) / (1 if pair else 2),
+        follow_ups=rng.uniform(0.1, 0.5) / (1 if pair else 2),
+        snatches=rng.choice([0.1, 0.4, 0.8]),
     )
 
 
-def _look(rng: Random, rules: Rules, number: int) -> Look:
-    height = rng.choice([540, 540, 720])
+def _layout(rng: Random, rules: Rules, scatter: float) -> Layout:
+    """Untidy piles may touch, but are not laid so close that one buries the other."""
+    if rules.piles == 4:
+        return Layout(spread=rng.uniform(0.92, 1.05))
+    closest = 0.78 + scatter / 2 + (0 if Seat.SOUTH in rules.seats else 0.07)
+    return Layout(
+        spread=rng.uniform(closest, 1.2) if rng.random() < 0.5 else closest,
+        spares_out=rng.choice([rng.uniform(-0.25, 0.1), rng.uniform(-0.25, 0.1), rng.uniform(0.1, 1), 4.0]),
+        stock_gap=rng.uniform(0.5, 1.3) if rng.random() < 0.8 else None,
+    )
+
+
+def _framed(rng: Random, rules: Rules, number: int) -> Look:
+    """Where the camera is, and what is in front of it."""
     roomy = rules.piles == 2 and Seat.SOUTH in rules.seats
-    dim = rng.random() < 0.25
     return Look(
-        size=(height * 16 // 9, height),
-        fps=rng.choice([30, 30, 50, 60]),
-        card_px=height * (rng.uniform(0.2, 0.26) if roomy else rng.uniform(0.195, 0.22)),
+        size=(960, 540),
+        fps=_RATES.get(number % FITTING, 30),
+        card_px=rng.uniform(100, 132 if roomy else 112),
         cloth=CLOTHS[number % len(CLOTHS)],
         tilt_deg=rng.choice([0, 8, 16, 25]),
-        shutter_s=0.008 if dim else rng.choice([0.002, 0.004]),
+        off_centre=(rng.uniform(-0.7, 0.7), rng.uniform(-1, 1) * (0.35 if roomy else 0.15)),
+        turn_deg=rng.uniform(-8, 8),
+        jointed=True,
+        sleeves=tuple(rng.choices(list(Sleeve), weights=(5, 3, 2), k=len(rules.seats))),
+        knock_at=rng.uniform(10, 30) if rng.random() < 0.2 else math.inf,
+    )
+
+
+def _lit(rng: Random, look: Look) -> Look:
+    """The same scene under some lamp, and with some camera's way of exposing it."""
+    dim, hard_shadows = rng.random() < 0.25, rng.random() < 0.35
+    shutter_s = 1 / rng.choice([40, 50, 60] if dim else [60, 100, 120, 250])
+    return replace(
+        look,
+        shutter_s=min(shutter_s, 0.75 / look.fps),
         blur_px=rng.uniform(0.4, 0.9),
-        light=rng.uniform(0.35, 0.55) if dim else rng.uniform(0.8, 1.1),
+        light=rng.uniform(0.4, 0.6) if dim else rng.uniform(0.8, 1.1),
         flicker=rng.choice([0, 0, 0.06]),
         glare=rng.choice([0, 0, 0, 0.5]),
         noise=rng.uniform(1, 4),
-        knock_at=rng.uniform(10, 30) if rng.random() < 0.2 else math.inf,
+        auto_exposure=rng.choice([0, 0.4, 0.6, 0.9]),
+        shadow_darkness=rng.uniform(0.4, 0.6) if hard_shadows else rng.uniform(0.2, 0.4),
+        shadow_length=rng.uniform(0.25, 0.6) if hard_shadows else rng.uniform(0.08, 0.35),
+        shadow_softness=rng.uniform(0.005, 0.025) if hard_shadows else rng.uniform(0.06, 0.16),
         lamp_off_at=rng.uniform(10, 30) if not dim and rng.random() < 0.2 else math.inf,
     )

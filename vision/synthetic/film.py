@@ -11,17 +11,23 @@ import numpy as np
 
 from referee.rules import Rules
 from vision.frame import Frame
-from vision.geometry import Floats, Image, Point, heading, mapped, norm, point, rectangle, rotation
+from vision.geometry import Floats, Image, Point, Quad, heading, mapped, norm, point, rectangle, rotation
 from vision.synthetic import optics
+from vision.synthetic.arms import Sleeve
 from vision.synthetic.beam import Beam
 from vision.synthetic.canvas import Shadow, lay
 from vision.synthetic.cloths import cloth
 from vision.synthetic.decks import Deck, DrawnDeck
+from vision.synthetic.exposure import AutoExposure
 from vision.synthetic.hands import drawn_hand, hand_quad
-from vision.synthetic.stage import Piece, Stage
+from vision.synthetic.overlay import overlay
+from vision.synthetic.people import People
+from vision.synthetic.stage import LIFT_GROWTH, Arm, Piece, Stage
 
 _CLOTH_MARGIN = 1.6
 """The cloth is this much larger than the picture, to leave room for a tilt or a knock."""
+_LONG_SMEAR_PX = 16
+"""Beyond this, the few copies that `lay` averages would show as ghosts."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +50,21 @@ class Look:
     knock_at: float = math.inf
     """When the camera is bumped."""
     lamp_off_at: float = math.inf
+    off_centre: tuple[float, float] = (0, 0)
+    """From the middle of the picture to the middle of the piles, in card lengths."""
+    turn_deg: float = 0
+    """How far the row of piles is from square with the picture."""
+    auto_exposure: float = 0.0
+    """The share of any change in the picture's brightness that the camera takes out."""
+    jointed: bool = False
+    """Arms bend at the wrist and elbow, and fingers curl. A player who holds a fan is always drawn so."""
+    sleeves: tuple[Sleeve, ...] = (Sleeve.LONG,)
+    """On jointed arms, for each seat in turn."""
+    shadow_darkness: float = 0.3
+    shadow_length: float = 0.08
+    """From a raised card to its shadow, in card lengths."""
+    shadow_softness: float = 0.04
+    """The width of that shadow's edge, in card lengths."""
 
 
 class Subject(Protocol):
@@ -77,6 +98,9 @@ class Film:
         self._steady = optics.viewpoint(
             look.size, look.card_px, tilt=math.radians(look.tilt_deg), towards=rng.uniform(0, 2 * math.pi), distance=9
         )
+        placing = np.eye(3)
+        placing[:2, :2], placing[:2, 2] = rotation(math.radians(look.turn_deg)), look.off_centre
+        self._steady = self._steady @ placing
         self._knock = np.eye(3)
         self._knock[:2, :2], self._knock[:2, 2] = rotation(rng.uniform(-0.08, 0.08)), heading(rng.uniform(0, 7)) * 0.3
         self._view = self._steady
@@ -85,6 +109,11 @@ class Film:
         self._glare = optics.glare_map(look.size, spot, 0.6 * look.card_px, look.glare)
         self._still: Image = self._bare_table()
         self._still_places: list[Point] = []
+        self._exposure = AutoExposure(look.auto_exposure)
+        table_colour = self._cloth[::16, ::16].mean(axis=(0, 1))
+        self._people = People(
+            table.rules.seats, look.sleeves, self._deck, seed=seed, table_colour=table_colour, shadow=self._shadow(0.7)
+        )
 
     def __iter__(self) -> Iterator[Frame]:
         for number in count():
@@ -109,15 +138,16 @@ class Film:
         for piece in stage.lying[moving:]:
             self._draw(image, piece)
         for arm in stage.arms:
+            if arm.fan:
+                self._people.draw_fan(image, self._view, arm, arm.fan, t)
+        for arm in stage.arms:
             for piece in arm.holding:
                 self._draw(image, piece)
-            if norm(arm.tip - arm.rest) > 0.4:
-                quad = mapped(hand_quad(arm.tip, arm.towards_elbow(arm.tip), self._hand_length), self._view)
-                sprite = self._hands[arm.seat, arm.flat]
-                lay(image, sprite, quad, shadow=self._shadow(0.7), smear=self._smear(arm.velocity))
+            self._draw_arm(image, arm, t)
         if look.glare:
             image = optics.glared(image, self._glare)
         gain = (0.45 if t >= look.lamp_off_at else 1) * (1 + look.flicker * math.sin(2 * math.pi * 100.3 * t))
+        gain *= self._exposure.gain(image, gain, t)
         light = self._beam.added_to(self._light, self._view, t) if self._beam else self._light
         image = optics.softened(optics.lit(image, light, gain), look.blur_px)
         return Frame(optics.noisy(self._rng, image, look.noise), t)
@@ -139,14 +169,37 @@ class Film:
 
     def _draw(self, image: Image, piece: Piece) -> None:
         lift = max(piece.height, 1 - abs(piece.turn))
-        grown = 1 + 0.14 * lift
+        grown = 1 + LIFT_GROWTH * lift
         flat = rectangle(piece.place, self._deck.width * grown * max(abs(piece.turn), 0.03), grown, piece.angle)
         sprite = self._deck.sprite(piece.card if piece.turn > 0 else None)
-        lay(image, sprite, mapped(flat, self._view), shadow=self._shadow(lift), smear=self._smear(piece.velocity))
+        quad = mapped(_tilted(flat, piece) if piece.tilt else flat, self._view)
+        shadow, smear = self._shadow(max(lift, piece.tilt / 3)), self._smear(piece.velocity)
+        shade = 0.7 + 0.3 * math.cos(piece.tilt)
+        if norm(smear) <= _LONG_SMEAR_PX:
+            lay(image, sprite, quad, shadow=shadow, smear=smear, shade=shade)
+        elif streak := overlay([(sprite, quad)], self.look.size, shadow=shadow, smear=smear, shade=shade):
+            streak.lay(image)
+
+    def _draw_arm(self, image: Image, arm: Arm, t: float) -> None:
+        if self.look.jointed or arm.fan:
+            self._people.draw_arm(image, self._view, arm, self._smear(arm.velocity), t)
+        elif norm(arm.tip - arm.rest) > 0.4:
+            quad = mapped(hand_quad(arm.tip, arm.towards_elbow(arm.tip), self._hand_length), self._view)
+            lay(image, self._hands[arm.seat, arm.flat], quad, shadow=self._shadow(0.7), smear=self._smear(arm.velocity))
 
     def _shadow(self, height: float) -> Shadow:
-        card_px = self.look.card_px
-        return Shadow(self._lamp * card_px * (0.004 + 0.08 * height), card_px * (0.006 + 0.04 * height), 0.3)
+        look = self.look
+        offset = self._lamp * look.card_px * (0.004 + look.shadow_length * height)
+        return Shadow(offset, look.card_px * (0.006 + look.shadow_softness * height), look.shadow_darkness)
 
     def _smear(self, velocity: Point) -> Point:
         return point(*velocity) * self.look.card_px * self.look.shutter_s
+
+
+def _tilted(flat: Quad, piece: Piece) -> Quad:
+    """The card foreshortened, and wider at the end that is raised towards the camera."""
+    own = (flat - piece.place) @ rotation(-piece.angle)
+    own[:, 0] *= 1 - LIFT_GROWTH * math.sin(piece.tilt) * own[:, 1]
+    own[:, 1] *= math.cos(piece.tilt)
+    quad: Quad = own @ rotation(piece.angle) + piece.place
+    return quad

@@ -9,25 +9,33 @@ from referee.cards import Seat
 from referee.game import Game
 from referee.rules import Rules
 from vision.geometry import Point, norm, point
-from vision.seating import TOWARDS
 from vision.synthetic.player import Manners, Player
-from vision.synthetic.stage import TICK_S, Movement, Piece, Stage, carry, pause, reach, together
+from vision.synthetic.stage import RELAXED, TICK_S, Layout, Movement, Piece, Stage, carry, pause, reach, together
 from vision.synthetic.truth import Truth
 
 AFTERMATH_S = 2.5
 """How long the cards are left lying after a win."""
 MOST_IDLE_FLIPS = 40
 """Some deals can never end, because every card that would fit is in a hand. Then the players give up."""
+MOST_READY_S = 2.0
+"""The longest that hands wait on the spare piles before a flip."""
 
 
 class Table:
     """Plays `deals` deals. The game depends on the seed alone, never on how often the table is stepped."""
 
     def __init__(
-        self, rules: Rules, *, seed: int, deals: int = 1, manners: Manners | Mapping[Seat, Manners] | None = None
+        self,
+        rules: Rules,
+        *,
+        seed: int,
+        deals: int = 1,
+        manners: Manners | Mapping[Seat, Manners] | None = None,
+        layout: Layout | None = None,
     ) -> None:
         self.rules = rules
-        self.stage = Stage.set_for(rules)
+        self._layout = layout or Layout()
+        self.stage = Stage.set_for(rules, self._layout)
         self.events: list[Finding] = []
         """What has truly happened so far."""
         self.over = False
@@ -39,6 +47,7 @@ class Table:
         ]
         self._spares: list[list[Piece]] = []
         self._playing = False
+        self._ready_s = 0.0
         self._evening = self._deals(deals)
 
     def step(self, t: float) -> None:
@@ -79,8 +88,9 @@ class Table:
             [*(self._back(spare) for _ in cards[1:]), self._back(pile)]
             for pile, spare, cards in zip(self.stage.piles, self.stage.spares, truth.game.spares, strict=True)
         ]
-        ways = [TOWARDS[seat] for seat in self.rules.seats]
-        stocks = [self._back(way * (3.9 if way[0] else 2.3) + point(way[1], -way[0]) * -1.7) for way in ways]
+        stocks = [self._back(self.stage.stock(player.arm, self._layout.stock_gap)) for player in self._players]
+        for player in self._players:
+            player.fan_out(truth.game.hand(player.arm.seat))
         self.stage.lying += stocks + [piece for spare in self._spares for piece in spare]
 
     def _break_stalls(self, truth: Truth) -> Movement:
@@ -113,20 +123,25 @@ class Table:
             yield from together(*shares)
 
     def _flip_all(self, truth: Truth) -> Movement:
+        for player in self._players:
+            player.eager = player.happens(player.manners.pounces)
+        waits = any(player.happens(player.manners.rests) for player in self._players)
+        self._ready_s = self._rng.uniform(0, MOST_READY_S) if waits else 0.0
         yield from self._by_each(self._flip, truth)
 
     def _flip(self, player: Player, pile: int, truth: Truth) -> Movement:
         arm, piece, to = player.arm, self._spares[pile].pop(), player.landing_place(pile)
         piece.card = truth.game.spares[pile][-1]
-        yield from reach(arm, arm.grip(piece.place, 0.4), 0.45)
-        yield from pause(self._rng.uniform(0.15, 0.35))
+        depth = 0.4 - player.manners.flip_cover
+        yield from reach(arm, arm.grip(piece.place, depth), 0.45, curl=RELAXED)
+        yield from pause(self._rng.uniform(0.15, 0.35) + self._ready_s)
         self.stage.pick_up(arm, piece)
         seconds = self._rng.uniform(0.35, 0.55)
-        yield from together(reach(arm, arm.grip(to.place, 0.35), seconds), carry(piece, to, seconds))
+        yield from together(reach(arm, arm.grip(to.place, depth - 0.05), seconds), carry(piece, to, seconds))
         self.stage.put_down(arm)
         truth.flip(pile, piece, self._now())
         yield from pause(0.08)
-        yield from player.withdraw()
+        yield from player.withdraw(hurried=any(other.eager for other in self._players))
 
     def _reshuffle(self, truth: Truth) -> Movement:
         yield from self._by_each(self._pull_out, truth)
@@ -136,14 +151,14 @@ class Table:
         yield from pause(0.8)
 
     def _pull_out(self, player: Player, pile: int, truth: Truth) -> Movement:
-        yield from reach(player.arm, player.arm.grip(self.stage.piles[pile], -0.2), 0.5)
+        yield from reach(player.arm, player.arm.grip(self.stage.piles[pile], -0.2), 0.5, curl=RELAXED)
         yield from pause(0.4)
         under = [placed.piece for placed in truth.piles[pile][:-1]]
         for piece in under + self._spares[pile]:
             self.stage.lying.remove(piece)
         for piece in under[-4:]:  # The hand hides the rest.
             player.arm.holding.append(piece)
-        yield from player.withdraw()
+        yield from player.leave()
 
     def _set_spare(self, player: Player, pile: int, truth: Truth) -> Movement:
         arm, places = player.arm, [self._back(self.stage.spares[pile]) for _ in truth.game.spares[pile]]
@@ -151,15 +166,17 @@ class Table:
         moves = [carry(piece, place, 0.6) for piece, place in zip(arm.holding, places, strict=True)]
         yield from together(reach(arm, arm.grip(self.stage.spares[pile]), 0.6), *moves)
         self.stage.put_down(arm)
-        yield from player.withdraw()
+        yield from player.leave()
 
     def _gather_up(self) -> Movement:
         arm = self._players[0].arm
         heap = Piece(None, point(0, 0), self.stage.angle)
+        for player in self._players:
+            player.fan_out(())
         yield from reach(arm, arm.grip(heap.place, -0.2), 0.6)
         pieces, self.stage.lying = self.stage.lying, []
         arm.holding = pieces
         yield from together(*(carry(p, replace(heap, turn=p.turn, angle=p.angle / 3), 0.9) for p in pieces))
         arm.holding = pieces[-6:]
-        yield from self._players[0].withdraw()
+        yield from self._players[0].leave()
         yield from pause(2.5)

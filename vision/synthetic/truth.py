@@ -35,8 +35,8 @@ class Truth:
     def play(self, seat: Seat, pile: int, pieces: list[Piece], *, t: float, set_off: float) -> Ruling:
         """Two cards at once are one event, which names the upper card."""
         cards = [piece.card for piece in pieces if piece.card]
-        on = self.piles[pile][-1].card
-        ruling = Ruling.ILLEGAL if len(cards) > 1 else self._ruling(cards[0], pile, min(set_off, t - RACE_WINDOW_S))
+        on, since = self.piles[pile][-1].card, min(set_off, t - RACE_WINDOW_S)
+        ruling = Ruling.ILLEGAL if len(cards) > 1 else self._ruling(seat, cards[0], pile, since)
         for piece, card in zip(pieces, cards, strict=True):
             self.game.play(seat, Move(card, pile))
             self.piles[pile].append(Placed(piece, card, t, seat, ruling))
@@ -63,7 +63,7 @@ class Truth:
         self.piles = [pile[-1:] for pile in self.piles]
         self.events.append(Finding(Event.RESHUFFLE, t))
 
-    def _ruling(self, card: Card, pile: int, since: float) -> Ruling:
+    def _ruling(self, seat: Seat, card: Card, pile: int, since: float) -> Ruling:
         def fits(stack: list[Placed]) -> bool:
             good = [placed for placed in stack if not placed.ruling.rejects]
             return any(self.game.rules.fits(card, placed.card) for placed in stack[-1:] + good[-1:])
@@ -71,7 +71,8 @@ class Truth:
         stack = self.piles[pile]
         if fits(stack):
             return Ruling.LEGAL
-        raced = any(fits(stack[:height]) for height, placed in enumerate(stack) if placed.t >= since)
+        rivals = (height for height, placed in enumerate(stack) if placed.t >= since and placed.seat is not seat)
+        raced = any(fits(stack[:height]) for height in rivals)
         return Ruling.TOO_LATE if raced else Ruling.ILLEGAL
 
     def _check_win(self, t: float) -> None:
