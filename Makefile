@@ -7,7 +7,7 @@ DEALS ?= 30
 export ORT_DISABLE_TELEMETRY ?= 1
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test test-full lint evaluate bench soak train packages
+.PHONY: demo test test-full lint evaluate fit bench soak train packages
 
 demo: $(VENV)/.basic
 	$(BIN)/speedref demo $(ARGS)
@@ -28,6 +28,9 @@ evaluate: $(VENV)/.test
 	$(BIN)/python -m evaluation.accuracy --deals $(DEALS) --cache $(CACHE) $(ARGS)
 	$(BIN)/python -m evaluation.levels
 	$(BIN)/python -m evaluation.projected
+
+fit: $(VENV)/.test
+	$(BIN)/python -m evaluation.fitting --cache $(CACHE) $(ARGS)
 
 bench: $(VENV)/.full
 	$(BIN)/python -m evaluation.cost --cache $(CACHE) $(ARGS)

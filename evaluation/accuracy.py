@@ -14,22 +14,30 @@ import typer
 from evaluation.deals import Sitting, sittings
 from evaluation.noisy import Noise, refereed, sightings
 from evaluation.scoring import Score, scored
+from evaluation.stages import StageLog
 from models.debian_decks import HELD_OUT, MissingArt, debian_artwork
 from referee.calls import Event, Finding
 from referee.inputs import Slap
 from referee.rules import USUAL_SEATS
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
 from vision.video import Video
 
 
 def judged_from_film(sitting: Sitting, cache: Path) -> Score:
     cv2.setNumThreads(1)
     # As `speedref judge` with no --seats: it must work out for itself where two players sit.
-    judge = Judge(replace(sitting.rules, seats=USUAL_SEATS[: len(sitting.rules.seats)]), infer_seats=True)
+    judge = RecordingJudge(replace(sitting.rules, seats=USUAL_SEATS[: len(sitting.rules.seats)]), infer_seats=True)
+    calls, stages = [], StageLog()
     with Video(sitting.filmed(cache)) as video:
-        calls = [call for frame in video for call in judge.watch(frame)]
+        for frame in video:
+            calls += judge.watch(frame)
+            stages.note(judge.tracker.seen, judge.tracker.follower)
     told = [item for _, items in judge.referee.record for item in items]
-    return scored(calls, sitting.truth(), [Finding(Event.SLAP, i.t, seat=i.seat) for i in told if isinstance(i, Slap)])
+    score = scored(calls, sitting.truth(), [Finding(Event.SLAP, i.t, seat=i.seat) for i in told if isinstance(i, Slap)])
+    for play in score.lost:
+        score.counts[stage := stages.lost_by(play)] += 1
+        score.mistakes.append(f"{play.t:.2f} {play.card} was lost in {stage}")
+    return score
 
 
 def judged_from_sightings(sitting: Sitting) -> Score:

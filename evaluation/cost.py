@@ -1,5 +1,6 @@
 """`make bench`: the cost of a frame as a share of stock YOLO11n's, in one run, on one thread and the same frames."""
 
+import math
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,21 +12,35 @@ import typer
 from models.training.export import export_baseline
 from referee.rules import USUAL_SEATS, Rules
 from speedref.bench import fast_deal, timed
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
 from vision.frame import Frame
+from vision.geometry import point
 from vision.runtime import session
+from vision.synthetic.canvas import Shadow, lay
+from vision.synthetic.cloths import cloth
+from vision.synthetic.hands import drawn_hand, hand_quad
 from vision.synthetic.optics import noisy
 from vision.video import Video
 
 FPS = 60
 BASELINE_EVERY = 60
 """The baseline is timed between frames all through the run, so that a busy machine slows both alike."""
-STILL_S = 20
+STILL_S, SEARCHING_S = 20, 5
 
 
 def _still(last: Frame) -> Iterator[Frame]:
     rng = np.random.default_rng(0)
     return (Frame(noisy(rng, last.image, 2.0), last.t + (number + 1) / FPS) for number in range(STILL_S * FPS))
+
+
+def _empty_table() -> Iterator[Frame]:
+    """A hand sweeps over a table with no card on it, so the search never learns a card's size and never rests."""
+    rng = np.random.default_rng(0)
+    table, hand = cloth(rng, "wood", (1280, 720)), drawn_hand(rng)
+    for number in range(SEARCHING_S * FPS):
+        image, tip = table.copy(), point(640 + 400 * math.sin(number / 20), 300)
+        lay(image, hand, hand_quad(tip, point(0, 1), 300), shadow=Shadow(point(9, 9), 6, 0.3))
+        yield Frame(image, number / FPS)
 
 
 def main(video: Path | None = None, players: int = 2, cache: Path = Path(".work")) -> None:
@@ -35,7 +50,7 @@ def main(video: Path | None = None, players: int = 2, cache: Path = Path(".work"
     if not model.exists():
         cache.mkdir(parents=True, exist_ok=True)
         export_baseline(model)
-    baseline, judge = session(model), Judge(Rules(seats=USUAL_SEATS[:players]), infer_seats=True)
+    baseline, judge = session(model), RecordingJudge(Rules(seats=USUAL_SEATS[:players]), infer_seats=True)
     stock: list[float] = []
     last: list[Frame] = []
 
@@ -49,6 +64,7 @@ def main(video: Path | None = None, players: int = 2, cache: Path = Path(".work"
             last[:] = [frame]
             yield frame
 
+    search = timed(RecordingJudge(Rules()), beside_baseline(_empty_table()))
     deal = timed(judge, beside_baseline(Video(video) if video else fast_deal(FPS, 600)))
     still = timed(judge, beside_baseline(_still(last[0])))
     unit = float(np.median(stock))
@@ -56,6 +72,8 @@ def main(video: Path | None = None, players: int = 2, cache: Path = Path(".work"
     rows = (
         ("mean, over the deal", deal.mean()),
         ("99th percentile", np.quantile(deal, 0.99)),
+        ("the dearest frame", deal.max()),
+        ("searching: the dearest", search.max()),
         ("a still table", still.mean()),
     )
     for name, cost in rows:

@@ -12,7 +12,7 @@ from models.training.calibration import face_crops
 from models.training.props import Storeroom
 from models.training.samples import INDEX
 from referee.cards import Card
-from speedref.judge import shipped_networks
+from speedref.judge import card_networks
 from vision.crops import CARD_IN_CROP
 from vision.files import load_photo
 from vision.lettering import Namer
@@ -25,19 +25,19 @@ Answers = list[tuple[float, bool]]
 
 
 def _on_unseen_decks(cache: Path) -> Answers:
-    _, reader = shipped_networks()
+    _, reader = card_networks()
     crops, labels = face_crops(Storeroom(None, cache, held_out=True), seed=SEED, selections=16)
     namer, answers = Namer(), []
     for crop, label in zip(crops, labels, strict=True):
         reading = reader.read(crop, CARD_IN_CROP)
-        card, confidence = namer.name(reading.indices, reading.suits)
+        card, confidence = namer.name(namer.weighed(reading.indices), reading.suits)
         true, _ = namer.name(np.eye(len(reading.indices))[int(label[INDEX])], reading.suits)
         answers += [(confidence, card == true)] * (card is not None)
     return answers
 
 
 def _on_photos(folder: Path) -> Answers:
-    networks, answers = shipped_networks(), []
+    networks, answers = card_networks(), []
     for row in map(json.loads, (folder / "truth.jsonl").read_text().splitlines()):
         ranks = {Card.parse(name).rank for name in row["top"] + row.get("either", [])}
         seen = read_photo(load_photo(folder / row["image"]), *networks)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from evaluation.stages import Stage
 from referee.calls import Call, Event, Finding, Ruling
 from referee.races import is_race, rival_of
 from referee.referee import standing_calls
@@ -20,6 +21,8 @@ class Score:
     margin_errors_s: list[float] = field(default_factory=list)
     """How far out each race's margin was."""
     mistakes: list[str] = field(default_factory=list)
+    lost: list[Finding] = field(default_factory=list)
+    """The true plays that were not called right."""
 
     def add(self, other: "Score") -> None:
         self.counts.update(other.counts)
@@ -50,6 +53,7 @@ class Score:
             "false wins": str(n["false wins"]),
             "winner": f"{n['winner']} of {n['deals']}",
             "score": f"{n['score']} of {n['deals']}",
+            "lost in": ", ".join(f"{stage} {n[stage]}" for stage in Stage if n[stage]) or "-",
             "delay": spread(self.delays_s),
             "margin error": f"{spread(self.margin_errors_s)}, in {len(self.margin_errors_s)} races",
         }
@@ -100,6 +104,7 @@ def scored(calls: Sequence[Call], truth: Sequence[Finding], slaps: Sequence[Find
             score.mistakes.append(f"{_brief(true)} was called {_brief(found) if found else 'nothing'}")
         if true.event is not Event.PLAY:
             continue
+        score.lost += [] if right else [true]
         history = _history(standing[pairs[i]], by_id) if found else []
         foul, too_late = true.ruling is Ruling.ILLEGAL, true.ruling is Ruling.TOO_LATE
         n.update({"right": right, "seats": found is not None and found.seat is true.seat, "fouls": foul})

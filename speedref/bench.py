@@ -8,7 +8,7 @@ from itertools import takewhile
 import numpy as np
 
 from referee.rules import Rules
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
 from vision.frame import Frame
 from vision.geometry import Floats
 from vision.synthetic.film import Film, Look
@@ -26,7 +26,7 @@ def fast_deal(fps: float, seconds: float) -> Iterator[Frame]:
     return takewhile(lambda frame: frame.t < seconds, film)
 
 
-def timed(judge: Judge, frames: Iterable[Frame]) -> Floats:
+def timed(judge: RecordingJudge, frames: Iterable[Frame]) -> Floats:
     """The seconds that each frame took."""
     costs = []
     for frame in frames:
@@ -57,7 +57,7 @@ class Pace:
 
 
 def report(fps: float, seconds: float) -> Iterator[str]:
-    judge = Judge(Rules())
+    judge = RecordingJudge(Rules())
     frames = fast_deal(fps, seconds + 3)
     timed(judge, takewhile(lambda frame: frame.t < 3, frames))  # Finding the piles is not play.
     costs = timed(judge, frames)

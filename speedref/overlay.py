@@ -12,15 +12,17 @@ from referee.calls import Call, Event, Finding, Ruling
 from referee.cards import Seat
 from referee.counts import Count
 from speedref.commentary import clock, described
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
+from speedref.workings import stories_of, visits_to
 from vision.frame import Frame
 from vision.geometry import Image, Point, Quad, centre, length, point
 from vision.photo import SeenCard
 from vision.seating import TOWARDS
 from vision.synthetic.chance import Colour
 from vision.synthetic.marks import FONT
+from vision.tracking.layout import NEW_ROW
 
-_WHITE, _DARK = (255, 255, 255), (40, 36, 34)
+_WHITE, _DARK, _ARM = (255, 255, 255), (40, 36, 34), (0, 215, 255)
 _COLOURS: dict[Ruling | None, Colour] = {
     Ruling.LEGAL: (60, 150, 30),
     Ruling.ILLEGAL: (40, 30, 215),
@@ -70,10 +72,10 @@ def _cards_left(seat: Seat, count: Count) -> str:
 
 
 class Overlay:
-    """Marks the piles, and shows the latest calls, the card counts and the winner."""
+    """Marks the piles, and shows the latest calls, the card counts and the winner. `explain` adds the workings."""
 
-    def __init__(self, judge: Judge) -> None:
-        self._judge = judge
+    def __init__(self, judge: RecordingJudge, *, explain: bool = False) -> None:
+        self._judge, self._explain = judge, explain
         self._standing: dict[int, Call] = {}
 
     def drawn_on(self, frame: Frame, calls: Iterable[Call]) -> Frame:
@@ -88,6 +90,8 @@ class Overlay:
         line = min(picture) / 30
         findings = sorted((call.finding for call in self._standing.values()), key=lambda finding: finding.t)
         self._piles(image, frame.t)
+        if self._explain:
+            self._workings(image, line)
         for row, finding in enumerate(findings[-LINES:]):
             ground = _COLOURS[finding.ruling] if finding.ruling not in (Ruling.LEGAL, None) else _DARK
             at = point(line / 2, line * (1 + 1.08 * row))
@@ -105,11 +109,25 @@ class Overlay:
         piles = self._judge.tracker.piles
         plays: dict[int | None, Finding] = {call.input: call.finding for call in self._standing.values()}
         for pile in piles:
-            if pile.top is None or pile.top.told is None:
+            if pile.landing is None or pile.outline is None:
                 continue
-            text, ruling = f"{pile.number}: {pile.top.told.card or '?'}", None
-            play = plays.get(pile.top.landing.id)
+            text, ruling = f"{pile.number}: {pile.landing.card or '?'}", None
+            play = plays.get(pile.landing.id)
             if play and play.ruling and (play.ruling is not Ruling.LEGAL or t - play.t < RULING_SHOWN_S):
                 text, ruling = f"{text} {play.ruling.replace('-', ' ')}", play.ruling
-            lower_row = pile.place[1] - min(other.place[1] for other in piles) > 0.7
-            _mark(image, pile.top.track.quad, text, _COLOURS[ruling], below=lower_row)
+            lower_row = pile.place[1] - min(other.place[1] for other in piles) > NEW_ROW * length(pile.outline)
+            _mark(image, pile.outline, text, _COLOURS[ruling], below=lower_row)
+
+    def _workings(self, image: Image, line: float) -> None:
+        """The arms, the hands that are visiting each pile, and its leading stories."""
+        tracker = self._judge.tracker
+        px, follower = tracker.card_px or 0, tracker.follower
+        for hand in tracker.seen.hands if tracker.seen else ():
+            tip, elbow = ((place * px).astype(int).tolist() for place in (hand.tip, hand.tip + 2 * hand.arm))
+            cv2.arrowedLine(image, elbow, tip, _ARM, max(round(px / 30), 2), cv2.LINE_AA)
+        rows = []
+        for pile in tracker.piles:
+            rows += [(f"{pile.number}: {text}", _COLOURS[None]) for text in visits_to(follower, pile.number)]
+            rows += [(f"{pile.number}: {text}", _DARK) for text in stories_of(follower, pile.number)]
+        for row, (text, ground) in enumerate(reversed(rows)):
+            _write(image, text, point(line / 2, image.shape[0] - line * (1 + 1.08 * row)), line, ground, anchor=0)

@@ -8,7 +8,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 from referee.calls import Call, Event, Ruling
 from speedref.commentary import announced, clock, summary
 from speedref.jsonl import call_line
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
 from speedref.overlay import Overlay
 from vision.frame import Frame
 from vision.video import Recorder
@@ -50,7 +50,13 @@ def print_calls(calls: Iterable[Call], *, as_json: bool) -> None:
 
 
 def play_by_play(
-    judge: Judge, frames: Iterable[Frame], *, seconds: float | None, as_json: bool, annotated: Recorder | None = None
+    judge: RecordingJudge,
+    frames: Iterable[Frame],
+    *,
+    seconds: float | None,
+    as_json: bool,
+    annotated: Recorder | None = None,
+    explain: bool = False,
 ) -> list[Call]:
     """Prints each call as it is made, and returns them all. `seconds` is the length, for the progress bar."""
     printer = _Printer(as_json=as_json)
@@ -59,7 +65,7 @@ def play_by_play(
     bar = out if out.is_terminal and not as_json else Console(stderr=True)
     shown = bar.is_terminal and not (as_json and out.is_terminal)
     columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    overlay = Overlay(judge)
+    overlay = Overlay(judge, explain=explain)
     with Progress(*columns, console=bar, transient=True, disable=not shown, redirect_stdout=False) as progress:
         task = progress.add_task("", total=seconds)
         for frame in frames:

@@ -4,7 +4,7 @@ import shutil
 import cv2
 import pytest
 
-from speedref.judge import shipped_networks
+from speedref.judge import card_networks
 
 cv2.setNumThreads(1)
 
@@ -26,7 +26,7 @@ def _own_settings(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def networks():
-    return shipped_networks()
+    return card_networks()
 
 
 @pytest.fixture(scope="module")

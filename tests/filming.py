@@ -6,7 +6,7 @@ from dataclasses import replace
 from evaluation.scoring import scored
 from referee.calls import Event
 from referee.rules import Rules
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
 from vision.synthetic.film import Film, Look
 from vision.synthetic.player import Manners
 from vision.synthetic.table import Table
@@ -32,7 +32,7 @@ class Shoot:
         return iter(Film(self._table(), self.look, seed=self._seed))
 
     def judged(self, frames=None, judge=None):
-        self.judge = judge or Judge(self.rules)
+        self.judge = judge or RecordingJudge(self.rules)
         return [call for frame in frames or self.frames() for call in self.judge.watch(frame)]
 
     def mistakes(self, calls):

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from referee.rules import Rules
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
 from tests.filming import Shoot
 from tests.test_reading import SHADOW, photo
 from vision.aiming import Aim
@@ -102,7 +102,7 @@ def test_a_lamp_that_is_switched_off_is_not_flicker():
 
 def test_a_borderline_fault_does_not_come_and_go():
     view, shown = View(), []
-    for view.card_px in (117, 123, 119, 125):
+    for view.card_px in (87, 93, 89, 94):
         shown += view.advice(seconds=4)
     assert shown == [[], *[["too-far"]] * 4]
 
@@ -134,10 +134,10 @@ def test_missing_piles_matter_while_aiming_and_not_between_deals():
 )
 def test_advice_on_a_filmed_deal_goes_by_the_trackers_own_outlines(look, codes):
     shoot = Shoot(seed=3, rules=Rules(cards_each=12), size=(800, 450), fps=15, card_px=130, **look)
-    judge, aim, told = Judge(shoot.rules), Aim(), []
+    judge, aim, told = RecordingJudge(shoot.rules), Aim(), []
     for frame in islice(shoot.frames(), 12 * 15):
         judge.watch(frame)
-        aim.watch(frame, [pile.top.track.quad for pile in judge.tracker.piles if pile.top], judge.tracker.card_px)
+        aim.watch(frame, [p.outline for p in judge.tracker.piles if p.outline is not None], judge.tracker.card_px)
         assert not told or told[-1] <= {advice.code for advice in aim.advice}
         told.append({advice.code for advice in aim.advice})
     assert told[-1] == codes

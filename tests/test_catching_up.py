@@ -8,7 +8,7 @@ import pytest
 from referee.calls import Event
 from referee.referee import standing_calls
 from referee.rules import Rules
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge, shipped_networks
 from tests.filming import Shoot
 from vision.frame import Frame
 from vision.reader import Reader
@@ -55,7 +55,7 @@ def test_a_missed_card(shoot, second_play):
 
 def test_a_misread_card(shoot, second_play, networks):
     """The reader leans to the wrong rank for as long as that card is in sight."""
-    finder, reader = networks
+    _, reader = networks
     true_index = second_play.card.rank - 1
 
     class Misled(Reader):
@@ -70,8 +70,8 @@ def test_a_misread_card(shoot, second_play, networks):
                 reading, indices=0.2 * reading.indices + 0.8 * np.eye(len(reading.indices))[(true_index + 5) % 10]
             )
 
-    judge = Judge(shoot.rules)
-    judge.tracker = Tracker(finder, Misled(), shoot.rules)
+    judge = RecordingJudge(shoot.rules)
+    judge.tracker = Tracker(replace(shipped_networks(), reader=Misled()), shoot.rules)
     calls = shoot.judged(judge=judge)
     assert second_play.card not in [call.finding.card for call in calls]
     assert_caught_up(shoot, calls, second_play.t)

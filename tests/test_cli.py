@@ -69,6 +69,15 @@ def test_judge_tells_the_story_and_annotates_it_in_h264(game, tmp_path):
     assert (cv2.absdiff(before.image, after.image) > 40).mean() > 0.02
 
 
+def test_explaining_draws_more_and_changes_no_call(game, tmp_path):
+    plain, explained = tmp_path / "plain.mp4", tmp_path / "explained.mp4"
+    calls = lines(speedref("judge", "--json", "--annotate", plain, game))
+    assert lines(speedref("judge", "--json", "--annotate", explained, "--explain", game)) == calls
+    with Video(plain) as one, Video(explained) as other:
+        *_, (without, with_workings) = zip(one, other, strict=True)
+    assert (cv2.absdiff(without.image, with_workings.image) > 60).mean() > 0.003
+
+
 def test_a_recording_that_breaks_off_keeps_its_calls_and_warns(game, tmp_path):
     (tmp_path / "cut.mkv").write_bytes(game.read_bytes()[: game.stat().st_size // 2])
     done = speedref("judge", "--json", tmp_path / "cut.mkv")
@@ -120,6 +129,7 @@ def test_each_command_points_the_wrong_kind_of_file_to_the_other(game, tmp_path)
         ("--deck swiss", "--deck"),
         ("--handicap south", "south=15"),
         ("--best-of 3 --points 25", "one of them"),
+        ("--explain", "--annotate"),
         ("--annotate out.gif", ".mp4"),
         ("--annotate nowhere/out.mp4", "folder that exists"),
     ],

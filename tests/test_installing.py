@@ -16,7 +16,7 @@ def run(*command, cwd):
 
 
 def test_the_models_are_under_ten_megabytes_together():
-    assert models.FINDER.stat().st_size + models.READER.stat().st_size < 10_000_000
+    assert sum(model.stat().st_size for model in (models.FINDER, models.READER, models.HANDS)) < 10_000_000
 
 
 @pytest.mark.full

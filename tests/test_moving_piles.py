@@ -8,7 +8,7 @@ import pytest
 from referee.calls import Event, Ruling
 from referee.cards import Card
 from referee.rules import Rules
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
 from tests.filming import Shoot
 from tests.test_reading import SHADOW, photo
 from tests.test_tracking import called, stills
@@ -54,9 +54,9 @@ def opening(shoot):
 
 
 def with_a_stray(frames, *, right_hidden_until):
-    """A 9H lies face up at the side, and a sleeve hides the right pile at first."""
+    """Watched from after the flips. A 9H lies face up at the side, and a sleeve hides the right pile at first."""
     sprite = DrawnDeck(np.random.default_rng(5)).sprite(Card.parse("9H"))
-    for frame in frames:
+    for frame in (frame for frame in frames if frame.t > 2.05):
         image = frame.image.copy()
         lay(image, sprite, rectangle(STRAY, 74, 105, 0.1), shadow=SHADOW)
         if frame.t < right_hidden_until:
@@ -65,17 +65,17 @@ def with_a_stray(frames, *, right_hidden_until):
 
 
 def test_a_drag_frees_a_pile_from_a_stray_card(shoot, opening):
-    judge = Judge(shoot.rules)
-    frames = with_a_stray(opening, right_hidden_until=2.6)
-    calls = watched(judge, frames, (2.8, judge.tracker.move_pile, 1, PILES[1] + (20, -15)))
+    judge = RecordingJudge(shoot.rules)
+    frames = with_a_stray(opening, right_hidden_until=2.9)
+    calls = watched(judge, frames, (3, judge.tracker.move_pile, 1, PILES[1] + (20, -15)))
     assert [card for pile, card in flipped(calls) if pile == 1] == ["9H", "2C"]
     assert plays(called(calls, Event.PLAY)) == plays(shoot.true(Event.PLAY))
     assert not any(call.buzz for call in calls)
 
 
 def test_a_card_on_a_pile_that_was_hidden_when_dragged_to_is_not_judged_against_the_stray(shoot, opening):
-    judge = Judge(shoot.rules)
-    frames = with_a_stray(opening, right_hidden_until=3.2)
+    judge = RecordingJudge(shoot.rules)
+    frames = with_a_stray(opening, right_hidden_until=3.45)
     calls = watched(judge, frames, (3.1, judge.tracker.move_pile, 1, PILES[1]))
     assert [(str(play.card), play.ruling) for play in called(calls, Event.PLAY) if play.pile == 1] == [
         ("AD", Ruling.UNSURE)
@@ -85,14 +85,14 @@ def test_a_card_on_a_pile_that_was_hidden_when_dragged_to_is_not_judged_against_
 
 @pytest.mark.parametrize("by_px", [(15, 10), (-10, 70)])
 def test_a_small_drag_in_mid_deal_changes_no_call(shoot, opening, by_px):
-    judge = Judge(shoot.rules)
+    judge = RecordingJudge(shoot.rules)
     drags = [(3, judge.tracker.move_pile, 1, PILES[1] + by_px), (4.2, judge.tracker.move_pile, 0, PILES[0] - by_px)]
     assert watched(judge, opening, *drags) == shoot.judged(opening)
 
 
 def test_piles_too_far_apart_for_the_search_are_found_where_the_players_say():
     table = photo(("2D", 540, 240, 0.1), ("8S", 100, 240, -0.1), card_px=110)
-    judge = Judge(Rules())
+    judge = RecordingJudge(Rules())
     drags = (2, judge.tracker.move_pile, 0, point(120, 250)), (2, judge.tracker.move_pile, 1, point(520, 220))
     calls = watched(judge, stills((table, 4)), *drags)
     assert sorted(flipped(calls)) == [(0, "8S"), (1, "2D")]
@@ -102,7 +102,7 @@ def test_piles_too_far_apart_for_the_search_are_found_where_the_players_say():
 def test_both_piles_can_be_dragged_while_no_frames_come():
     strays = [("9H", 245, 240, 0), ("KC", 395, 240, 0)]
     table = photo(*strays, ("8S", 80, 100, 0.1), ("2D", 560, 100, -0.1), card_px=110)
-    judge = Judge(Rules())
+    judge = RecordingJudge(Rules())
     drags = (2, judge.tracker.move_pile, 0, point(80, 100)), (2, judge.tracker.move_pile, 1, point(560, 100))
     calls = watched(judge, stills((table, 3)), *drags)
     assert flipped(calls) == [(0, "9H"), (1, "KC"), (0, "8S"), (1, "2D")]
@@ -114,14 +114,14 @@ def showing_a_v():
 
 @pytest.mark.parametrize(("at_first", "first_name"), [(Lettering.AUTO, "None"), (Lettering.DUTCH, "QH")])
 def test_naming_the_deck_in_mid_deal_renames_a_v_that_lies_on_a_pile(at_first, first_name):
-    judge = Judge(Rules(), lettering=at_first)
+    judge = RecordingJudge(Rules(), lettering=at_first)
     calls = watched(judge, stills((showing_a_v(), 6)), (4, judge.tracker.letter, Lettering.FRENCH))
     assert flipped(call for call in calls if call.decided < 4) == [(0, first_name), (1, "8S")]
     assert sorted(flipped(calls)) == [(0, "JH"), (1, "8S")]
 
 
 def test_naming_the_next_deck_leaves_a_deal_that_is_won_alone():
-    tracker = Judge(Rules(), lettering=Lettering.FRENCH).tracker
+    tracker = RecordingJudge(Rules(), lettering=Lettering.FRENCH).tracker
     frames = list(stills((showing_a_v(), 6)))
     assert [item for frame in frames[:80] for item in tracker.step(frame, deal_is_won=frame.t > 3)]
     tracker.letter(Lettering.DUTCH)

@@ -65,7 +65,7 @@ def test_the_pages_own_pictures_calibrate_make_no_sighting_and_carry_a_whole_dea
         sitting.until(lambda: len(sitting.standing(Event.PLAY)) >= 3)
         sitting.wait(1)
         assert [call for call in sitting.calls if call.seat == PERSON] == []
-        assert [pile.cards for pile in sitting.watcher.tracker.piles] == [[], []]
+        assert [pile.landing for pile in sitting.watcher.tracker.piles] == [None, None]
 
         person = sitting.lit.person
         person.manners = replace(MANNERS, reaction_s=0.25)

@@ -88,4 +88,4 @@ def test_another_court_settles_what_a_v_is(other, v):
 def test_once_the_deck_is_known_to_be_english_a_smudged_q_is_not_a_german_jack():
     namer = Namer()
     namer.learn(letters(J=1))
-    assert str(namer.name(letters(B=0.7, Q=0.3), CLUBS)[0]) == "QC"
+    assert str(namer.name(namer.weighed(letters(B=0.7, Q=0.3)), CLUBS)[0]) == "QC"

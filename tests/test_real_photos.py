@@ -85,10 +85,10 @@ def test_too_many_pixels_are_refused_from_the_header(tmp_path, side):
 
 
 READ = """
-from speedref.judge import shipped_networks
+from speedref.judge import card_networks
 from vision.files import load_photo
 from vision.photo import read_photo
-for seen in read_photo(load_photo(pathlib.Path(sys.argv[1])), *shipped_networks()):
+for seen in read_photo(load_photo(pathlib.Path(sys.argv[1])), *card_networks()):
     print(seen.card, *seen.corners.mean(0).round(-2))
 """
 

@@ -168,12 +168,12 @@ def peak_mb(code, *args):
 
 JUDGE = """
 from referee.rules import Rules
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
 from vision.files import FileError
 from vision.video import Video
 try:
     with Video(pathlib.Path(sys.argv[1])) as video:
-        judge = Judge(Rules())
+        judge = RecordingJudge(Rules())
         print(*[call.finding.card for frame in video for call in judge.watch(frame) if call.finding.card])
 except FileError as error:
     print(error)

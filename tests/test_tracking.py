@@ -2,18 +2,22 @@ from dataclasses import replace
 from itertools import takewhile
 
 import cv2
+import numpy as np
 import pytest
 
 from referee.calls import Event, Reason, Ruling
 from referee.inputs import Cleared, Correction, Landing
 from referee.referee import replay, standing_calls
 from referee.rules import USUAL_SEATS, Finish, Rules
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge, shipped_networks
 from tests.filming import TIDY, Shoot
 from tests.helpers import EAST, SOUTH, WEST
-from tests.test_reading import photo
+from tests.test_reading import SHADOW, photo
 from vision.frame import Frame
 from vision.geometry import point
+from vision.synthetic.canvas import lay
+from vision.synthetic.grips import Grip
+from vision.synthetic.hands import drawn_hand, hand_quad
 from vision.tracking.tracker import Tracker
 
 
@@ -67,7 +71,7 @@ def test_two_cards_at_once_are_a_foul():
 
 def test_players_at_the_left_and_right_are_seated_by_the_line_of_the_piles():
     shoot = Shoot(seed=6, rules=Rules(seats=(WEST, EAST), cards_each=5), card_px=92)
-    assert shoot.mistakes(shoot.judged(judge=Judge(Rules(cards_each=5), infer_seats=True))) == []
+    assert shoot.mistakes(shoot.judged(judge=RecordingJudge(Rules(cards_each=5), infer_seats=True))) == []
 
 
 def test_where_the_slap_is_needed_the_camera_sees_it():
@@ -77,17 +81,51 @@ def test_where_the_slap_is_needed_the_camera_sees_it():
     assert win.t == pytest.approx(slap.t, abs=0.3)
 
 
-def test_the_places_of_the_piles_can_be_handed_over_while_they_are_empty(networks):
+def test_the_places_of_the_piles_can_be_handed_over_while_they_are_empty():
     shoot = Shoot(seed=1)
-    judge, middle = Judge(shoot.rules), point(*shoot.look.size) / 2
+    judge, middle = RecordingJudge(shoot.rules), point(*shoot.look.size) / 2
     places = [middle + point(side * 0.68 * shoot.look.card_px, 0) for side in (-1, 1)]
-    judge.tracker = Tracker(*networks, shoot.rules, places=places, card_px=shoot.look.card_px)
+    judge.tracker = Tracker(shipped_networks(), shoot.rules, places=places, card_px=shoot.look.card_px)
     assert shoot.mistakes(shoot.judged(judge=judge)) == []
 
 
-def test_places_need_one_for_each_pile(networks):
+@pytest.mark.full
+@pytest.mark.parametrize("fps", [90, 100])
+def test_a_faster_camera_is_no_worse_than_one_at_60(fps):
+    manners = replace(TIDY, races=0.5, fouls=0.15, grip=Grip.PINCH, other_grips=0.3)
+    at_60, faster = (Shoot(seed=3, manners=manners, fps=rate) for rate in (60, fps))
+    assert len(faster.mistakes(faster.judged())) <= len(at_60.mistakes(at_60.judged())) <= 1
+
+
+@pytest.mark.parametrize("grip", [Grip.PALM, Grip.PINCH, Grip.SNAP])
+def test_a_card_need_not_be_seen_in_the_air_or_landing(grip):
+    shoot = Shoot(seed=12, rules=Rules(cards_each=4), manners=replace(TIDY, grip=grip, lean=3, presses=1), jointed=True)
+    assert shoot.mistakes(shoot.judged()) == []
+
+
+def test_a_hand_that_rests_on_a_spare_pile_for_3_s_is_no_reshuffle():
+    rested = table_showing("2D", "8S")
+    arm = hand_quad(point(100, 170), point(0, 1), 230)
+    lay(rested, drawn_hand(np.random.default_rng(1)), arm, shadow=SHADOW)
+    judge = RecordingJudge(Rules())
+    frames = stills((table_showing("2D", "8S"), 3), (rested, 3), (table_showing("2D", "8S"), 3))
+    calls = [call for frame in frames for call in judge.watch(frame)]
+    assert judge.tracker.observer.piles[0].spare is not None
+    assert {call.finding.event for call in calls} == {Event.DEAL, Event.FLIP, Event.STALL}
+
+
+@pytest.mark.parametrize(("lost_s", "ruling"), [(0, Ruling.ILLEGAL), (0.3, Ruling.UNSURE)])
+def test_a_recording_gets_the_live_tables_doubt_after_a_gap(lost_s, ruling):
+    shoot = Shoot(seed=2, manners=replace(TIDY, fouls=0.3))
+    foul = shoot.true(Event.PLAY, ruling=Ruling.ILLEGAL)[0]
+    frames = takewhile(lambda frame: frame.t < foul.t + 0.8, shoot.frames())
+    calls = shoot.judged(frame for frame in frames if not 0.5 < foul.t - frame.t < 0.5 + lost_s)
+    assert [play.ruling for play in called(calls, Event.PLAY) if play.card == foul.card] == [ruling]
+
+
+def test_places_need_one_for_each_pile():
     with pytest.raises(ValueError, match="each of the 2 piles"):
-        Tracker(*networks, Rules(), places=[point(1, 1)], card_px=100)
+        Tracker(shipped_networks(), Rules(), places=[point(1, 1)], card_px=100)
 
 
 @pytest.mark.full
@@ -137,16 +175,16 @@ def table_showing(left, right):
 def test_hands_resting_on_both_piles_do_not_end_the_deal():
     covered = table_showing("2D", "8S")
     covered[160:, 180:460] = (110, 140, 190)
-    judge = Judge(Rules())
+    judge = RecordingJudge(Rules())
     frames = stills((table_showing("2D", "8S"), 1.5), (covered, 4), (table_showing("AS", "10D"), 2))
     calls = [call for frame in frames for call in judge.watch(frame)]
     assert {call.deal for call in calls} == {1}
     assert min(call.finding.t for call in calls) == 0
-    assert [str(pile.top.told.card) for pile in judge.tracker.piles] == ["AS", "10D"]
+    assert [str(pile.landing.card) for pile in judge.tracker.piles] == ["AS", "10D"]
 
 
-def test_after_a_win_piles_that_are_replaced_without_a_pause_are_a_new_deal(networks):
-    tracker = Tracker(*networks, Rules())
+def test_after_a_win_piles_that_are_replaced_without_a_pause_are_a_new_deal():
+    tracker = Tracker(shipped_networks(), Rules())
     frames = stills((table_showing("2D", "8S"), 1.5), (photo(), 1.6), (table_showing("AS", "10D"), 2))
     told = [type(item) for frame in frames for item in tracker.step(frame, deal_is_won=frame.t > 1)]
     assert [kind for kind in told if kind is not Correction] == [Landing, Landing, Cleared, Landing, Landing]

@@ -12,7 +12,9 @@ from tests.test_reading import photo
 from vision.crops import standardised, upright
 from vision.finder import Finder
 from vision.geometry import apart, point, rectangle
+from vision.hands import TIP
 from vision.reader import Reader
+from vision.runtime import session
 
 pytestmark = pytest.mark.full
 WEIGHTS = models.FINDER.parent / "weights"
@@ -61,6 +63,17 @@ def test_the_shipped_reader_is_the_shipped_weights_and_sees_what_training_saw(ne
         assert networks[1].read(image, quad).indices == pytest.approx(indices, abs=0.05)
 
 
+def test_the_shipped_hand_finder_is_the_shipped_weights():
+    import torch
+
+    from models.training.courses import HANDS
+
+    pictures = np.random.default_rng(1).uniform(0, 255, (1, 6, 80, 112)).astype(np.float32)
+    with torch.no_grad():
+        tips = shipped(HANDS)(torch.from_numpy(pictures))[0, TIP].numpy()
+    assert session(models.HANDS).run(None, {"pictures": pictures})[0][0, TIP] == pytest.approx(tips, abs=1e-3)
+
+
 def test_a_stopped_run_resumes_to_the_same_weights(tmp_path):
     import torch
 
@@ -90,3 +103,4 @@ def test_training_goes_on_from_the_shipped_weights_and_ends_in_onnx_files(tmp_pa
     image = photo(("7H", 320, 240, 0.3))
     box = Finder(tmp_path / "finder.onnx").find_in(image, point(320, 240), (160, 128), 0.3)[0]
     assert Reader(tmp_path / "reader.onnx").read(image, box.quad).indices.argmax() == 6
+    assert session(tmp_path / "hands.onnx").get_inputs()[0].name == "pictures"

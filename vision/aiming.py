@@ -14,7 +14,7 @@ SURE_LOOKS = 6
 """A fault is told after this many looks in a row, and each look without it undoes two."""
 RELIEF = 1.12
 """Once told, a fault must get this much better than its limit, so that a borderline one does not come and go."""
-SMALLEST_CARD_PX = 120
+SMALLEST_CARD_PX = 90
 """Below this, courts are often misread."""
 LEAST_VIEW = (2.2, 4.0)
 """The picture's shorter and longer side, in card lengths: room for the piles, and to see whose arm is coming."""

@@ -36,6 +36,15 @@ def upright(image: Image, quad: Quad) -> tuple[Image, Floats]:
     return crop, to_image
 
 
+def shrunk(image: Image, size: tuple[int, int]) -> Image:
+    """An exact halving is quick, so sample at two or four times the size first. `INTER_AREA` is far dearer."""
+    if image.shape[1] > 5 * size[0]:
+        image = cv2.resize(image, (4 * size[0], 4 * size[1]))
+    if image.shape[1] > 2 * size[0]:
+        image = cv2.resize(image, (2 * size[0], 2 * size[1]))
+    return cv2.resize(image, size)
+
+
 def brightened(image: Image) -> Image:
     """With its brightest value raised to white, so that a dim room looks to the finder like a bright one."""
     return cv2.convertScaleAbs(image, alpha=255 / max(cv2.norm(image, cv2.NORM_INF), 48))

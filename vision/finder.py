@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from vision.crops import brightened
+from vision.crops import brightened, shrunk
 from vision.geometry import Floats, Image, Point, Quad, overlap, point, rectangle
 from vision.runtime import session
 
@@ -44,20 +44,11 @@ class Finder:
         corner = np.clip(middle - half, 0, np.maximum(whole - 2 * half, 0)).astype(int)
         (left, top), (right, bottom) = corner, np.minimum(corner + 2 * half, whole).astype(int)
         width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
-        window = brightened(_shrunk(image[top:bottom, left:right], (width, height)))
+        window = brightened(shrunk(image[top:bottom, left:right], (width, height)))
         if width % STRIDE_PX or height % STRIDE_PX:
             window = cv2.copyMakeBorder(window, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_CONSTANT)
         back = point((right - left) / width, (bottom - top) / height)
         return [replace(box, quad=box.quad * back + corner - 0.5) for box in self.find(window, least)]
-
-
-def _shrunk(image: Image, size: tuple[int, int]) -> Image:
-    """An exact halving is quick, so sample at twice the size first. `INTER_AREA` alone costs half a network."""
-    if image.shape[1] > 5 * size[0]:
-        return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
-    if image.shape[1] > 2 * size[0]:
-        image = cv2.resize(image, (2 * size[0], 2 * size[1]))
-    return cv2.resize(image, size)
 
 
 def _decoded(output: Floats, least: float) -> list[Box]:

@@ -58,11 +58,14 @@ class Namer:
             self._decks = np.maximum(decks / decks.sum(), 1e-6)
             self._update()
 
+    def weighed(self, indices: Floats) -> Floats:
+        """With the probability of a court shared out again, in favour of the letters that this deck has."""
+        letters = indices[JACK - 1 :] * self._weights
+        return np.concatenate([indices[: JACK - 1], letters * indices[JACK - 1 :].sum() / max(letters.sum(), 1e-12)])
+
     def name(self, indices: Floats, suits: Floats, elsewhere: Iterable[Card] = ()) -> tuple[Card | None, float]:
-        """The likeliest card, and the probability that its rank is right. It is unlikely to be one of `elsewhere`."""
-        numbers, letters = indices[: JACK - 1], indices[JACK - 1 :]
-        weighed = letters * self._weights
-        ranks = np.concatenate([numbers, weighed @ self._meanings * letters.sum() / max(weighed.sum(), 1e-12)])
+        """The likeliest card by `weighed` indices, and its rank's probability. It is unlikely to be `elsewhere`."""
+        ranks = np.concatenate([indices[: JACK - 1], indices[JACK - 1 :] @ self._meanings])
         if 1 - ranks.sum() > ranks.max():
             return None, float(ranks.max())
         cards = np.outer(ranks, suits)

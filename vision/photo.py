@@ -55,7 +55,7 @@ def read_photo(image: Image, finder: Finder, reader: Reader, lettering: Letterin
         namer.learn(top.indices)
     seen = []
     for top in sorted(tops, key=lambda top: centre(top.quad)[1]):
-        card, confidence = namer.name(top.indices, top.suits)
+        card, confidence = namer.name(namer.weighed(top.indices), top.suits)
         seen.append(SeenCard(card if confidence >= LEAST_CONFIDENCE else None, confidence, top.quad))
     return seen
 

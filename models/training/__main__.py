@@ -14,7 +14,7 @@ from typer import Option
 import models
 from models.debian_decks import MissingArt
 from models.training import calibration, courses
-from models.training.export import export_finder, export_reader
+from models.training.export import export_finder, export_hands, export_reader
 from models.training.loop import train
 from models.training.props import Storeroom
 
@@ -25,10 +25,11 @@ SHIPPED = models.FINDER.parent
 class Network(StrEnum):
     FINDER = "finder"
     READER = "reader"
+    HANDS = "hands"
 
 
 def main(
-    only: Annotated[Network | None, Option(help="Train one network, and leave the other.")] = None,
+    only: Annotated[Network | None, Option(help="Train one network, and leave the others.")] = None,
     art: Annotated[Path | None, Option(exists=True, file_okay=False, help="Has decks/, hands/, tables/.")] = None,
     seed: int = 1,
     rounds: Annotated[int | None, Option(min=1, help="In place of the recipe's number.")] = None,
@@ -46,7 +47,7 @@ def main(
     for folder in (work, out / "weights"):
         folder.mkdir(parents=True, exist_ok=True)
     storeroom = Storeroom(art, cache)
-    for recipe in (courses.FINDER, courses.READER):
+    for recipe in (courses.FINDER, courses.READER, courses.HANDS):
         if only not in (None, recipe.name):
             continue
         sizes = int(recipe.fresh * round_size), int(recipe.steps * round_size)
@@ -56,6 +57,8 @@ def main(
         torch.save(network.state_dict(), out / "weights" / f"{course.name}.pt")
         if recipe is courses.FINDER:
             export_finder(network, out / models.FINDER.name)
+        elif recipe is courses.HANDS:
+            export_hands(network, out / models.HANDS.name)
         else:
             unseen = Storeroom(art, cache, held_out=True)
             crops, labels = calibration.face_crops(unseen, seed=seed, selections=max(round(10 * round_size), 1))

@@ -1,6 +1,6 @@
 """The recipe for each network."""
 
-from models.training import finder, reader, samples
+from models.training import finder, hand_scenes, hands, reader, samples
 from models.training.loop import Course
 
 FINDER = Course(
@@ -28,4 +28,17 @@ READER = Course(
     steps=800,
     batch=64,
     memory=14,
+)
+HANDS = Course(
+    "hands",
+    hands.HandsNetwork,
+    hand_scenes.hand_samples,
+    hands.turned,
+    lambda pictures: pictures,
+    hands.loss,
+    rounds=14,
+    fresh=4500,
+    steps=900,
+    batch=48,
+    memory=20,
 )

@@ -11,10 +11,12 @@ from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_
 from torch import Tensor, nn
 from ultralytics.nn.tasks import DetectionModel
 
+from models.training.hand_scenes import SIDE_PX
 from models.training.reader import OUTPUTS
 from models.training.samples import FINDER_PX
 from vision.crops import CROP_HEIGHT, CROP_WIDTH, standardised
 from vision.geometry import Floats, Image
+from vision.hands import FACE, TIP
 
 
 class _Probabilities(nn.Module):
@@ -35,6 +37,21 @@ def export_finder(finder: nn.Module, path: Path) -> None:
     head.export, head.format, head.dynamic = True, "onnx", True
     sizes = {"images": {2: "height", 3: "width"}, "boxes": {2: "cells"}}
     _write(model, torch.zeros(1, 3, FINDER_PX, FINDER_PX), path, ["images"], ["boxes"], sizes)
+
+
+class _HandProbabilities(nn.Module):
+    def __init__(self, hands: nn.Module) -> None:
+        super().__init__()
+        self.hands = hands
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        cells = self.hands(pictures)
+        return torch.cat([cells[:, : TIP.start].sigmoid(), cells[:, TIP.start : FACE], cells[:, FACE:].sigmoid()], 1)
+
+
+def export_hands(hands: nn.Module, path: Path) -> None:
+    sizes = {"pictures": {2: "height", 3: "width"}, "cells": {2: "rows", 3: "columns"}}
+    _write(_HandProbabilities(hands).eval(), torch.zeros(1, 6, SIDE_PX, SIDE_PX), path, ["pictures"], ["cells"], sizes)
 
 
 class _Examples(CalibrationDataReader):  # type: ignore[misc]

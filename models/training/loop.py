@@ -100,7 +100,7 @@ def train(course: Course, storeroom: Storeroom, work: Path, *, seed: int, start:
         for step in range(course.steps):
             images, labels = course.turned(rng, *_batch(rng, shards, course.batch))
             pixels = torch.from_numpy(np.ascontiguousarray(images)).permute(0, 3, 1, 2).float()
-            pixels *= torch.from_numpy(rng.uniform(0.88, 1.05, (course.batch, 3, 1, 1)).astype(np.float32))
+            pixels *= torch.from_numpy(rng.uniform(0.88, 1.05, (*pixels.shape[:2], 1, 1)).astype(np.float32))
             with torch.autocast("cpu", torch.bfloat16, enabled=bf16):
                 output = model(course.prepared(pixels))
             loss = course.loss(model, output, torch.from_numpy(labels))

@@ -6,6 +6,7 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
+from models.training.layers import Residual, layer
 from models.training.samples import ARM, CORNERS, COVERED, HELD, INDEX, KIND, NOTHING, SUIT
 from models.training.scenes import Side
 from referee.cards import SUITS
@@ -14,21 +15,6 @@ from vision.geometry import Floats, Image
 from vision.lettering import INDICES
 
 OUTPUTS = ("kind", "index", "suit", "covered", "held", "arm", "corners")
-
-
-def _layer(inputs: int, outputs: int, stride: int = 1, kernel: int = 3) -> nn.Module:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False), nn.BatchNorm2d(outputs), nn.ReLU()
-    )
-
-
-class _Residual(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.branch = nn.Sequential(nn.Conv2d(width, width, 3, 1, 1, bias=False), nn.BatchNorm2d(width))
-
-    def forward(self, features: Tensor) -> Tensor:
-        return functional.relu(features + self.branch(features))
 
 
 class ReaderNetwork(nn.Module):
@@ -41,18 +27,18 @@ class ReaderNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.body = nn.Sequential(
-            _layer(3, 16, 2),
-            _layer(16, 32, 2),
-            _Residual(32),
-            _layer(32, 64, 2),
-            _Residual(64),
-            _layer(64, 112, 2),
-            _Residual(112),
-            _Residual(112),
+            layer(3, 16, 2),
+            layer(16, 32, 2),
+            Residual(32),
+            layer(32, 64, 2),
+            Residual(64),
+            layer(64, 112, 2),
+            Residual(112),
+            Residual(112),
         )
         cells = (CROP_HEIGHT // 16) * (CROP_WIDTH // 16)
-        self.marks = _layer(112, 192, kernel=1)
-        self.layout = nn.Sequential(_layer(112, 32, kernel=1), nn.Flatten(), nn.Linear(32 * cells, 128), nn.ReLU())
+        self.marks = layer(112, 192, kernel=1)
+        self.layout = nn.Sequential(layer(112, 32, kernel=1), nn.Flatten(), nn.Linear(32 * cells, 128), nn.ReLU())
         self.naming = nn.Linear(2 * 192 + 128, 3 + len(INDICES) + len(SUITS) + 2)
         self.placing = nn.Linear(128, 2 + 8)
 

@@ -15,6 +15,7 @@ from vision.geometry import Image, Point, Quad, heading, mapped, point, rectangl
 from vision.synthetic import optics
 from vision.synthetic.canvas import Shadow, Sprite, lay, smeared
 from vision.synthetic.chance import any_colour, log_uniform, pick
+from vision.synthetic.decks import Deck
 from vision.synthetic.hands import hand_quad
 from vision.synthetic.marks import lettered, stamp
 
@@ -44,6 +45,33 @@ class Laid:
     """The unit vector towards the elbow of the hand that hides most of it."""
 
 
+def table_top(rng: Generator, props: Props, deck: Deck, side: int, card_px: float, shadow: Shadow) -> Image:
+    """A square of table, some of the time with clutter on it."""
+    top = pick(rng, props.tables)
+    turn: geometry.Floats = cv2.getRotationMatrix2D(
+        (200, 200), rng.uniform(0, 360), card_px / log_uniform(rng, 40, 200)
+    )
+    turn[:, 2] += side / 2 - 200
+    image: Image = cv2.warpAffine(top, turn, (side, side), borderMode=cv2.BORDER_REFLECT)
+    for _ in range(rng.integers(1, 6) if rng.random() < 0.4 else 0):
+        place, size = rng.uniform(0, side, 2), rng.uniform(0.1, 1.8, 2) * card_px
+        tint = pick(rng, [any_colour(rng), (235, 235, 235), (20, 20, 20)])
+        outline = rectangle(place, size[0], size[1] * rng.choice([1, 4]), rng.uniform(0, math.pi)).astype(np.int32)
+        match rng.integers(4):
+            case 0:
+                cv2.fillConvexPoly(image, outline, tint, cv2.LINE_AA)
+            case 1:
+                cv2.circle(image, place.astype(int).tolist(), int(size[0] / 2), tint, -1, cv2.LINE_AA)
+            case 2:
+                text = lettered("".join(rng.choice(list("AKQJ2345789xyz"), 4)))
+                stamp(image, text, place, (size[0], size[0] / 3), tint)
+            case _:  # A scrap of some busy picture, as on a packet or a magazine.
+                scrap = deck.sprite(pick(rng, _COURTS)).near(280)[50:-50, 45:-45]
+                packet = Sprite(np.ascontiguousarray(scrap[..., rng.permutation(3)]), scrap[..., 3].copy())
+                lay(image, packet, rectangle(place, size[0], size[1], rng.uniform(0, 3)), shadow=shadow)
+    return image
+
+
 class Scene:
     """A square picture, `side_px` across, in which a card is about `card_px` long."""
 
@@ -63,7 +91,7 @@ class Scene:
         self._pixels: list[int] = []
         self._arms: list[Point] = []
         self.cards: list[Laid] = []
-        self.image = self._table()
+        self.image = table_top(rng, props, self._deck, side_px, card_px, self._shadow(0))
         reach = side_px / card_px / 2
         places: list[Point] = []
         for _ in range(int(1 + 2.2 * reach**2)):
@@ -76,32 +104,6 @@ class Scene:
             self._visit(place)
         self._measure()
         self._photograph()
-
-    def _table(self) -> Image:
-        rng, side = self._rng, self._size[0]
-        top = pick(rng, self._props.tables)
-        turn: geometry.Floats = cv2.getRotationMatrix2D(
-            (200, 200), rng.uniform(0, 360), self._card_px / log_uniform(rng, 40, 200)
-        )
-        turn[:, 2] += side / 2 - 200
-        image: Image = cv2.warpAffine(top, turn, self._size, borderMode=cv2.BORDER_REFLECT)
-        for _ in range(rng.integers(1, 6) if rng.random() < 0.4 else 0):
-            place, size = rng.uniform(0, side, 2), rng.uniform(0.1, 1.8, 2) * self._card_px
-            tint = pick(rng, [any_colour(rng), (235, 235, 235), (20, 20, 20)])
-            outline = rectangle(place, size[0], size[1] * rng.choice([1, 4]), rng.uniform(0, math.pi)).astype(np.int32)
-            match rng.integers(4):
-                case 0:
-                    cv2.fillConvexPoly(image, outline, tint, cv2.LINE_AA)
-                case 1:
-                    cv2.circle(image, place.astype(int).tolist(), int(size[0] / 2), tint, -1, cv2.LINE_AA)
-                case 2:
-                    text = lettered("".join(rng.choice(list("AKQJ2345789xyz"), 4)))
-                    stamp(image, text, place, (size[0], size[0] / 3), tint)
-                case _:  # A scrap of some busy picture, as on a packet or a magazine.
-                    scrap = self._deck.sprite(pick(rng, _COURTS)).near(280)[50:-50, 45:-45]
-                    packet = Sprite(np.ascontiguousarray(scrap[..., rng.permutation(3)]), scrap[..., 3].copy())
-                    lay(image, packet, rectangle(place, size[0], size[1], rng.uniform(0, 3)), shadow=self._shadow(0))
-        return image
 
     def _shadow(self, height: float) -> Shadow:
         fall = self._card_px * (0.003 + 0.09 * height)

@@ -13,7 +13,7 @@ from referee.rules import Finish, Rules
 from speedref import options
 from speedref.commands.flags import AsJson, CardsEach, Data, Deck, Players, Seats
 from speedref.commentary import unfinished_deals
-from speedref.judge import Judge
+from speedref.judge import RecordingJudge
 from speedref.playbyplay import play_by_play, print_calls
 from speedref.recording import pages_of
 from speedref.report import Report, is_report
@@ -37,6 +37,7 @@ def judge(
     seats: Seats = None,
     deck: Deck = None,
     annotate: Annotated[Path | None, Option(metavar="OUT.mp4", help="Write a copy that shows the calls.")] = None,
+    explain: Annotated[bool, Option("--explain", help="Draw the arms, visits and stories on that copy.")] = False,
     rewatch: Annotated[bool, Option("--rewatch", help="Read a deal report's video afresh.")] = False,
     to_log: Annotated[bool, Option("--log", help="Add the recording to the match log.")] = False,
     data: Data = None,
@@ -63,15 +64,17 @@ def judge(
         doubles=doubles,
         ace_joins=not ace_low,
     )
+    if explain and not annotate:
+        raise FileError(video, "has no copy for --explain to draw on", "add --annotate OUT.mp4")
     if annotate and os.path.exists(annotate) and os.path.exists(video) and annotate.samefile(video):
         raise FileError(annotate, "is the recording itself", "give --annotate another name")
     if is_report(video):
         if to_log or rules != Rules():
             raise FileError(video, "is a deal report, which has its own rules and its own match", "give it alone")
-        return _replay(video, deck, annotate, rewatch=rewatch, as_json=as_json)
+        return _replay(video, deck, annotate, rewatch=rewatch, as_json=as_json, explain=explain)
     with _match_log(data) if to_log else nullcontext() as matches:
-        watching = Judge(rules, lettering=deck or Lettering.AUTO, infer_seats=seats is None and not handicap)
-        _watch(watching, video, video, annotate, as_json=as_json)
+        watching = RecordingJudge(rules, lettering=deck or Lettering.AUTO, infer_seats=seats is None and not handicap)
+        _watch(watching, video, video, annotate, as_json=as_json, explain=explain)
         if matches:
             for page in pages_of(watching.referee, video):
                 matches.store(page)
@@ -85,7 +88,9 @@ def _match_log(data: str | None) -> "MatchLog":
     return MatchLog(load_settings(log={"data": data}).log.folder)
 
 
-def _replay(path: Path, deck: Lettering | None, annotate: Path | None, *, rewatch: bool, as_json: bool) -> None:
+def _replay(
+    path: Path, deck: Lettering | None, annotate: Path | None, *, rewatch: bool, as_json: bool, explain: bool
+) -> None:
     report = Report.read(path)
     header = report.record.header
     if not rewatch:
@@ -97,12 +102,23 @@ def _replay(path: Path, deck: Lettering | None, annotate: Path | None, *, rewatc
     as_played = next((letters for letters in Lettering if letters == header.settings.get("deck")), Lettering.AUTO)
     with TemporaryDirectory() as folder:
         (film := Path(folder, "deal.mp4")).write_bytes(report.video)
-        return _watch(Judge(header.rules, lettering=deck or as_played), film, path, annotate, as_json=as_json)
+        return _watch(
+            RecordingJudge(header.rules, lettering=deck or as_played),
+            film,
+            path,
+            annotate,
+            as_json=as_json,
+            explain=explain,
+        )
 
 
-def _watch(judge: Judge, film: Path, named: Path, annotate: Path | None, *, as_json: bool) -> None:
+def _watch(
+    judge: RecordingJudge, film: Path, named: Path, annotate: Path | None, *, as_json: bool, explain: bool
+) -> None:
     with Video(film) as recording, Recorder(annotate, fps=recording.fps) if annotate else nullcontext() as copy:
-        calls = play_by_play(judge, recording, seconds=recording.seconds, as_json=as_json, annotated=copy)
+        calls = play_by_play(
+            judge, recording, seconds=recording.seconds, as_json=as_json, annotated=copy, explain=explain
+        )
     if not calls:
         advice = f"film from above with all {judge.referee.rules.piles} piles face up and in view, or check --players"
         raise FileError(named, "shows no card piles", advice)

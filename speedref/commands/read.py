@@ -11,7 +11,7 @@ from typer import Argument, Option
 
 from speedref.commands.flags import AsJson, Deck
 from speedref.jsonl import photo_line
-from speedref.judge import shipped_networks
+from speedref.judge import card_networks
 from speedref.overlay import annotated_photo
 from vision.files import FileError, load_photo, save_photo
 from vision.lettering import Lettering
@@ -27,7 +27,7 @@ def read(
     annotate: Annotated[Path | None, Option(metavar="DIR", help="Draw what was seen on copies in this folder.")] = None,
 ) -> None:
     """Name every face-up card that no other card lies on."""
-    networks, failed = shipped_networks(), False
+    networks, failed = card_networks(), False
     for name in images:
         cards, problem = [], None
         try:

@@ -31,12 +31,14 @@ def check_sight(settings: CameraSettings) -> Iterator[Check]:
     networks = None
     try:
         loaded = shipped_networks()
-        read_photo(np.zeros((120, 160, 3), np.uint8), *loaded)
+        blank = np.zeros((128, 160, 3), np.uint8)
+        read_photo(blank, loaded.finder, loaded.reader)
+        loaded.hands.find(blank, blank, np.zeros(2))
     except Exception as error:  # ONNX Runtime's errors have no base of their own.
         yield Check("models", Verdict.WRONG, f"cannot be run ({' '.join(str(error).split())}): install speedref again")
     else:
-        networks = loaded
-        yield Check("models", Verdict.OK, "the finder and the reader run")
+        networks = loaded.finder, loaded.reader
+        yield Check("models", Verdict.OK, "the finder, the reader and the hand finder run")
     try:
         yield from check_camera(choose_camera(settings), networks)
     except CameraError as error:

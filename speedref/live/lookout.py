@@ -38,7 +38,7 @@ class Lookout:
 
     def see(self, frame: Frame) -> None:
         tracker = self._table.watcher.tracker
-        self._tops = {pile.number: pile.top.track.quad for pile in tracker.piles if pile.top} if tracker else {}
+        self._tops = {p.number: p.outline for p in tracker.piles if p.outline is not None} if tracker else {}
         self._aim.watch(frame, list(self._tops.values()), tracker.card_px if tracker else None)
         if OUTAGE_S <= frame.t - self._seen_at < math.inf:
             self._table.hold(self._seen_at, blind=True)

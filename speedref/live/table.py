@@ -16,10 +16,11 @@ from matchlog.records import Dropped, Header, Page
 from referee.calls import Call
 from referee.cards import Seat
 from referee.inputs import Input, Pause, Resume, Slap, Stuck
+from speedref.gaps import Gaps
+from speedref.judge import Judge
 from speedref.live.announcer import Announcer
 from speedref.live.corrections import Corrections
 from speedref.live.evening import Evening
-from speedref.live.gaps import Gaps
 from speedref.live.scoreboard import line_of, scoreboard
 from speedref.live.watcher import Watcher
 from vision.frame import Frame
@@ -46,7 +47,7 @@ class LiveTable:
         self.announcer = Announcer(lights, clock, outbox.post)
         self.evening = Evening(self._new_header, watcher.ids, outbox.keep)
         self.paused = self.blind = False
-        self._gaps = Gaps()
+        self._judge = Judge(lambda frame: self.watcher.watch(frame, self.evening), self._tell_sightings)
         self._corrections: Corrections | None = None
         self._set_up(setup)
         self._publish([])
@@ -54,13 +55,9 @@ class LiveTable:
     def see(self, frame: Frame) -> None:
         if self.paused or self.blind:
             return
-        self._gaps.see(frame)
-        inputs = [self._gaps.over(item) for item in self.watcher.watch(frame, self.evening)]
-        if self._corrections:
-            inputs = [self._corrections.over(item) for item in inputs]
-        self._tell(inputs, frame.t)
+        self._judge.watch(frame)
         if self.evening.match:
-            self.announcer.settle_slaps(self.evening.match, self._gaps.watched_since, frame.t)
+            self.announcer.settle_slaps(self.evening.match, self._judge.gaps.watched_since, frame.t)
         self._pass_on_messages()
 
     def press(self, press: Press) -> None:
@@ -126,7 +123,7 @@ class LiveTable:
     def _set_up(self, setup: Setup) -> bool:
         unseated = not (setup.seats or setup.names or setup.handicap)
         same_piles = self.watcher.set_up(setup.rules, infer_seats=unseated)
-        self._setup, self._gaps = setup, self._gaps if same_piles else Gaps()
+        self._setup, self._judge.gaps = setup, self._judge.gaps if same_piles else Gaps()
         self.announcer.hush()
         return same_piles
 
@@ -153,10 +150,15 @@ class LiveTable:
             raise Refused("there is nothing to correct until a deal has begun")
         return self._corrections
 
-    def _tell(self, inputs: Sequence[Input], now: float) -> None:
+    def _tell_sightings(self, inputs: Sequence[Input], now: float) -> list[Call]:
+        """The players' corrections stand over whatever the camera now makes of those cards."""
+        return self._tell([self._corrections.over(item) if self._corrections else item for item in inputs], now)
+
+    def _tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
         calls = self.evening.tell(inputs, now)
         if inputs or calls:
             self._publish(calls)
+        return calls
 
     def _pass_on_messages(self) -> None:
         for message in self.watcher.messages():

@@ -46,10 +46,11 @@ class Watcher:
         same_piles = old is not None and (set(old.seats) == set(rules.seats) or (infer_seats and self._seats_inferred))
         if old and same_piles and self._has_seen_cards:
             self._rules = replace(rules, seats=old.seats)
+            old.follow(self._rules)
             return True
         # One that has yet to find the piles is replaced too, or it would still choose the seats for itself.
-        self.tracker = Tracker(*self.networks, rules, lettering=self.lettering, infer_seats=infer_seats, ids=self.ids)
-        self.tracker.hints = old.hints if old and same_piles else {}
+        self.tracker = Tracker(self.networks, rules, lettering=self.lettering, infer_seats=infer_seats, ids=self.ids)
+        self.tracker.observer.hints = old.observer.hints if old and same_piles else {}
         self._rules, self._seats_inferred, self._has_seen_cards = rules, infer_seats, False
         return same_piles
 
@@ -82,7 +83,7 @@ class Watcher:
             raise Refused("this table cannot do that: it is for the projected game, `speedref run --practice`")
         if self.tracker is None or self.tracker.size is None or order.pile >= self.rules.piles:
             raise Refused(f"pile {order.pile} is not in the picture")
-        self.tracker.hints |= dict(enumerate(self.places()))
+        self.tracker.observer.hints |= dict(enumerate(self.places()))
         self.tracker.move_pile(order.pile, point(*order.place) * self.tracker.size)
 
     def places(self) -> list[Point]:
@@ -90,11 +91,11 @@ class Watcher:
         tracker = self.tracker
         if tracker is None or tracker.size is None:
             return []
-        if tracker.piles and tracker.card_px:
-            return [pile.place * tracker.card_px for pile in tracker.piles]
+        if piles := tracker.piles:
+            return [pile.place for pile in piles]
         rows = (0.5,) if self.rules.piles == 2 else (0.33, 0.67)
         usual = [point(x, y) * tracker.size for y in rows for x in (0.41, 0.59)]
-        return [tracker.hints.get(number, place) for number, place in enumerate(usual)]
+        return [tracker.observer.hints.get(number, place) for number, place in enumerate(usual)]
 
     def messages(self) -> list[Message]:
         """Asked for after every frame and every change: whatever is new for the pages."""

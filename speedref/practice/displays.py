@@ -12,8 +12,9 @@ from vision.frame import Frame
 from vision.geometry import Quad, apart, centre, length, norm
 from vision.projection.markers import Target
 from vision.reader import Reader
-from vision.tracking.pile import ON_PILE
-from vision.tracking.survey import NEIGHBOURS, card_at, surveyed
+from vision.tracking.layout import NEIGHBOURS
+from vision.tracking.observation import ON_PILE
+from vision.tracking.search import Search, card_at
 
 SURVEY_S = 0.3
 BARE_S = 1.1
@@ -52,19 +53,19 @@ class Shows(Protocol):
 
 
 class StillCards:
-    """Looks now and then for face-up cards that lie still, whatever their size."""
+    """Searches for face-up cards that lie still, whatever their size."""
 
     def __init__(self, networks: tuple[Finder, Reader]) -> None:
-        self._networks = networks
+        self._search = Search(*networks)
         self._before: list[Quad] = []
-        self._looked_at = -math.inf
+        self._swept_at = -math.inf
 
     def step(self, frame: Frame) -> list[Quad]:
-        """Empty between looks."""
-        if frame.t - self._looked_at < SURVEY_S:
+        """Empty between sweeps."""
+        if frame.t - self._swept_at < SURVEY_S / 2 or (cards := self._search.step(frame)) is None:
             return []
-        before, self._looked_at = self._before, frame.t
-        self._before = [face.quad for face in surveyed(frame.image, *self._networks, None).faces]
+        before, self._swept_at = self._before, frame.t
+        self._before = [card.quad for card in cards if card.face_up]
         return [quad for quad in self._before if any(apart(quad, one) < UNMOVED * length(quad) for one in before)]
 
 
@@ -72,13 +73,13 @@ class BarePlaces:
     """Looks now and then at whether both pile places are free of face-up cards."""
 
     def __init__(self, networks: tuple[Finder, Reader]) -> None:
-        self._networks = networks
+        self._search = Search(*networks)
         self._looked_at = self._taken_at = -math.inf
 
     def step(self, frame: Frame, piles: Piles) -> bool:
         if frame.t - self._looked_at >= SURVEY_S:
             unwatched, self._looked_at = BARE_S < frame.t - self._looked_at < math.inf, frame.t
-            faces = surveyed(frame.image, *self._networks, piles.card_px).faces
+            faces = [card for card in self._search.at_once(frame, piles.card_px) if card.face_up]
             if unwatched or any(card_at(faces, place, ON_PILE) for place in piles.places):
                 self._taken_at = frame.t
         return self._looked_at - self._taken_at >= BARE_S

@@ -12,8 +12,8 @@ from vision.geometry import Point, point
 from vision.seating import TOWARDS
 from vision.tracking.tracker import Tracker
 
-UNSEEN_REACH_S = 0.3
-"""A card has been on its way for about this long when the camera first makes it out."""
+UNSEEN_REACH_S = 0.15
+"""The projected pictures are painted out, so a hand comes into sight this much later than at a table of people."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +44,13 @@ class RealCards:
         """For each earlier card that has been seen again, the id that the referee has for it."""
 
     def step(self, frame: Frame, *, deal_is_won: bool) -> list[Input]:
-        for pile in self.tracker.piles:
-            if not pile.cards:  # The tracker would take an empty place for a hidden pile, and search the table for it.
-                pile.seen_at = frame.t
         sightings = self.tracker.step(frame, deal_is_won=deal_is_won)
         return [item for sighting in sightings if (item := self._put_right(sighting))]
 
     def taken_back_unseen(self, deal: Deal) -> list[int]:
         """The ids of the rejected cards that were lying on top, and are neither there now nor under a new card."""
         tops = [top.landing for pile in deal.piles for top in pile.cards[-1:] if top.rejected]
-        covered = {pile.number for pile in self.tracker.piles if pile.top and pile.top.landing.id not in self._known_as}
+        covered = {p.number for p in self.tracker.piles if p.landing and p.landing.id not in self._known_as}
         gone = [top.id for top in tops if top.id not in self._known_as.values() and top.pile not in covered]
         self._earlier = [one for one in self._earlier if one.id not in gone]
         return gone

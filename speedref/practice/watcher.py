@@ -47,9 +47,10 @@ class ProjectedWatcher(Watcher):
         super().__init__(lettering)
         self._settings, self._rng = settings, rng
         on_table = settings.display is Display.PROJECTOR
-        self.display: Shows = Projector(self.networks, file) if on_table else Screen(self.networks)
+        for_cards = self.networks.finder, self.networks.reader
+        self.display: Shows = Projector(for_cards, file) if on_table else Screen(for_cards)
         self._computer, self._next_level = Computer(settings.level, rng), settings.level
-        self._places, self._bare = BarePlaces(self.networks), False
+        self._places, self._bare = BarePlaces(for_cards), False
         self._presence = Presence()
         self._deal: ProjectedDeal | None = None
         self._real: RealCards | None = None
@@ -168,9 +169,10 @@ class ProjectedWatcher(Watcher):
         if self._real is None:
             seating = Rules(seats=piles.seats)
             self.tracker = Tracker(
-                *self.networks,
+                self.networks,
                 seating,
                 lettering=self.lettering,
+                alone=True,
                 places=piles.places,
                 card_px=piles.card_px,
                 ids=self.ids,

@@ -1,187 +1,175 @@
-"""Follows one deal's piles: looks where something moves, and hands each look to its card and each card to its pile."""
+"""From observations to the referee's inputs, deal after deal. It needs no pixels, so a recording can be replayed."""
 
 import math
-from collections.abc import Sequence
-from itertools import product
-
-import numpy as np
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from referee.cards import Seat
-from referee.inputs import Reshuffle
-from vision.finder import Box, Finder
-from vision.frame import Frame
-from vision.geometry import Point, centre, norm, overlap, point
-from vision.reader import Reader
-from vision.tracking import landings, lifts
-from vision.tracking.arrival import Surroundings, travelled, was_brought
-from vision.tracking.backs import SAME_SPARE, SURE_BACK, Backs
-from vision.tracking.eyes import GRAZING, Eyes
-from vision.tracking.matching import matched
-from vision.tracking.motion import Motion
-from vision.tracking.pile import ON_PILE, SQUARELY_ON, PileWatch, nearest
-from vision.tracking.reports import Reports
-from vision.tracking.slap import SlapWatch
-from vision.tracking.survey import spare_beside
-from vision.tracking.track import BURIED, HELD, JUST_SEEN_S, TOUCHED, Track
+from referee.inputs import Cleared, Input, Origin, Reshuffle, Slap
+from referee.pile import RACE_WINDOW_S
+from referee.rules import Rules
+from vision.lettering import Lettering, Namer
+from vision.tracking.decoder import Decoder
+from vision.tracking.observation import Observation, Placing
+from vision.tracking.parameters import Parameters
+from vision.tracking.paths import Paths
+from vision.tracking.sightings import Deck, Sightings
+from vision.tracking.stories import RECENT, Storyteller
+from vision.tracking.views import Views
+from vision.tracking.visits import Visits
 
-LINGER_S = 0.4
-"""For how long an unsettled pile is still watched after the last movement."""
-CALM_SURVEY_S = 0.7
-"""Between looks at a calm table, for its spare piles and for whatever came unseen."""
-FORGET_S, GONE_S = 0.8, 0.2
-"""For how long a card that vanished over a pile is remembered. One that was seen leaving is forgotten sooner."""
-SPARE_MIDDLE = 0.2
-"""Movement this close to the middle of a spare pile is a hand on it."""
-PEEPING = 6
-"""Cards deeper than this are too well hidden to be read."""
-VANISHED_S = 0.3
-"""A card that vanished over a pile this long ago, and has not been seen leaving, is lying there."""
-NEW_CARD = 0.1
-"""The `worth` of a look that can start a track with no hand on it."""
-PASSING = 1.5 * landings.GLIMPSED
-"""The evidence for a loose card that is more than a stray look, and so may be hiding a top card."""
-KNOCKED_S, KNOCKED_NAME = 0.05, 0.8
-"""After a knock, no pile has been seen for this long, and a card elsewhere has this `likeness` to a top card."""
+BARE_S = 0.8  # A table that has shown no face for this long has been cleared, unless the same cards turn up again.
+FOUND_LATE_S = 0.15  # A card that a search finds is taken to have come this long before.
+SLAP_AFTER_CARD_S = 2.0  # A hand that comes later than this after its seat's last card is tidying up.
+SLAP_TOLD_S = 1.0  # A slap is told this long afterwards, unless play has gone on.
+
+
+@dataclass
+class Followed:
+    """The stages of one pile."""
+
+    views: Views
+    decoder: Decoder
+    sightings: Sightings
+    spare_seen_at: float = -math.inf
+    spare_used_up: bool = False
 
 
 class Follower:
+    """With `infer_seats`, two players are taken to face each other across the line of the first piles."""
+
     def __init__(
         self,
-        places: Sequence[Point],
-        card_px: float,
-        seats: Sequence[Seat],
-        networks: tuple[Finder, Reader],
-        reports: Reports,
+        rules: Rules,
+        ids: Iterator[int],
+        *,
+        lettering: Lettering = Lettering.AUTO,
+        infer_seats: bool = False,
+        alone: bool = False,
+        parameters: Parameters | None = None,
     ) -> None:
-        """`places` are the middles of the piles, in pixels."""
-        self.card_px, self._seats, self._reports = card_px, seats, reports
-        self.piles = [PileWatch(number, place / card_px) for number, place in enumerate(places)]
-        self._eyes = Eyes(*networks, self.piles, card_px)
-        self.backs = Backs()
-        self.moved_at = -math.inf
-        self._loose: list[Track] = []
-        self._slaps = SlapWatch(reports)
-        self._surveyed_at = -math.inf
+        self.seats, self._infer_seats = rules.seats, infer_seats and len(rules.seats) == 2
+        self._ids, self._tuned = ids, parameters or Parameters()
+        self.teller, self._deck = Storyteller(rules, self._tuned, alone=alone), Deck(Namer(lettering), rules.decks)
+        self.piles: list[Followed] = []
+        self.paths, self.visits = Paths(), Visits(self.seats, rules.piles, self._tuned)
+        self._bare_since, self._t, self._won, self._name_again = math.inf, 0.0, False, False
+        self._found_again: Observation | None = None
+        self._slapped: set[int] = set()
 
-    def step(self, frame: Frame, motion: Motion) -> None:
-        t = frame.t
-        self._loose = [k for k in self._loose if t - k.last.t < (FORGET_S if self._over_pile(k) else GONE_S)]
-        moving = self._eyes.movement(motion)
-        if moving:
-            self.moved_at = t
-            if (middle := motion.middle()) is not None:
-                self._slaps.moved(t, middle / self.card_px)
-            self._note_stirred_spares(motion, t)
-        lingering = t - self.moved_at <= LINGER_S
-        for pile in self.piles:
-            if lingering:
-                pile.glance(frame.image, t)
-            elif pile.intact:
-                pile.seen_at = t
-        if (boxes := self._eyes.find(frame, motion, moving, self._loose, lingering=lingering)) is not None:
-            self._look(frame, boxes)
-            motion.looked()
-        elif not lingering and t - self._surveyed_at >= CALM_SURVEY_S:
-            self._survey(frame)
-            motion.looked()
-        recent = [track for track in self._loose if t - track.last.t < JUST_SEEN_S and self._over_pile(track)]
-        in_hand = any(track.evidence > landings.GLIMPSED and norm(travelled(track)) > SQUARELY_ON for track in recent)
-        self._slaps.watch(t, self.piles, self._around(frame), card_in_hand=in_hand)
+    @property
+    def bare(self) -> bool:
+        return self._t - self._bare_since >= BARE_S
 
-    def note_backs(self, boxes: Sequence[Box]) -> None:
-        """Learns from a view of the whole table where the spare piles are."""
-        self.backs.at_rest(boxes)
-        middle = np.mean([pile.place for pile in self.piles], axis=0)
-        for pile in self.piles:
-            spare = spare_beside(pile.place, middle, [centre(box.quad) / self.card_px for box in boxes])
-            if spare is not None and (pile.spare is None or norm(spare - pile.spare) < SAME_SPARE):
-                pile.spare = spare
+    def letter(self, lettering: Lettering) -> None:
+        """It holds for the cards on the piles too, unless their deal is won: then it may be meant for another deck."""
+        self._deck.namer, self._name_again = Namer(lettering), not self._won
 
-    def _note_stirred_spares(self, motion: Motion, t: float) -> None:
-        for pile in self.piles:
-            if pile.spare is not None:
-                low, high = ((pile.spare + side * SPARE_MIDDLE) * self.card_px for side in (-1, 1))
-                pile.spare_stirred_at = t if motion.within(low, high) else pile.spare_stirred_at
+    def step(self, seen: Observation, *, deal_is_won: bool = False) -> list[Input]:
+        self._t, self._won = seen.t, deal_is_won
+        inputs = self._place(seen, seen.placing) if seen.placing or (seen.piles and not self.piles) else []
+        emptied = all((view := pile.views.latest) and view.quad is None for pile in self.piles)
+        if seen.bare or (deal_is_won and (seen.no_faces or emptied)):
+            self._bare_since = min(self._bare_since, seen.t)
+        if self._found_again and seen.faces:
+            inputs += self._resume_or_clear(seen, self._found_again)
+        elif not seen.no_faces and any(face.in_the_open for face in seen.faces):
+            if self.bare:
+                inputs += self._resume_or_clear(seen, seen)
+            self._bare_since = math.inf
+        if self.piles and not self._found_again and not self.bare:
+            inputs += self._follow(seen)
+            self._infer_seats &= not inputs
+        return inputs
 
-    def _around(self, frame: Frame) -> Surroundings:
-        return Surroundings(self._seats, point(*frame.image.shape[1::-1]) / self.card_px / 2, self.backs.moving)
+    def _place(self, seen: Observation, placing: Placing | None) -> list[Input]:
+        if placing and placing.by_players:
+            for number in placing.piles:
+                self.piles[number] = self._followed(number, placing.since)
+            return []
+        if placing and placing.face_up and sum(len(pile.sightings.told) for pile in self.piles) < len(self.piles):
+            misplaced = [item for pile in self.piles for item in pile.sightings.take_back_all(seen.t)]
+            return misplaced + self._start_deal(seen, placing.since)
+        if placing and placing.face_up and self._dealt:
+            self._found_again = seen if self._won or self.bare else None
+            self._bare_since = self._bare_since if self._found_again else math.inf
+            return []
+        return self._start_deal(seen, placing.since if placing else seen.t)
 
-    def _over_pile(self, track: Track) -> bool:
-        return norm(nearest(self.piles, track.destination).place - track.destination) < ON_PILE and not track.from_pile
+    @property
+    def _dealt(self) -> bool:
+        return any(pile.sightings.told for pile in self.piles)
 
-    def _survey(self, frame: Frame) -> None:
-        self._surveyed_at = frame.t
-        boxes = self._eyes.find_at_rest(frame)
-        backs = [box for box in boxes if not box.face_up and box.score > SURE_BACK]
-        self.note_backs(backs)
-        for pile in self.piles:
-            pile.glance(frame.image, frame.t)
-        self._look(frame, [box for box in boxes if box.face_up])
-        places = [centre(box.quad) / self.card_px for box in backs]
-        if all(p.intact for p in self.piles) and self.backs.refilled([pile.spare for pile in self.piles], places):
-            self._reports.send(Reshuffle(id=self._reports.next_id(), t=frame.t))
-            for pile in self.piles:
-                del pile.cards[:-2]  # The top one may yet be taken back.
+    def _resume_or_clear(self, seen: Observation, found: Observation) -> list[Input]:
+        """Piles that turn up after a win or a bare table are a new deal, unless their cards are the old ones."""
+        tops = [pile.sightings.top for pile in self.piles]
+        known = sum(any(top.card.name.is_like(face) for face in seen.faces) for top in tops if top)
+        if 2 * known < len(tops):
+            return self._start_deal(seen, found.placing.since if found.placing else seen.t)
+        self._found_again, self._bare_since = None, math.inf
+        return []
 
-    def _look(self, frame: Frame, boxes: list[Box]) -> None:
-        for box in boxes:
-            if not box.face_up:
-                self.backs.glimpsed(box, frame.t, self.card_px)
-        stacks = [[landed.track for landed in pile.cards[-PEEPING:]] for pile in self.piles]
-        looks = self._eyes.read(frame, [box.quad for box in boxes if box.face_up], self._loose)
-        for look, track in list(matched(looks, self._loose, stacks, frame.image, self.card_px)):
-            if track:
-                track.add(look)
-            elif look.worth > NEW_CARD or look.reading.held > HELD:
-                self._loose.append(Track(look))
-        self._follow_knock(frame.t)
-        self._land(frame)
-        for pile in self.piles:
-            self._review(pile, frame)
+    def _start_deal(self, seen: Observation, since: float) -> list[Input]:
+        since = max(since - FOUND_LATE_S, 0)
+        inputs: list[Input] = [Cleared(id=next(self._ids), t=min(since, self._bare_since))] if self._dealt else []
+        if self._infer_seats:
+            across, down = abs(seen.piles[1].place - seen.piles[0].place)
+            self.seats = (Seat.SOUTH, Seat.NORTH) if across >= down else (Seat.WEST, Seat.EAST)
+        self._deck.buried.clear()
+        self.paths, self.visits = Paths(), Visits(self.seats, len(seen.piles), self._tuned)
+        self.piles = [self._followed(number, since) for number in range(len(seen.piles))]
+        self._found_again, self._bare_since, self._slapped = None, math.inf, set()
+        return inputs
 
-    def _land(self, frame: Frame) -> None:
-        around, t = self._around(frame), frame.t
-        for track in list(self._loose):
-            pile = nearest(self.piles, track.destination)
-            if track not in self._loose or 0 < t - track.last.t < VANISHED_S:
+    def _followed(self, number: int, since: float) -> Followed:
+        decoder = Decoder(self.teller, self._tuned, len(self.seats), since)
+        sightings = Sightings(number, self.seats, self._deck, self._ids, self._tuned)
+        return Followed(Views(self._tuned, self.visits.seat_odds), decoder, sightings)
+
+    def _follow(self, seen: Observation) -> list[Input]:
+        moving, inputs = [], []
+        faces = [replace(face, indices=self._deck.namer.weighed(face.indices)) for face in seen.faces]
+        nearest = [seen.pile_nearest(face.place) for face in faces]
+        for number, pile in enumerate(self.piles):
+            own = [face for face, near in zip(faces, nearest, strict=True) if near == number]
+            moving += pile.views.step(seen, seen.piles[number], own)
+        played_at = [{c.visit.id: c.landed for c in pile.decoder.stories[0][0].stack[-RECENT:]} for pile in self.piles]
+        self.paths.step(seen, moving)
+        self.visits.step(seen, self.paths.paths, played_at)
+        for pile, visits in zip(self.piles, self.visits.to, strict=True):
+            if pile.decoder.step(pile.views.latest, visits) or self._name_again:
+                inputs += pile.sightings.step(pile.decoder.stories, visits, seen.t)
+        self._name_again = False
+        return [*inputs, *self._slaps(seen.t), *self._reshuffles(seen)]
+
+    def _slaps(self, now: float) -> Iterator[Slap]:
+        """Soon after a seat's card, its empty hand covers the middle, stays a moment, and takes nothing."""
+        visits = [visit for to_pile in self.visits.to for visit in to_pile.values()]
+        self._slapped &= {visit.hand for visit in visits}
+        for visit in visits:
+            stayed = visit.left - visit.touched + self._tuned.touch_lag_s >= self._tuned.slap_s
+            if not (stayed and 1 <= (now - visit.touched) / SLAP_TOLD_S < 1.5) or visit.hand in self._slapped:
                 continue
-            joins = landings.offer if track.last.t == t else landings.adopt
-            if joins(pile, track, around, self._reports):
-                self._loose.remove(track)
-                for other in [k for k in self._loose if _under(k, t) and nearest(self.piles, k.destination) is pile]:
-                    if landings.slip_under(pile, other, around, self._reports):
-                        self._loose.remove(other)
+            self._slapped.add(visit.hand)
+            told, seat = [told for pile in self.piles for told in pile.sightings.told], self.seats[visit.seats.argmax()]
+            own = [one for one in told if one.landing.seat in (seat, None) and not one.card.flip]
+            acts = [act for one in told for act in (one.card.visit, one.card.lifted_by) if act]
+            busy = any(act.hand == visit.hand and abs(act.touched - visit.touched) < self._tuned.slap_s for act in acts)
+            soon = bool(own) and 0 < visit.touched - max(one.landing.t for one in own) <= SLAP_AFTER_CARD_S
+            goes_on = any(act.touched > visit.touched + RACE_WINDOW_S for act in acts)
+            if soon and not (busy or goes_on) and max(visit.came_with_card, visit.went_with_card) < self._tuned.likely:
+                yield Slap(id=next(self._ids), t=visit.touched, seat=seat, by_camera=True)
 
-    def _review(self, pile: PileWatch, frame: Frame) -> None:
-        """Draws the conclusions from this frame's looks at the pile's own cards."""
-        passing = [track.quad for track in self._loose if track.evidence > PASSING]
-        self._loose += lifts.take_off(pile, frame.image, frame.t, self._reports)
-        if (top := pile.top) and top.track.last.t == frame.t:
-            landings.confirm(pile, top)
-            pile.top_seen(top, frame.image, busy=any(overlap(quad, top.track.quad) > GRAZING for quad in passing))
-        for landed in pile.cards:
-            if landed.track.last.t == frame.t or landed.has_news:
-                self._reports.tell(landed, frame.t)
-
-    def _follow_knock(self, t: float) -> None:
-        """Every top card has gone from its place, and one has turned up elsewhere unbrought: the camera has moved."""
-        if any(pile.intact or t - pile.seen_at < KNOCKED_S for pile in self.piles):
-            return
-        lying = [k for k in self._loose if k.last.t == t and k.stopped and k.last.reading.held < TOUCHED]
-        for track, top in product(lying, [pile.top for pile in self.piles]):
-            if (
-                top
-                and not (was_brought(track) or track.from_pile)
-                and top.track.likeness(track.last.reading) > KNOCKED_NAME
-            ):
-                by = track.last.place - top.place
-                for pile in self.piles:
-                    pile.shift(by)
-                top.track = track
-                self._loose.remove(track)
-                return
-
-
-def _under(track: Track, t: float) -> bool:
-    """Whether another card could be lying on it."""
-    return track.last.t < t or track.last.reading.covered > BURIED
+    def _reshuffles(self, seen: Observation) -> Iterator[Reshuffle]:
+        """Only a flip can use up a spare pile, and only a reshuffle can then bring it back."""
+        for pile, sight in zip(self.piles, seen.piles, strict=True):
+            if sight.spare_left is False:
+                flips = [told.landing for told in pile.sightings.told if told.landing.origin is Origin.SPARE]
+                pile.spare_used_up |= any(flip.t > pile.spare_seen_at > -math.inf for flip in flips)
+            elif sight.spare_left:
+                pile.spare_seen_at = seen.t
+                if pile.spare_used_up:
+                    self.piles = [replace(one, spare_used_up=False, spare_seen_at=-math.inf) for one in self.piles]
+                    self._deck.buried.clear()
+                    yield Reshuffle(id=next(self._ids), t=seen.t)
+                    return

@@ -3,24 +3,13 @@
 import cv2
 import numpy as np
 
-from vision.geometry import Image, Point, Quad, mapping, point, rectangle
+from vision.geometry import Image, Point
 
-ACROSS_PX = 96
-"""The longer side of the thumbnail: about 12 px a card."""
-CHANGE = 0.07
-"""A thumbnail pixel has changed when it differs by this share of the picture's white."""
-LEAST_CHANGE = 5
-"""In grey levels: above a dim picture's noise."""
-LEAST_PIXELS = 3
-"""Fewer changed pixels than this are noise."""
-BLANK_BELOW = 14
-"""A picture with no more grey levels than this between its darkest and brightest shows nothing."""
-
-_PRINT_PX, _CELLS = (48, 64), (12, 16)
-"""An imprint is sampled at the first size and averaged down to the second, which evens out noise."""
-_CELL_CHANGE = 0.13
-"""A cell has changed when it differs by this share of the paper's white."""
-_PRINT_CORNERS = rectangle((point(*_PRINT_PX) - 1) / 2, *_PRINT_PX)
+ACROSS_PX = 96  # The longer side of the thumbnail: about 12 px a card.
+CHANGE = 0.07  # A thumbnail pixel has changed when it differs by this share of the picture's white.
+LEAST_CHANGE = 5  # In grey levels: above a dim picture's noise.
+LEAST_PIXELS = 3  # Fewer changed pixels than this are noise.
+BLANK_BELOW = 14  # A picture with no more grey levels than this between its darkest and brightest shows nothing.
 
 
 class Motion:
@@ -54,43 +43,9 @@ class Motion:
     def looked(self) -> None:
         self._reference = self._thumbnail
 
-    def within(self, low: Point, high: Point) -> tuple[Point, Point] | None:
-        """The corners of what has changed between these corners of the frame, if anything has."""
+    def within(self, low: Point, high: Point) -> bool:
+        """Whether anything has changed between these corners of the frame."""
         if self.still:
-            return None
+            return False
         left, top, right, bottom = (max(int(edge * self._scale), 0) for edge in (*low, *high))
-        part = self._changed[top : bottom + 1, left : right + 1]
-        if part.size == 0 or cv2.countNonZero(part) < LEAST_PIXELS:
-            return None
-        x, y, width, height = cv2.boundingRect(part)
-        first = point(left + x, top + y)
-        return first / self._scale, (first + (width, height)) / self._scale
-
-    def middle(self) -> Point | None:
-        """The centre of all that has changed."""
-        moments = cv2.moments(self._changed, binaryImage=True)
-        return (
-            point(moments["m10"], moments["m01"]) / moments["m00"] / self._scale
-            if moments["m00"] >= LEAST_PIXELS
-            else None
-        )
-
-
-class Imprint:
-    """A coarse picture of a card at rest. While that place looks the same, the card is there and nothing is on it."""
-
-    def __init__(self, image: Image, quad: Quad) -> None:
-        self.quad = quad
-        self._to_image = mapping(_PRINT_CORNERS, quad)
-        self._cells = self._sample(image)
-
-    def changed(self, image: Image) -> float:
-        """The share of the card that looks different now."""
-        return float(np.count_nonzero(np.abs(self._sample(image) - self._cells) > _CELL_CHANGE)) / self._cells.size
-
-    def _sample(self, image: Image) -> Image:
-        patch = cv2.warpPerspective(image, self._to_image, _PRINT_PX, flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-        green = cv2.resize(cv2.extractChannel(patch, 1), _CELLS, interpolation=cv2.INTER_AREA)  # Red ink is dark in it.
-        paper = np.partition(green.ravel(), -green.size // 5)[-green.size // 5]
-        cells: Image = green / np.float32(max(paper, 1))
-        return cells
+        return int(np.count_nonzero(self._changed[top : bottom + 1, left : right + 1])) >= LEAST_PIXELS

@@ -1,83 +1,123 @@
-"""Searches the whole table while no pile is in sight: as seldom as will do, and until the same cards are seen twice."""
+"""Searches the whole table for cards that lie still, a piece at a time, so that no one frame pays for it."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from itertools import product
+from statistics import median
 
-from vision.finder import Finder
+import numpy as np
+
+from vision.finder import STRIDE_PX, Box, Finder
 from vision.frame import Frame
-from vision.geometry import Point, apart, point
-from vision.reader import Reader, Reading
-from vision.tracking.motion import Motion
-from vision.tracking.pile import ON_PILE
-from vision.tracking.survey import Survey, card_at, middle_cards, surveyed
-from vision.tracking.track import Look
+from vision.geometry import Point, Quad, centre, length, norm, overlap, point
+from vision.photo import FINDER_RANGE_PX
+from vision.reader import Reader
 
-SEARCH_S = 0.12
-"""Between searches while things move. A card that a search finds is taken to have come this long before."""
-BLIND_SEARCH_S = 0.6
-"""Searching at every scale is dear, so it is done only this often, and only until some card has shown its size."""
-FORGET_SIZE_S = 3.0
-"""With no card in sight for this long, the camera may have been moved nearer or further."""
-CALM_S = 0.3
-"""A picture that has not changed for this long has no hand at work in it."""
-TURNING_S = 4.0
-"""The longest that the players take to turn all the middle cards."""
-UNMOVED = 0.1
-"""A card that is found this close to where one lay is that card."""
+FINDER_CARD_PX = 52  # The size at which the finder is shown cards. Its cost goes with the square of this.
+TILE_PX, TILE_OVERLAP_PX = 352, 64
+"""The longest side of what the finder is shown at once, and enough for a card on the join of two such tiles."""
+VIEWS_PX = (350, 620, 190)
+"""With no idea of their size, cards are looked for with the picture's longer side at each of these."""
+SIZED_SWEEPS = 8  # After so many sweeps at one size the size is measured again, in case the camera has been moved.
+LEAST_SCORE, ONE_CARD = 0.45, 0.3
+"""A box needs this score from the finder, and less than this overlap with a better one."""
+SURE_FACE, LEAST_NAME, MOST_COVERED, MOST_HELD = 0.9, 0.5, 0.6, 0.5
+"""What the reader must make of a card before a pile is started on it."""
+READS_A_FRAME, MOST_FACES = 4, 12
+UNMOVED, REMEMBERED_S = 0.1, 4.0
+"""A card that is found this close to where one lay, no longer ago than this, is that card."""
 
 
 @dataclass(frozen=True)
 class Found:
-    """A card that could be the top of a pile."""
+    """A card on the table. Its outline is in pixels."""
 
-    top: Reading
-    first: Look
-    """The first look at it where it now lies, in pixels."""
+    quad: Quad
+    face_up: bool
+    since: float
+    t: float
+
+    @property
+    def lies_still(self) -> bool:
+        return self.since < self.t
 
 
 class Search:
-    def __init__(self, networks: tuple[Finder, Reader], piles: int) -> None:
-        self._networks, self._piles = networks, piles
-        self._lying: list[Look] = []
-        self._searched_at = self._changed_at = self._sized_at = -math.inf
+    def __init__(self, finder: Finder, reader: Reader) -> None:
+        self._finder, self._reader = finder, reader
+        self._card_px = 0.0
+        self._known: list[Found] = []
+        self._sweeps = self._sweep_after_sweep()
 
-    def forget(self) -> None:
-        """The piles are in sight."""
-        self._lying = []
+    def step(self, frame: Frame) -> list[Found] | None:
+        """Does one frame's share of the work. When that ends a sweep, gives the cards that nothing lies on."""
+        self._frame = frame
+        return next(self._sweeps)
 
-    def calm(self, t: float) -> bool:
-        return t - self._changed_at > CALM_S
+    def at_once(self, frame: Frame, card_px: float) -> list[Found]:
+        """A whole sweep of one frame, for cards of a known size."""
+        self._frame = frame
+        return next(cards for cards in self._sweep(card_px) if cards is not None)
 
-    def survey(self, frame: Frame, motion: Motion, card_px: float | None, seen_at: Sequence[float]) -> Survey | None:
-        """None when it is too soon for another. `seen_at` has the last sight of each pile, at the size `card_px`."""
-        t = frame.t
-        if motion.within(point(0, 0), point(*frame.image.shape[1::-1])):
-            self._changed_at = t
-        size = card_px if t - max([self._sized_at, *seen_at]) < FORGET_SIZE_S else None
-        if t - self._searched_at < (SEARCH_S if size and not self.calm(t) else BLIND_SEARCH_S):
-            return None
-        self._searched_at = t
-        survey = surveyed(frame.image, *self._networks, size)
-        if survey.card_px:
-            self._sized_at = t
-        return survey
+    def _sweep_after_sweep(self) -> Iterator[list[Found] | None]:
+        while True:
+            for _ in range(SIZED_SWEEPS):
+                if self._card_px:
+                    yield from self._sweep(self._card_px)
+            boxes: list[Box] = []
+            for side in VIEWS_PX:
+                scale = min(side / max(self._frame.image.shape), 1)
+                found = yield from self._boxes(scale)
+                boxes += [box for box in found if FINDER_RANGE_PX[0] <= length(box.quad) * scale <= FINDER_RANGE_PX[1]]
+            if best := _distinct(boxes)[:4]:
+                self._card_px = median(length(box.quad) for box in best)
+            elif not self._card_px:
+                yield []
 
-    def tops(self, frame: Frame, survey: Survey, hints: Mapping[int, Point]) -> list[Found]:
-        """One for each pile, at the players' hints if a card lies at each. Empty until all have been seen before."""
-        t, picture = frame.t, point(*frame.image.shape[1::-1])
-        tops = self._hinted(survey, hints) or middle_cards(survey.faces, self._piles, picture)
-        showing = [self._first_sight(face, t) for face in survey.faces]
-        # An arm may be in the way of the others just now.
-        hidden = [look for look in self._lying if t - look.t < TURNING_S and not any(look is s for s in showing)]
-        self._lying = showing + hidden
-        found = [Found(top, self._first_sight(top, t)) for top in tops]
-        return found if all(one.first.t < t for one in found) else []
+    def _sweep(self, card_px: float) -> Iterator[list[Found] | None]:
+        boxes = _distinct((yield from self._boxes(FINDER_CARD_PX / card_px)))
+        quads = [(box.quad, False) for box in boxes if not box.face_up]
+        for number, box in enumerate([box for box in boxes if box.face_up][:MOST_FACES], 1):
+            reading = self._reader.read(self._frame.image, box.quad)
+            plain = reading.face > SURE_FACE and reading.indices.max() > LEAST_NAME
+            if plain and reading.covered < MOST_COVERED and reading.held < MOST_HELD:
+                quads.append((reading.quad, True))
+            if number % READS_A_FRAME == 0:
+                yield None
+        t = self._frame.t
+        known = [card for card in self._known if t - card.t < REMEMBERED_S]
+        found = []
+        for quad, face_up in quads:
+            same = card_at([card for card in known if card.face_up == face_up], centre(quad), UNMOVED)
+            found.append(Found(quad, face_up, same.since if same else t, t))
+        self._known = found + [card for card in known if all(overlap(card.quad, f.quad) < ONE_CARD for f in found)]
+        yield found
 
-    def _hinted(self, survey: Survey, hints: Mapping[int, Point]) -> list[Reading]:
-        tops = [top for _, place in sorted(hints.items()) if (top := card_at(survey.faces, place, ON_PILE))]
-        return tops if len({id(top) for top in tops}) == self._piles else []
+    def _boxes(self, scale: float) -> Generator[None, None, list[Box]]:
+        picture = point(*self._frame.image.shape[1::-1])
+        longest = (TILE_PX, TILE_PX * 2 / 3) if picture[0] >= picture[1] else (TILE_PX * 2 / 3, TILE_PX)
+        tiles = np.maximum(np.ceil((picture * scale - TILE_OVERLAP_PX) / (point(*longest) - TILE_OVERLAP_PX)), 1)
+        sides = (picture * scale + (tiles - 1) * TILE_OVERLAP_PX) / tiles
+        width, height = (math.ceil(side / STRIDE_PX) * STRIDE_PX for side in sides)
+        boxes = []
+        for tile in product(*(range(int(count)) for count in tiles)):
+            middle = (point(*tile) + 0.5) * picture / tiles
+            found = self._finder.find_in(self._frame.image, middle, (width, height), scale, LEAST_SCORE)
+            boxes += [b for b in found if all(abs(centre(b.quad) - middle) <= picture / tiles / 2 + 4 / scale)]
+            yield None
+        return boxes
 
-    def _first_sight(self, face: Reading, t: float) -> Look:
-        same = (look for look in self._lying if apart(look.reading.quad, face.quad) < UNMOVED * look.size)
-        return next(same, Look.of(face, t, 1))
+
+def _distinct(boxes: list[Box]) -> list[Box]:
+    kept: list[Box] = []
+    for box in sorted(boxes, key=lambda box: -box.score):
+        if all(overlap(box.quad, other.quad) < ONE_CARD for other in kept):
+            kept.append(box)
+    return kept
+
+
+def card_at(cards: list[Found], place: Point, within: float) -> Found | None:
+    """The nearest to `place`, which is in pixels, if it is within so many card lengths."""
+    near = [card for card in cards if norm(centre(card.quad) - place) < within * length(card.quad)]
+    return min(near, key=lambda card: norm(centre(card.quad) - place), default=None)

@@ -1,0 +1,71 @@
+"""Says which stage of the tracker lost a play: the first whose output did not have what the next one needed."""
+
+from enum import StrEnum
+
+from referee.calls import Finding
+from referee.cards import Seat
+from vision.lettering import Namer
+from vision.tracking.follower import Follower
+from vision.tracking.names import Name
+from vision.tracking.observation import Observation
+
+SAME_MOMENT_S = 0.4
+READ_WITHIN_S = 4.0
+"""A card under a race may first show when the other is taken back."""
+LEAST_READINGS = 2
+
+
+class Stage(StrEnum):
+    OBSERVING = "observing"
+    VISITS = "visits"
+    DECODING = "decoding"
+    ANNOUNCING = "announcing"
+
+
+class StageLog:
+    """Call `note` after each observation has been followed."""
+
+    def __init__(self) -> None:
+        self._namer, self._noted_at = Namer(), -1.0
+        self._readings: list[tuple[int, float, Name]] = []
+        self._visits: dict[tuple[int, float, int], tuple[float, Seat]] = {}
+        self._cards: dict[tuple[int, float, int], tuple[float, Seat, Name]] = {}
+
+    def note(self, seen: Observation | None, follower: Follower) -> None:
+        if seen is None or seen.t == self._noted_at:
+            return
+        self._noted_at, seats = seen.t, follower.seats
+        for face in seen.faces:
+            self._readings.append((seen.pile_nearest(face.place), seen.t, Name.of(face)))
+        for number, followed in enumerate(follower.piles):
+            for visit in follower.visits.to[number].values():
+                self._visits[number, visit.began, visit.id] = visit.touched, seats[visit.seats.argmax()]
+            leader = followed.decoder.stories[0][0]
+            cards = [*leader.stack[-2:], *leader.lifted[-1:]]
+            since = min((card.landed for card in leader.stack[-2:]), default=seen.t)
+            for key in [key for key, (t, _, _) in self._cards.items() if key[0] == number and t >= since]:
+                del self._cards[key]
+            for card in (*cards, *leader.lifted):
+                seat = seats[card.visit.seats.argmax()]
+                self._cards[number, card.visit.began, card.visit.id] = card.landed, seat, card.name
+
+    def lost_by(self, play: Finding) -> Stage:
+        def names_it(name: Name) -> bool:
+            card = name.read_by(self._namer)[0] if name.weight else None
+            return card is not None and play.card is not None and card.rank == play.card.rank
+
+        def is_it(key: tuple[int, float, int], t: float, seat: Seat) -> bool:
+            return (key[0], seat) == (play.pile, play.seat) and abs(t - play.t) < SAME_MOMENT_S
+
+        near = (
+            name
+            for pile, t, name in self._readings
+            if pile == play.pile and -SAME_MOMENT_S < t - play.t < READ_WITHIN_S
+        )
+        if sum(map(names_it, near)) < LEAST_READINGS:
+            return Stage.OBSERVING
+        if not any(is_it(key, *visit) for key, visit in self._visits.items()):
+            return Stage.VISITS
+        if not any(is_it(key, t, seat) and names_it(name) for key, (t, seat, name) in self._cards.items()):
+            return Stage.DECODING
+        return Stage.ANNOUNCING

@@ -1,0 +1,60 @@
+"""Finds the hands around the piles, and keeps the picture of the bare table that they are found against."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from vision.crops import shrunk
+from vision.frame import Frame
+from vision.geometry import Floats, Image, Point, Quad, mapped, mapping, point, rectangle
+from vision.hands import COVER_CELL_PX, HANDS_CARD_PX, HANDS_STRIDE_PX, Hand, HandFinder
+
+AROUND_PILES = 2.4  # How far from the piles arms are watched: enough to see one coming, and which way it points.
+BARE_MEMORY_S, COVERED_MEMORY_S = 0.25, 20.0
+"""How soon a change joins the picture of the bare table: where no arm is, and where one seems to be."""
+_ON_A_CARD = np.mgrid[-0.35:0.36:0.35, -0.4:0.41:0.2].reshape(2, -1).T
+_UNIT_SQUARE = rectangle(point(0, 0), 1, 1)
+
+
+class Arms:
+    def __init__(self, finder: HandFinder, places: Sequence[Point], card_px: float, picture_px: Point) -> None:
+        self._finder, self._card_px = finder, card_px
+        low = np.clip(np.min(places, axis=0) - AROUND_PILES, 0, picture_px / card_px - 1)
+        high = np.clip(np.max(places, axis=0) + AROUND_PILES, low + 1, picture_px / card_px)
+        self.low_px, self.high_px = np.maximum(low * card_px, 0).astype(int), (high * card_px).astype(int)
+        self._corner = self.low_px / card_px
+        self._size = np.rint((self.high_px - self.low_px) * HANDS_CARD_PX / card_px).astype(int)
+        self._last: tuple[float, Image, Floats] | None = None
+        """When it last looked, what it saw, and the bare table as it was then."""
+        self.hands: tuple[Hand, ...] = ()
+        self._cover: Floats = np.zeros((1, 1), np.float32)
+
+    def look(self, frame: Frame) -> None:
+        (left, top), (right, bottom), (width, height) = self.low_px, self.high_px, self._size.tolist()
+        small = shrunk(frame.image[top:bottom, left:right], (width, height))
+        below, beside = -height % HANDS_STRIDE_PX, -width % HANDS_STRIDE_PX
+        picture = cv2.copyMakeBorder(small, 0, below, 0, beside, cv2.BORDER_REPLICATE)
+        bare = self._bare(frame.t, picture)
+        hands, self._cover = self._finder.find(picture, bare, self._corner)
+        self.hands, self._last = tuple(hands), (frame.t, picture, bare)
+
+    def _bare(self, t: float, picture: Image) -> Floats:
+        """Takes in the last picture, which has stood until now, and then matches this one's exposure."""
+        if self._last is None:
+            return picture.astype(np.float32)
+        then, last, bare = self._last
+        quick, slow = (1 - math.exp((then - t) / memory_s) for memory_s in (BARE_MEMORY_S, COVERED_MEMORY_S))
+        clear = cv2.resize(1 - cv2.dilate(self._cover, np.ones((3, 3))), picture.shape[1::-1]) ** 2
+        share = (slow + (quick - slow) * clear).astype(np.float32)
+        bare = cv2.blendLinear(last.astype(np.float32), bare, share, 1 - share)
+        gains = np.sort((picture[::4, ::4, 1] + 1.0) / (bare[::4, ::4, 1] + 1), axis=None)
+        matched: Floats = np.minimum(bare * np.float32(gains[len(gains) // 2]), 255)
+        return matched
+
+    def over(self, quad: Quad) -> float:
+        """The share of that outline which is under a hand or an arm."""
+        cells = (mapped(_ON_A_CARD, mapping(_UNIT_SQUARE, quad)) - self._corner) * HANDS_CARD_PX / COVER_CELL_PX
+        columns, rows = np.clip(cells.astype(int), 0, np.array(self._cover.shape[::-1]) - 1).T
+        return float(np.clip(2 * self._cover[rows, columns] - 0.5, 0, 1).mean())

@@ -1,0 +1,99 @@
+"""Spends a frame's budget of readings on the face-up cards that lie on the piles or are on their way there."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from vision.finder import STRIDE_PX, Box, Finder
+from vision.frame import Frame
+from vision.geometry import Point, Quad, apart, centre, length, norm, overlap
+from vision.reader import Reader
+from vision.tracking.arms import Arms
+from vision.tracking.observation import ON_PILE, Face
+from vision.tracking.search import FINDER_CARD_PX
+
+IN_THE_AIR = 1.35
+"""Cards are read up to this far from a pile. In a race, that may be the only view of the one underneath."""
+MOST_READS, READS_AFTER_MOVEMENT = 4, 5
+LEAST_WORTH, PLAIN = 0.03, 0.85  # A reading worth less than the first is of a hand, a back or the cloth.
+SIZE_SLACK, SIZE_SPREAD = 0.1, 0.13
+"""An outline that is out by more than the first share has taken in another card or lost a part, by the second badly."""
+FOUND, UNREADABLE = 0.6, 0.65
+"""Shares of a card: that a box must take in to have found it, and that a hand must hide to make reading it useless."""
+SAME_BOX = 0.12  # Outlines that are no further apart are of one card.
+
+
+@dataclass
+class Pile:
+    """Where a pile is, which is all that the observer knows of it."""
+
+    place: Point
+    spare: Point | None = None
+    size: float = 1.0  # Of a card that lies here, which differs from pile to pile under a tilted camera.
+    top: Quad | None = None  # Where a card was last read on it.
+    plain: bool = False  # That card was easy to read, so it needs no finding until something moves.
+    reads_due: int = READS_AFTER_MOVEMENT
+    face_at: float = -math.inf  # When a face-up card was last known to lie on it.
+    shows: bool | None = None  # At its last reading: True for a face, False for a back, and None for neither.
+
+
+def nearest(piles: Sequence[Pile], place: Point) -> Pile:
+    return min(piles, key=lambda pile: norm(pile.place - place))
+
+
+class FaceReader:
+    def __init__(self, finder: Finder, reader: Reader, card_px: float) -> None:
+        self._finder, self._reader, self._card_px = finder, reader, card_px
+        self._looks = 0
+        self._places: list[Point] = []  # Of the cards that were found at the last look.
+
+    def boxes(self, frame: Frame, places: Sequence[Point], around: float) -> list[Box]:
+        """In card lengths, from one window that takes in these places."""
+        low, high = np.min(places, axis=0) - around, np.max(places, axis=0) + around
+        width, height = (round(side * FINDER_CARD_PX / STRIDE_PX + 0.2) * STRIDE_PX for side in high - low)
+        middle, scale = (low + high) / 2 * self._card_px, FINDER_CARD_PX / self._card_px
+        found = self._finder.find_in(frame.image, middle, (width, height), scale)
+        return [Box(box.quad / self._card_px, box.face_up, box.score) for box in found]
+
+    def read(self, frame: Frame, piles: Sequence[Pile], due: Sequence[Pile], arms: Arms) -> list[Face]:
+        """Reads what is on and near the piles that are `due`, and notes what each of those shows."""
+        self._looks += 1
+        stirred = [pile.place for pile in due if not (pile.plain and 0 < pile.reads_due < READS_AFTER_MOVEMENT)]
+        boxes = self.boxes(frame, stirred, IN_THE_AIR + 0.15) if stirred else []
+        quads = []
+        for box in boxes:
+            pile = nearest(piles, place := centre(box.quad))
+            away = norm(place - pile.place)
+            resting = away < ON_PILE and not any(pile is one for one in due)
+            held_still = away > ON_PILE and any(norm(place - before) < SAME_BOX for before in self._places)
+            if box.face_up and away < IN_THE_AIR + 0.2 and not (resting or held_still):
+                quads.append((away - box.score, box.quad))
+        self._places = [centre(box.quad) for box in boxes]
+        for pile in due:  # The finder drops a card that is half under a hand long before the reader does.
+            dropped = pile.top is not None and all(overlap(pile.top, quad) < FOUND for _, quad in quads)
+            if dropped and pile.top is not None and arms.over(pile.top) < UNREADABLE:
+                quads.append((0.0, pile.top))
+        faces: list[Face] = []
+        for _, quad in sorted(quads, key=lambda pair: pair[0])[:MOST_READS]:
+            face = self._face(frame, quad, nearest(piles, centre(quad)), arms)
+            if face.worth > LEAST_WORTH and all(apart(face.quad, other.quad) > SAME_BOX for other in faces):
+                faces.append(face)
+        for pile in due:
+            on = [f for f in faces if nearest(piles, f.place) is pile and norm(f.place - pile.place) < ON_PILE]
+            backs = [box for box in boxes if not box.face_up and norm(centre(box.quad) - pile.place) < ON_PILE / 2]
+            pile.shows = True if on else False if backs else None
+            tops = [face for face in on if face.covered < 0.5]
+            pile.plain = any(face.in_the_open and face.worth > PLAIN for face in tops)
+            pile.top = max(tops, key=lambda face: face.worth).quad if tops else pile.top
+        return faces
+
+    def _face(self, frame: Frame, quad: Quad, pile: Pile, arms: Arms) -> Face:
+        """Cards are read from each end in turn: a second opinion that costs nothing."""
+        reading = self._reader.read(frame.image, np.roll(quad, 2 * (self._looks % 2), axis=0) * self._card_px)
+        outline = reading.quad / self._card_px
+        misfit = max(abs(length(outline) / pile.size - 1) - SIZE_SLACK, 0) / SIZE_SPREAD
+        worth = reading.face * (1 - 0.7 * reading.covered) * float(reading.indices.max()) * math.exp(-(misfit**2))
+        hidden = max(arms.over(outline), 0.1 * float(reading.held) ** 4)
+        return Face(outline, reading.indices, reading.suits, float(worth), float(reading.covered), hidden)
