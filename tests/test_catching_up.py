@@ -23,7 +23,8 @@ def assert_caught_up(shoot, calls, over_at):
     later = [t for pile in (0, 1) for t in [t for t in shoot.true(Event.PLAY, pile=pile) if t.t > over_at + 0.3][1:]]
     assert len(later) >= 4
     for true in later:
-        [play] = [play for play in plays if play.pile == true.pile and abs(play.t - true.t) < 0.15]
+        rivals = [one.card for one in shoot.true(Event.PLAY, pile=true.pile) if 0 < abs(one.t - true.t) < 0.3]
+        [play] = [p for p in plays if p.pile == true.pile and abs(p.t - true.t) < 0.15 and p.card not in rivals]
         assert (play.card, play.seat, play.ruling) == (true.card, true.seat, true.ruling)
     assert {call.deal for call in calls} == {1}
 

@@ -79,7 +79,8 @@ class Sightings:
             versions = [(same, share) for story, share in stories if (same := _same_in(story, card))]
             left = card.visit.id in visits and visits[card.visit.id].ended < now and card.name.weight > 1
             down = buried or left or card.seen_in_the_open or (card.away < self._tuned.squarely_on and not card.flip)
-            if not (told or (down and sum(share for _, share in versions) >= self._tuned.likely)):
+            needed = self._tuned.likely if card.views or card.name.weight >= SURE_VOTES else self._tuned.certain
+            if not (told or (down and sum(share for _, share in versions) >= needed)):
                 continue
             under = next((known[one] for one in known if one.visit.id == card.on and one is not card), None)
             landing = self._in_order(self._landing(card, versions, told, buried=buried), versions, under)
@@ -141,7 +142,8 @@ class Sightings:
         was_certain = old is not None and not old.hidden_s
         let_go = card.seen_in_the_open >= LET_GO_READINGS and (card.open_at > visit.left or bool(card.lifted_by))
         timely = was_certain or self._now - t < (TAKEN_BACK_S if card.lifted_by else TIMELY_BUZZ_S)
-        beyond_doubt = timely and (let_go or was_certain) and rejected >= tuned.certain * (STICKS if was_certain else 1)
+        certain = 1 - (1 - tuned.certain) / max(len(self._seats) - 1, 1)  # In a crowd, more goes unseen than stories allow.
+        beyond_doubt = timely and (let_go or was_certain) and rejected >= certain * (STICKS if was_certain else 1)
         return Landing(
             id=id,
             t=old.t if old and abs(t - old.t) < SAME_TIME_S else max(t, 0),
