@@ -26,6 +26,7 @@ NEAR = 1.0  # Movement this close to a pile has it read.
 RECHECK_S = 0.5  # While no pile is being read, one pile or one spare pile is looked at again this often.
 OUT_OF_SIGHT_S = 0.8  # When a pile has shown no face for this long, the whole table is searched.
 IDLE_SEARCH_S = 2.0  # A picture that has not changed for this long is searched only this often.
+MOST_SHARES = 4  # A slow camera leaves time for up to so many looks' worth of searching in each.
 SAME_PLACE = 0.5  # A pile that is found no further away than this has not moved.
 CREEP = 0.3  # How far a pile's place and size move towards those of each new top card, as a share of the way.
 
@@ -58,6 +59,7 @@ class Observer:
         wait = LOOK_S / 2 if race else LOOK_S
         if t - self._due < 0.8 * wait:
             return None
+        self._shares = max(round(min((t - self._due) / LOOK_S, MOST_SHARES) - 0.3), 1) if self._due > -1 else 1
         self._due = max(self._due + wait, t - 0.3 * wait)
         self._picture_px = point(*frame.image.shape[1::-1])
         self.motion.update(frame.image)
@@ -131,7 +133,7 @@ class Observer:
     def _look_for_piles(self, frame: Frame, sights: Sequence[PileSight]) -> Placing | None:
         t, busy = frame.t, any(sight.read and sight.hidden > IN_THE_OPEN for sight in sights)
         idle = t - self._changed_at > IDLE_SEARCH_S > t - self._swept_at
-        if busy or idle or (cards := self._search.step(frame)) is None:
+        if busy or idle or (cards := self._search.step(frame, self._shares)) is None:
             return None
         self._swept_at = t
         lying = [card for card in cards if card.lies_still]

@@ -15,7 +15,7 @@ FINGERS, WRIST = 0.4, 1.1  # How far back from the fingertips a card is usually 
 HAND_SPEED, HAND_SLACK, LOST_S = 22.0, 0.5, 0.15
 """A hand's top speed in card lengths a second, how far out its place can be, and for how long it can be missed."""
 GRIP = 0.55  # How far the middle of a card usually is from the fingers that hold it.
-UNDER, UNDER_S = 1.3, 0.45  # A hand that is lost so near another may be under it for this long.
+UNDER, UNDER_S = 1.2, 0.8  # A hand that is lost so near another may be under it for this long.
 GLIDE_S, TURNING_S = 0.05, 0.15  # How long an unseen hand takes to stop, and an arm to change its direction.
 FLYING = 2.5  # In card lengths a second.
 KEPT_S = 2.0  # How much of a hand's path is remembered.
@@ -59,6 +59,11 @@ class Path:
         furthest = HAND_SLACK + HAND_SPEED * min(step.t - self.seen_at, LOST_S)
         return 0.8 * abs(step.tip - self.steps[-1].tip) / furthest + 1 - along(step.arm, self.arm) / abs(self.arm)
 
+    def holds(self, face: Face) -> float:
+        """How well it suits this hand to have that card. One that had it a moment ago most likely has it still."""
+        had = any(name.is_like(face) for t, _, name in self.cards[-2:] if self.steps[-1].t - t < LOST_S)
+        return math.exp(-((self.steps[-1].miss(as_complex(face.place)) / GRIP) ** 2)) * (1 + 4 * had)
+
     def add(self, step: Step) -> None:
         self.steps.append(step._replace(speed=abs(step.tip - self.steps[-1].tip) / (step.t - self.steps[-1].t)))
         if step.t - self.steps[0].t > 2 * KEPT_S:
@@ -86,7 +91,7 @@ class Paths:
         t, hands = seen.t, [*seen.hands, *self._carriers(seen, moving)]
         self.paths = [path for path in self.paths if t - path.steps[-1].t <= LOST_S]
         free = {n: Step(t, as_complex(h.tip), as_complex(h.arm), HAND_SPEED / 4, h) for n, h in enumerate(hands)}
-        tips = [step.tip for step in free.values()]
+        found = list(free.values())
         pairs = [(path.unlikeness(step), n, path) for path in self.paths for n, step in free.items()]
         for unlikeness, number, path in sorted(pairs, key=lambda pair: pair[:2]):
             if unlikeness < 1 and number in free and path.steps[-1].t < t:
@@ -94,14 +99,15 @@ class Paths:
                 path.seen_at, path.arm = t, path.arm + (step.arm - path.arm) * min((t - path.seen_at) / TURNING_S, 0.3)
         for path in self.paths:
             before, last = path.steps[-2:][0], path.steps[-1]
-            under = t - path.seen_at < UNDER_S and any(abs(tip - last.tip) < UNDER for tip in tips)
+            under = t - path.seen_at < UNDER_S and any(other.miss(last.tip) < UNDER for other in found)
             if under and before.t < last.t < t:
                 glide = (last.tip - before.tip) / (last.t - before.t) * GLIDE_S * (1 - math.exp((last.t - t) / GLIDE_S))
                 path.add(Step(t, last.tip + glide, last.arm, 0, replace(last.hand, score=last.hand.score / 2)))
         self.paths += [Path(next(self._ids), [step], step.arm, t) for step in free.values()]
         here = [path for path in self.paths if path.steps[-1].t == t]
         for face in moving:
-            holds = [math.exp(-((path.steps[-1].miss(as_complex(face.place)) / GRIP) ** 2)) for path in here]
-            for path, hold in zip(here, holds, strict=True):
-                if (share := hold / (sum(holds) + 0.02)) > 0.1:
-                    path.cards.append((t, as_complex(face.place), Name.of(face, share)))
+            holds = [path.holds(face) for path in here]
+            if holds and (best := max(holds)) > 0.02:
+                here[holds.index(best)].cards.append(
+                    (t, as_complex(face.place), Name.of(face, best / (sum(holds) + 0.02)))
+                )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
 from statistics import median
 
 import numpy as np
@@ -50,10 +50,10 @@ class Search:
         self._known: list[Found] = []
         self._sweeps = self._sweep_after_sweep()
 
-    def step(self, frame: Frame) -> list[Found] | None:
-        """Does one frame's share of the work. When that ends a sweep, gives the cards that nothing lies on."""
+    def step(self, frame: Frame, shares: int = 1) -> list[Found] | None:
+        """Does so many frames' shares of the work. When that ends a sweep, gives the cards that nothing lies on."""
         self._frame = frame
-        return next(self._sweeps)
+        return next((cards for cards in islice(self._sweeps, shares) if cards is not None), None)
 
     def at_once(self, frame: Frame, card_px: float) -> list[Found]:
         """A whole sweep of one frame, for cards of a known size."""

@@ -72,7 +72,7 @@ class Sightings:
         known = self._recognised(cards)
         for card in cards[max(len(leader.stack) - RECENT, 0) :]:
             told, buried = known.get(card), card not in leader.stack[-1:]
-            if told and buried and not card.lifted_by and told.landing.card and told.landing.let_go:
+            if told and buried and not (card.lifted_by or told.lift) and told.landing.card and told.landing.let_go:
                 unchanged = told.card is card and card.visit.id not in visits and lead > self._tuned.likely
                 if unchanged or now - told.landing.t > SETTLED_S:
                     continue
@@ -142,7 +142,10 @@ class Sightings:
         was_certain = old is not None and not old.hidden_s
         let_go = card.seen_in_the_open >= LET_GO_READINGS and (card.open_at > visit.left or bool(card.lifted_by))
         timely = was_certain or self._now - t < (TAKEN_BACK_S if card.lifted_by else TIMELY_BUZZ_S)
-        certain = 1 - (1 - tuned.certain) / max(len(self._seats) - 1, 1)  # In a crowd, more goes unseen than stories allow.
+        rejected *= bool(card.lifted_by) or visit.went_with_card < visit.came_with_card + tuned.likely / 2
+        certain = 1 - (1 - tuned.certain) / max(
+            len(self._seats) - 1, 1
+        )  # In a crowd, more goes unseen than stories allow.
         beyond_doubt = timely and (let_go or was_certain) and rejected >= certain * (STICKS if was_certain else 1)
         return Landing(
             id=id,

@@ -125,6 +125,7 @@ class Storyteller:
         tuned, meant, error = self._tuned, visit.for_this_pile, self._tuned.carry_error
         came, went = (error + (1 - 2 * error) * seems for seems in (visit.came_with_card, visit.went_with_card))
         flip = 0.0 if self.alone else visit.flip
+        went = 1 - (1 - went) / (1 + (4 * visit.kept) ** 2)
         feint = meant * tuned.feint * came * went
         if not acts:
             return (1 - meant) / 4 + feint + meant * tuned.touch * (1 - came) * (1 - went)
@@ -142,7 +143,7 @@ class Storyteller:
         if len(done) > (visit.hand >= 0):
             return
         late = max(story.seen_at - visit.left - tuned.timing_s, visit.began - view.first, 0)
-        timely = math.exp(-((late / tuned.timing_s) ** 2) / 2) + tuned.mistimed / 4
+        timely = in_time = math.exp(-((late / tuned.timing_s) ** 2) / 2) + tuned.mistimed / 4
         if top is None:  # The first card is a flip, however it looks.
             yield (Act.PLAY, timely) if self.alone else (Act.FLIP, timely / visit.flip)
             return
@@ -154,9 +155,9 @@ class Storyteller:
         yield Act.PLAY, timely * (1 - (1 - tuned.played_over) * bad)
         if not done:
             yield Act.FLIP, timely
-        if own_card and top.views and not top.seen_in_the_open:
-            yield Act.WITHDRAW, timely * (1.15 / self._lands(story, top.away) - 1)
-        elif not top.flip and (top.views or not own_card):
+        for own in (card for card in story.stack[-2:] if card.visit.id == visit.id and card.views):
+            yield Act.WITHDRAW, in_time * (1.15 / self._lands(story, own.away) - 1) / (1 + own.seen_in_the_open) ** 2
+        if not top.flip and (top.seen_in_the_open or not own_card):
             own_seat = float(visit.seats @ top.visit.seats)
             yield Act.LIFT, timely * (bad + tuned.needless_lift) * (own_seat + tuned.needless_lift)
 
@@ -170,11 +171,15 @@ class Storyteller:
                 suits *= float(np.vdot(laid.expected.sum(axis=0), laid.name.odds(laid.misread)))
             stack = (*stack[1 - DEPTH :], laid)
         else:
-            top, taken = stack[-1], visit.taken.at_most(1)
-            suits *= float(np.vdot(top.belief, taken.odds(top.misread)))
+            gone = next(card for card in stack[::-1] if act is Act.LIFT or card.visit.id == visit.id)
+            suits *= float(np.vdot(gone.belief, (taken := visit.taken.at_most(1)).odds(gone.misread)))
+            stack, over = stack[: stack.index(gone)], stack[stack.index(gone) + 1 :]
             if act is Act.LIFT:
-                lifted = (*lifted[-RECENT:], replace(top, name=top.name + taken, lifted_by=visit))
-            stack, seen_at = stack[:-1], top.hidden_since if act is Act.WITHDRAW else seen_at
+                lifted = (*lifted[-RECENT:], replace(gone, name=gone.name + taken, lifted_by=visit))
+            elif over:  # A rival's card went in under the one that was being held there.
+                stack = (*stack, self._laid_again(replace(over[0], on=gone.on), stack))
+            else:
+                seen_at = gone.hidden_since
         return Story(stack, lifted, story.weight * suits, {**story.acts, visit.id: (*done, act)}, seen_at)
 
     def _expected(self, stack: Sequence[Laid], visit: Visit, *, flip: bool) -> Floats:
@@ -193,7 +198,7 @@ class Storyteller:
             ranks[1] = raced * (1 - tuned.foul) * under_ranks @ self._good
             ranks[2] = tuned.foul * top_ranks @ self._bad
         in_deck = np.full((KING, len(SUITS)), 1 / len(SUITS))
-        for card in stack[-RECENT:]:
+        for card in stack[-1 if flip else -RECENT :]:  # A reshuffle brings back the cards under the top.
             in_deck *= 1 - card.belief * (0.999 / self._decks)
         return np.asarray(ranks[..., None] * in_deck)
 

@@ -10,8 +10,7 @@ from vision.tracking.observation import IN_THE_OPEN, ON_PILE, Face, Observation,
 from vision.tracking.parameters import Parameters
 from vision.tracking.paths import as_complex
 
-BROKEN_S = 0.12
-"""A view ends when its card has not been seen for this long. Frames further apart tell nothing of a card's speed."""
+BROKEN_S = 0.12  # A view ends when its card has been missed for nearly this long.
 FLIGHT_S, SEEN_FLYING = 0.35, 0.35
 """A card's way here is looked for this far back, and must be this long to tell where it came from."""
 LET_GO, PUT_DOWN, PUT_DOWN_S = 0.85, 0.35, 0.5
@@ -52,8 +51,7 @@ class Views:
             self.latest = replace(view, last=t) if view and self._lasts else view
             self._before = (t, before)
             return []
-        self._before, slack = (t, faces), self._parameters.still_speed * max(t - then, 1 / 40)
-        before = before if t - then < BROKEN_S else ()
+        self._before, slack = (t, faces), self._parameters.still_speed * min(max(t - then, 1 / 40), BROKEN_S / 2)
         still = [f for f in faces if any(norm(f.place - earlier.place) < slack for earlier in before)]
         still += [f for f in faces if not any(f is one for one in still) and self._goes_on(view, f)]
         lying = [
@@ -64,7 +62,7 @@ class Views:
         self._lasts = bool(lying) or (not faces and pile.hidden <= IN_THE_OPEN)
         if lying:
             self._see(max(lying, key=lambda face: face.clarity * (1.2 - face.covered)), pile, seen, then)
-        elif self._lasts and view and view.quad is None and t - view.last < BROKEN_S:
+        elif self._lasts and view and view.quad is None and then - view.last < BROKEN_S:
             self.latest = replace(view, last=t, readings=min(view.readings + 1, MOST_READINGS))
         elif self._lasts:
             self.latest = View(next(self._ids), t, t)
@@ -85,7 +83,7 @@ class Views:
         near = (hand.tip for hand in seen.hands if norm(hand.tip - face.place) < reach)
         free = face.in_the_open and not any(norm(tip - then) < PUT_DOWN for tip in near for then in self._fingers)
         view, name = self.latest, Name.of(face, 1 if free else self._parameters.under_hand)
-        if view and t - view.last < BROKEN_S and view.in_the_open == free and self._goes_on(view, face):
+        if view and last_read - view.last < BROKEN_S * 0.7 and view.in_the_open == free and self._goes_on(view, face):
             if view.readings < MOST_READINGS:
                 covered = (view.covered * view.readings + face.covered) / (view.readings + 1)
                 view = replace(view, quad=face.quad, name=view.name + name, readings=view.readings + 1, covered=covered)

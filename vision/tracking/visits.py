@@ -42,6 +42,7 @@ class Visit:
     flip_signs: tuple[float, ...] = ()
     card: Name = UNREAD  # What was read in it on the way.
     taken: Name = UNREAD  # And on the way back.
+    kept: float = 0.0  # The weight of the readings on the way back that are of the card that it brought.
 
 
 @dataclass
@@ -67,6 +68,7 @@ class Visits:
         """`played_at` has, for each pile, when its latest cards landed, by the ids of their visits."""
         t, strokes, self._played_at = seen.t, {}, played_at
         self._places, self._picture = [as_complex(pile.place) for pile in seen.piles], as_complex(seen.picture)
+        self._spares = [None if pile.spare is None else as_complex(pile.spare) for pile in seen.piles]
         for path, (pile, place) in product(paths, enumerate(self._places)):
             stroke = strokes[path.id, pile] = self._strokes.pop((path.id, pile), _Stroke(pile))
             visiting = path.steps[-1].t == t and self._goes_on(stroke, path.steps[-1].miss(place), t)
@@ -143,6 +145,7 @@ class Visits:
             flip_signs=signs,
             card=card,
             taken=taken,
+            kept=float(taken.indices @ card.indices) / max(card.weight, 1),
         )
 
     def seat_odds(self, place: complex, direction: complex, picture: complex) -> Floats:
@@ -163,7 +166,11 @@ class Visits:
         lull, long_lull = (min((now - max(earlier, default=-math.inf)) / s, 1) ** 2 for s in (LULL_S, 2 * LULL_S))
         twins = [(v.touched, v.for_this_pile) for other, to in enumerate(self.to) if other != pile for v in to.values()]
         twin = max((p / (1 + ((t - now) / TWIN_S) ** 4) for t, p in [*twins, *((t, 1) for t in others)]), default=0)
-        outward, fetched, face = place - sum(self._places) / len(self._places), 0.0, 0.0
+        outward, fetched, face = (
+            (self._spares[pile] or 2 * place - sum(self._places) / len(self._places)) - place,
+            0.0,
+            0.0,
+        )
         for step, later in pairwise(way):
             at, seconds = (step.tip - place) * abs(outward) / outward, later.t - step.t
             fetched += seconds * (at.real > 0.7 and abs(at.imag) < 0.5 + 0.3 * at.real and later.speed < 4)
