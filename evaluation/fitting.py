@@ -22,6 +22,7 @@ from referee.rules import Rules
 from vision.tracking.follower import Follower
 from vision.tracking.observation import Observation
 from vision.tracking.parameters import Parameters
+from vision.tracking.visits import Visit
 
 FALSE_BUZZ, FALSE_WIN, WRONG_WINNER, INVENTED, SECOND_OF_DELAY = 8.0, 8.0, 3.0, 0.5, 0.5
 """What each costs, where a play that is not right costs 1. Delay counts up to a second for each play."""
@@ -67,7 +68,7 @@ def fitted(cost: Callable[[Parameters], float], names: Iterable[str]) -> Iterato
 
 def flip_examples(observations: Iterable[Observation], rules: Rules, truth: Iterable[Finding]) -> list[Example]:
     """The signs of the visit that brought each card, apart from a deal's first flips, which need none."""
-    follower, visits = Follower(rules, count(1), infer_seats=True), {}
+    follower, visits = Follower(rules, count(1), infer_seats=True), dict[tuple[int, float, int], Visit]()
     for seen in observations:
         follower.step(seen)
         visits |= {(pile, v.began, v.id): v for pile, to in enumerate(follower.visits.to) for v in to.values()}

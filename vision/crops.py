@@ -45,6 +45,12 @@ def shrunk(image: Image, size: tuple[int, int]) -> Image:
     return cv2.resize(image, size)
 
 
+def exposure_gain(image: Image, earlier: Image | Floats) -> float:
+    """The one factor by which flicker or automatic exposure has changed the whole picture."""
+    gains = np.sort((image[..., 1] + 1.0) / (earlier[..., 1] + 1.0), axis=None)
+    return float(gains[len(gains) // 2])
+
+
 def brightened(image: Image) -> Image:
     """With its brightest value raised to white, so that a dim room looks to the finder like a bright one."""
     return cv2.convertScaleAbs(image, alpha=255 / max(cv2.norm(image, cv2.NORM_INF), 48))

@@ -86,6 +86,16 @@ def overlap(quad: Quad, other: Quad) -> float:
     return max(0.0, float(shared)) / max(min(area(quad), area(other)), 1e-9)
 
 
+def as_complex(place: Point) -> complex:
+    """Plain Python handles one place far more quickly like this than as an array."""
+    return complex(*place.tolist())
+
+
+def along(one: complex, other: complex) -> float:
+    """The dot product."""
+    return one.real * other.real + one.imag * other.imag
+
+
 def apart(quad: Quad, other: Quad) -> float:
     """The mean distance between matching corners. A card is the same after half a turn."""
     mine, theirs = quad.tolist(), other.tolist()

@@ -6,14 +6,13 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from vision.crops import shrunk
+from vision.crops import exposure_gain, shrunk
 from vision.frame import Frame
 from vision.geometry import Floats, Image, Point, Quad, mapped, mapping, point, rectangle
 from vision.hands import COVER_CELL_PX, HANDS_CARD_PX, HANDS_STRIDE_PX, Hand, HandFinder
 
 AROUND_PILES = 2.4  # How far from the piles arms are watched: enough to see one coming, and which way it points.
-BARE_MEMORY_S, COVERED_MEMORY_S = 0.25, 20.0
-"""How soon a change joins the picture of the bare table: where no arm is, and where one seems to be."""
+BARE_MEMORY_S, COVERED_MEMORY_S = 0.25, 20.0  # How soon a change joins the bare table: in the open, and under an arm.
 _ON_A_CARD = np.mgrid[-0.35:0.36:0.35, -0.4:0.41:0.2].reshape(2, -1).T
 _UNIT_SQUARE = rectangle(point(0, 0), 1, 1)
 
@@ -26,8 +25,7 @@ class Arms:
         self.low_px, self.high_px = np.maximum(low * card_px, 0).astype(int), (high * card_px).astype(int)
         self._corner = self.low_px / card_px
         self._size = np.rint((self.high_px - self.low_px) * HANDS_CARD_PX / card_px).astype(int)
-        self._last: tuple[float, Image, Floats] | None = None
-        """When it last looked, what it saw, and the bare table as it was then."""
+        self._last: tuple[float, Image, Floats] | None = None  # When it last looked, the picture, and the bare table.
         self.hands: tuple[Hand, ...] = ()
         self._cover: Floats = np.zeros((1, 1), np.float32)
 
@@ -49,9 +47,7 @@ class Arms:
         clear = cv2.resize(1 - cv2.dilate(self._cover, np.ones((3, 3))), picture.shape[1::-1]) ** 2
         share = (slow + (quick - slow) * clear).astype(np.float32)
         bare = cv2.blendLinear(last.astype(np.float32), bare, share, 1 - share)
-        gains = np.sort((picture[::4, ::4, 1] + 1.0) / (bare[::4, ::4, 1] + 1), axis=None)
-        matched: Floats = np.minimum(bare * np.float32(gains[len(gains) // 2]), 255)
-        return matched
+        return np.asarray(np.minimum(bare * np.float32(exposure_gain(picture[::4, ::4], bare[::4, ::4])), 255))
 
     def over(self, quad: Quad) -> float:
         """The share of that outline which is under a hand or an arm."""

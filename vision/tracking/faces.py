@@ -14,14 +14,11 @@ from vision.tracking.arms import Arms
 from vision.tracking.observation import ON_PILE, Face
 from vision.tracking.search import FINDER_CARD_PX
 
-IN_THE_AIR = 1.35
-"""Cards are read up to this far from a pile. In a race, that may be the only view of the one underneath."""
+IN_THE_AIR = 1.35  # Cards are read this far from a pile. In a race, that may be the only view of the lower one.
 MOST_READS, READS_AFTER_MOVEMENT = 4, 5
 LEAST_WORTH, PLAIN = 0.03, 0.85  # A reading worth less than the first is of a hand, a back or the cloth.
-SIZE_SLACK, SIZE_SPREAD = 0.1, 0.13
-"""An outline that is out by more than the first share has taken in another card or lost a part, by the second badly."""
-FOUND, UNREADABLE = 0.6, 0.65
-"""Shares of a card: that a box must take in to have found it, and that a hand must hide to make reading it useless."""
+SIZE_SLACK, SIZE_SPREAD = 0.1, 0.13  # An outline whose size is out by more has taken in another card, or lost a part.
+FOUND, UNREADABLE = 0.6, 0.65  # Shares of a card: that a box must take in, and that a hand must hide to spoil it.
 SAME_BOX = 0.12  # Outlines that are no further apart are of one card.
 
 
@@ -45,8 +42,7 @@ def nearest(piles: Sequence[Pile], place: Point) -> Pile:
 
 class FaceReader:
     def __init__(self, finder: Finder, reader: Reader, card_px: float) -> None:
-        self._finder, self._reader, self._card_px = finder, reader, card_px
-        self._looks = 0
+        self._finder, self._reader, self._card_px, self._looks = finder, reader, card_px, 0
         self._places: list[Point] = []  # Of the cards that were found at the last look.
 
     def boxes(self, frame: Frame, places: Sequence[Point], around: float) -> list[Box]:

@@ -25,9 +25,7 @@ SLAP_TOLD_S = 1.0  # A slap is told this long afterwards, unless play has gone o
 
 
 @dataclass
-class Followed:
-    """The stages of one pile."""
-
+class FollowedPile:
     views: Views
     decoder: Decoder
     sightings: Sightings
@@ -36,8 +34,6 @@ class Followed:
 
 
 class Follower:
-    """With `infer_seats`, two players are taken to face each other across the line of the first piles."""
-
     def __init__(
         self,
         rules: Rules,
@@ -51,7 +47,7 @@ class Follower:
         self.seats, self._infer_seats = rules.seats, infer_seats and len(rules.seats) == 2
         self._ids, self._tuned = ids, parameters or Parameters()
         self.teller, self._deck = Storyteller(rules, self._tuned, alone=alone), Deck(Namer(lettering), rules.decks)
-        self.piles: list[Followed] = []
+        self.piles: list[FollowedPile] = []
         self.paths, self.visits = Paths(), Visits(self.seats, rules.piles, self._tuned)
         self._bare_since, self._t, self._won, self._name_again = math.inf, 0.0, False, False
         self._found_again: Observation | None = None
@@ -87,8 +83,9 @@ class Follower:
             for number in placing.piles:
                 self.piles[number] = self._followed(number, placing.since)
             return []
-        if placing and placing.face_up and sum(len(pile.sightings.told) for pile in self.piles) < len(self.piles):
-            misplaced = [item for pile in self.piles for item in pile.sightings.take_back_all(seen.t)]
+        if placing and placing.face_up and self._dealt < len(self.piles):
+            told = [(pile.sightings, one) for pile in self.piles for one in pile.sightings.told]
+            misplaced = [item for sightings, one in told for item in sightings.withdrawn(one, seen.t)]
             return misplaced + self._start_deal(seen, placing.since)
         if placing and placing.face_up and self._dealt:
             self._found_again = seen if self._won or self.bare else None
@@ -97,8 +94,8 @@ class Follower:
         return self._start_deal(seen, placing.since if placing else seen.t)
 
     @property
-    def _dealt(self) -> bool:
-        return any(pile.sightings.told for pile in self.piles)
+    def _dealt(self) -> int:
+        return sum(len(pile.sightings.told) for pile in self.piles)
 
     def _resume_or_clear(self, seen: Observation, found: Observation) -> list[Input]:
         """Piles that turn up after a win or a bare table are a new deal, unless their cards are the old ones."""
@@ -121,19 +118,20 @@ class Follower:
         self._found_again, self._bare_since, self._slapped = None, math.inf, set()
         return inputs
 
-    def _followed(self, number: int, since: float) -> Followed:
+    def _followed(self, number: int, since: float) -> FollowedPile:
         decoder = Decoder(self.teller, self._tuned, len(self.seats), since)
         sightings = Sightings(number, self.seats, self._deck, self._ids, self._tuned)
-        return Followed(Views(self._tuned, self.visits.seat_odds), decoder, sightings)
+        return FollowedPile(Views(self._tuned, self.visits.seat_odds), decoder, sightings)
 
     def _follow(self, seen: Observation) -> list[Input]:
         moving, inputs = [], []
         faces = [replace(face, indices=self._deck.namer.weighed(face.indices)) for face in seen.faces]
-        nearest = [seen.pile_nearest(face.place) for face in faces]
         for number, pile in enumerate(self.piles):
-            own = [face for face, near in zip(faces, nearest, strict=True) if near == number]
+            own = [face for face in faces if seen.pile_nearest(face.place) == number]
             moving += pile.views.step(seen, seen.piles[number], own)
-        played_at = [{c.visit.id: c.landed for c in pile.decoder.stories[0][0].stack[-RECENT:]} for pile in self.piles]
+        played_at = [
+            {c.visit.id: (c.landed, c.flip) for c in p.decoder.stories[0][0].stack[-RECENT:]} for p in self.piles
+        ]
         self.paths.step(seen, moving)
         self.visits.step(seen, self.paths.paths, played_at)
         for pile, visits in zip(self.piles, self.visits.to, strict=True):

@@ -1,8 +1,8 @@
 """Picks the play piles and their spare piles out of the cards that lie on a table."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +12,10 @@ NEIGHBOURS = (0.7, 3.0)  # The least and the most distance from a pile to the ne
 IN_PICTURE = 0.45  # A card whose middle is nearer than this to the edge is cut off, and likely in a hand.
 IN_LINE = 0.7  # The cosine of the most that a spare pile lies off the line from the middle through its pile.
 NEW_ROW = 0.7  # A pile this much lower in the picture than the last starts another row.
-MOST_CARDS = 7
-"""Every group of the cards nearest the middle is tried as the piles, so the cost climbs steeply with their number."""
+MOST_CARDS = 7  # Every group of the cards nearest the middle is tried as the piles, so more would cost dearly.
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     places: list[Point]  # In reading order.
     spares: list[Point | None]
     oddness: float  # Lower for piles that lie close together in the middle of the picture, between their spare piles.

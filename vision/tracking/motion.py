@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from vision.crops import exposure_gain
 from vision.geometry import Image, Point
 
 ACROSS_PX = 96  # The longer side of the thumbnail: about 12 px a card.
@@ -18,8 +19,7 @@ class Motion:
     def __init__(self) -> None:
         self._reference: Image | None = None
         self._thumbnail: Image = np.zeros((1, 1), np.uint8)
-        self._changed: Image = self._thumbnail
-        self._scale = 1.0
+        self._changed, self._scale = self._thumbnail, 1.0
         self.still = self.blank = False
 
     def update(self, image: Image) -> None:
@@ -31,10 +31,7 @@ class Motion:
         if self._reference is None or self._reference.shape != self._thumbnail.shape:
             self._changed, self.still = np.ones(size[::-1], np.uint8), False
             return
-        # Flicker and automatic exposure change the whole picture by one factor.
-        gains = ((self._thumbnail[::6, ::6, 1] + 1.0) / (self._reference[::6, ::6, 1] + 1.0)).ravel()
-        gains.sort()
-        gain = float(gains[len(gains) // 2])
+        gain = exposure_gain(self._thumbnail[::6, ::6], self._reference[::6, ::6])
         difference = cv2.absdiff(self._thumbnail, cv2.convertScaleAbs(self._reference, alpha=gain))
         grey = cv2.cvtColor(difference, cv2.COLOR_BGR2GRAY)
         _, self._changed = cv2.threshold(grey, max(CHANGE * white, LEAST_CHANGE), 1, cv2.THRESH_BINARY)

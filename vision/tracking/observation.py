@@ -41,8 +41,7 @@ class PileSight:
     hidden: float = 0.0  # The share of it that is under a hand or an arm.
     read: bool = True  # False when it was not read because it looks as it last did.
     spare: Point | None = None
-    spare_left: bool | None = None
-    """Whether a card lies on the spare pile. None unless that place was looked at with no hand over it."""
+    spare_left: bool | None = None  # Whether a card lies there. None unless it was looked at with no hand over it.
 
 
 @dataclass(frozen=True)

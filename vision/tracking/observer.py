@@ -1,7 +1,4 @@
-"""The only stage that touches pixels: turns each frame into an `Observation`.
-
-Where it looks depends on movement and on the piles' places alone, never on what the cards are taken to be.
-"""
+"""Turns each frame into an `Observation`. Where it looks depends on movement and on the piles' places alone."""
 
 import math
 from collections.abc import Sequence
@@ -136,7 +133,7 @@ class Observer:
         if busy or idle or (cards := self._search.step(frame, self._shares)) is None:
             return None
         self._swept_at = t
-        lying = [card for card in cards if card.lies_still]
+        lying = [card for card in cards if card.since < card.t]
         faces, backs = ([card for card in lying if card.face_up is side] for side in (True, False))
         in_sight = all(sight.hidden <= IN_THE_OPEN for sight in sights)
         spares = [pile.spare * self.card_px for pile in self.piles if pile.spare is not None]

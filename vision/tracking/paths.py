@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, product
 from typing import NamedTuple
 
-from vision.geometry import Point, norm, unit
+from vision.geometry import along, as_complex, norm, unit
 from vision.hands import Hand
 from vision.tracking.names import Name
 from vision.tracking.observation import Face, Observation
@@ -19,15 +19,6 @@ UNDER, UNDER_S = 1.2, 0.8  # A hand that is lost so near another may be under it
 GLIDE_S, TURNING_S = 0.05, 0.15  # How long an unseen hand takes to stop, and an arm to change its direction.
 FLYING = 2.5  # In card lengths a second.
 KEPT_S = 2.0  # How much of a hand's path is remembered.
-
-
-def as_complex(place: Point) -> complex:
-    return complex(*place.tolist())
-
-
-def along(one: complex, other: complex) -> float:
-    """The dot product."""
-    return one.real * other.real + one.imag * other.imag
 
 
 class Step(NamedTuple):

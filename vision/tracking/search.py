@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Generator, Iterator
-from dataclasses import dataclass
 from itertools import islice, product
 from statistics import median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,38 +15,26 @@ from vision.photo import FINDER_RANGE_PX
 from vision.reader import Reader
 
 FINDER_CARD_PX = 52  # The size at which the finder is shown cards. Its cost goes with the square of this.
-TILE_PX, TILE_OVERLAP_PX = 352, 64
-"""The longest side of what the finder is shown at once, and enough for a card on the join of two such tiles."""
-VIEWS_PX = (350, 620, 190)
-"""With no idea of their size, cards are looked for with the picture's longer side at each of these."""
+TILE_PX, TILE_OVERLAP_PX = 352, 64  # The most that the finder is shown at once, and room for a card on a join.
+VIEWS_PX = (350, 620, 190)  # Cards of an unknown size are looked for with the picture's longer side at each.
 SIZED_SWEEPS = 8  # After so many sweeps at one size the size is measured again, in case the camera has been moved.
-LEAST_SCORE, ONE_CARD = 0.45, 0.3
-"""A box needs this score from the finder, and less than this overlap with a better one."""
+LEAST_SCORE, ONE_CARD = 0.45, 0.3  # A box needs this score, and less than this overlap with a better one.
 SURE_FACE, LEAST_NAME, MOST_COVERED, MOST_HELD = 0.9, 0.5, 0.6, 0.5
 """What the reader must make of a card before a pile is started on it."""
 READS_A_FRAME, MOST_FACES = 4, 12
-UNMOVED, REMEMBERED_S = 0.1, 4.0
-"""A card that is found this close to where one lay, no longer ago than this, is that card."""
+UNMOVED, REMEMBERED_S = 0.1, 4.0  # A card found this close to where one lay this lately is that card.
 
 
-@dataclass(frozen=True)
-class Found:
-    """A card on the table. Its outline is in pixels."""
-
-    quad: Quad
+class Found(NamedTuple):
+    quad: Quad  # In pixels.
     face_up: bool
-    since: float
+    since: float  # It lies still if this is earlier than `t`.
     t: float
-
-    @property
-    def lies_still(self) -> bool:
-        return self.since < self.t
 
 
 class Search:
     def __init__(self, finder: Finder, reader: Reader) -> None:
-        self._finder, self._reader = finder, reader
-        self._card_px = 0.0
+        self._finder, self._reader, self._card_px = finder, reader, 0.0
         self._known: list[Found] = []
         self._sweeps = self._sweep_after_sweep()
 
@@ -85,9 +73,8 @@ class Search:
                 quads.append((reading.quad, True))
             if number % READS_A_FRAME == 0:
                 yield None
-        t = self._frame.t
+        t, found = self._frame.t, []
         known = [card for card in self._known if t - card.t < REMEMBERED_S]
-        found = []
         for quad, face_up in quads:
             same = card_at([card for card in known if card.face_up == face_up], centre(quad), UNMOVED)
             found.append(Found(quad, face_up, same.since if same else t, t))

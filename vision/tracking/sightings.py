@@ -1,7 +1,4 @@
-"""Tells the referee what the stories agree on, and corrects it when one story overtakes another.
-
-A light needs a likely story, and a buzz a nearly certain one.
-"""
+"""Tells the referee what is likely by the stories, and what is certain enough to buzz. It also corrects them."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,14 +17,12 @@ from vision.tracking.stories import RECENT, Laid, Story
 from vision.tracking.visits import Visit
 
 SURE_RANK, SURE_VOTES = 0.8, 0.5  # The share of the votes, and their weight, from which a name can be ruled on.
-STICKS = 0.75
-"""What has been said stands until its probability has fallen to this share of what was needed, lest it flicker."""
-IN_ORDER_S = TOGETHER_S + 0.005
-"""The least by which a card's time follows that of the card under it, unless the two surely came together."""
+STICKS = 0.75  # What has been said stands until its probability falls to this share of what was needed.
+IN_ORDER_S = TOGETHER_S + 0.005  # The least time after the card beneath, unless the two surely came together.
 SETTLED_S = 4.0  # After this long, a card that has been covered or taken back is no longer corrected.
 LET_GO_READINGS = 3  # So many in the open, the last after its hand has left, show that a card has been let go.
 TAKEN_BACK_S = 2.5  # A take-back within this time can still settle that a card was bad.
-MAY_BE_FLIP = 0.1
+MAY_BE_FLIP = 0.1  # A first card whose visit is less likely than this to be a flip is told as a play.
 MOST_TOLD = 30  # Far more cards than a story remembers.
 SAME_TIME_S = 0.06  # A time that has moved by less than this is not worth a correction.
 Versions = Sequence[tuple[Laid, float]]  # One card as each story has it, with that story's probability.
@@ -95,12 +90,9 @@ class Sightings:
         for told in self.told[-RECENT:]:
             if told not in known.values() and not (told.lift and now - told.lift.t > SETTLED_S / 2):
                 elsewhere = sum(share for story, share in stories[1:] if _same_in(story, told.card))
-                inputs += self._withdrawn(told, now) if elsewhere < self._tuned.likely else []
+                inputs += self.withdrawn(told, now) if elsewhere < self._tuned.likely else []
         self.told = sorted(self.told, key=lambda told: told.landing.t)[-MOST_TOLD:]
         return inputs
-
-    def take_back_all(self, now: float) -> list[Input]:
-        return [item for told in self.told[:] for item in self._withdrawn(told, now)]
 
     def _recognised(self, cards: Sequence[Laid]) -> dict[Laid, Told]:
         pairs = [(card.likeness(told.card), card, told) for card in cards for told in self.told]
@@ -110,7 +102,7 @@ class Sightings:
                 known[card] = told
         return known
 
-    def _withdrawn(self, told: Told, now: float) -> list[Input]:
+    def withdrawn(self, told: Told, now: float) -> list[Input]:
         self.told.remove(told)
         self._deck.buried.pop(told.landing.id, None)
         ids = [told.lift.id, told.landing.id] if told.lift else [told.landing.id]
@@ -131,8 +123,7 @@ class Sightings:
         id, visit = old.id if old else next(self._ids), visits.get(card.visit.id, card.visit)
         total = sum(share for _, share in versions)
         seats = np.sum([share * self._seats_of(same) for same, share in versions], axis=0) / total
-        seat = self._seats[int(seats.argmax())]
-        played = card.on is None and visit.flip < MAY_BE_FLIP  # On a pile that was moved, the first card can be a play.
+        played = card.on is None and visit.flip < MAY_BE_FLIP  # On a pile that was moved, it may be one.
         flip = sum(share for same, share in versions if same.flip and not played) / total
         late, foul = (sum(share * same.kinds[kind] for same, share in versions) for kind in (1, 2))
         rejected = (foul + late * (card.kinds[1] > card.kinds[2])) * seats.max()
@@ -152,9 +143,9 @@ class Sightings:
             t=old.t if old and abs(t - old.t) < SAME_TIME_S else max(t, 0),
             pile=self._pile,
             card=name,
-            seat=seat if seats.max() >= tuned.likely and origin is not Origin.SPARE else None,
+            seat=self._seats[seats.argmax()] if seats.max() >= tuned.likely and origin is not Origin.SPARE else None,
             origin=origin,
-            sure=sure,
+            sure=sure and not 1 - certain < late < 1 / 2,  # So a card that may have lost a race wins nothing.
             let_go=buried or let_go or bool(old and old.let_go),
             set_off=old.set_off if old and told and told.card.visit.id == visit.id else visit.set_off,
             hidden_s=0.0 if beyond_doubt else TWO_VISITS_S,

@@ -7,7 +7,7 @@ on a card's name, which is the votes of its readings and nothing else.
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from enum import IntEnum, auto
+from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
@@ -30,16 +30,12 @@ WELL_KNOWN = 2.0  # Until a card has this many votes, each view of it changes wh
 
 
 class Act(IntEnum):
-    PLAY = auto()
-    FLIP = auto()
-    LIFT = auto()
-    WITHDRAW = auto()  # The card that this visit brought goes back with it, and was never played.
+    PLAY, FLIP, LIFT = range(3)
+    WITHDRAW = 3  # The card that this visit brought goes back with it, and was never played.
 
 
 @dataclass(frozen=True, eq=False)
-class Laid:
-    """A card in a story."""
-
+class Laid:  # A card in a story.
     visit: Visit
     flip: bool
     name: Name
@@ -155,7 +151,9 @@ class Storyteller:
         yield Act.PLAY, timely * (1 - (1 - tuned.played_over) * bad)
         if not done:
             yield Act.FLIP, timely
-        for own in (card for card in story.stack[-2:] if card.visit.id == visit.id and card.views):
+        for own in (
+            card for card in story.stack[-1 - (visit.kept > 0.3) :] if card.visit.id == visit.id and card.views
+        ):
             yield Act.WITHDRAW, in_time * (1.15 / self._lands(story, own.away) - 1) / (1 + own.seen_in_the_open) ** 2
         if not top.flip and (top.seen_in_the_open or not own_card):
             own_seat = float(visit.seats @ top.visit.seats)
@@ -193,9 +191,10 @@ class Storyteller:
             raced = in_race * tuned.raced * (1 - float(visit.seats @ top.visit.seats))
             for_under = (1 - top.kinds[0]) / 2  # On a bad card, one that fits the last good card is good too.
             top_ranks, under_ranks = top.belief.sum(axis=1), under.belief.sum(axis=1)
+            raced_for = under_ranks + top.kinds[1] * (stack[-3:][0].belief.sum(axis=1) - under_ranks)  # Three can race.
             on = (1 - for_under) * top_ranks + for_under * under_ranks
             ranks[0] = (1 - raced) * (1 - tuned.foul) * on @ self._good
-            ranks[1] = raced * (1 - tuned.foul) * under_ranks @ self._good
+            ranks[1] = raced * (1 - tuned.foul) * raced_for @ self._good
             ranks[2] = tuned.foul * top_ranks @ self._bad
         in_deck = np.full((KING, len(SUITS)), 1 / len(SUITS))
         for card in stack[-1 if flip else -RECENT :]:  # A reshuffle brings back the cards under the top.

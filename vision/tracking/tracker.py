@@ -52,8 +52,7 @@ class Tracker:
         self.observer = Observer(networks, rules.piles, places, card_px)
         self.follower = Follower(rules, ids or count(1), lettering=lettering, infer_seats=infer_seats, alone=alone)
         self.seen: Observation | None = None  # The latest observation.
-        self.size: tuple[int, ...] | None = None
-        """The width and height of the first frame. Every place in pixels is in a picture of that size."""
+        self.size: tuple[int, ...] | None = None  # Of the first frame. Places in pixels are in a picture of that size.
 
     @property
     def seats(self) -> tuple[Seat, ...]:

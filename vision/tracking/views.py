@@ -4,15 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from vision.geometry import Floats, Point, Quad, apart, norm
+from vision.geometry import Floats, Point, Quad, apart, as_complex, norm
 from vision.tracking.names import UNREAD, Name
 from vision.tracking.observation import IN_THE_OPEN, ON_PILE, Face, Observation, PileSight
 from vision.tracking.parameters import Parameters
-from vision.tracking.paths import as_complex
 
 BROKEN_S = 0.12  # A view ends when its card has been missed for nearly this long.
-FLIGHT_S, SEEN_FLYING = 0.35, 0.35
-"""A card's way here is looked for this far back, and must be this long to tell where it came from."""
+FLIGHT_S, SEEN_FLYING = 0.35, 0.35  # A card's way here is looked for this far back, and must be this long to count.
 LET_GO, PUT_DOWN, PUT_DOWN_S = 0.85, 0.35, 0.5
 """Fingers nearer than the first to a card's middle may hold it by a corner, unless they have moved by the second since
 it came to rest, or have only just been as near as that to the pile's middle."""

@@ -10,12 +10,12 @@ import numpy as np
 
 from referee.cards import Seat
 from referee.flips import LULL_S
-from vision.geometry import Floats
+from vision.geometry import Floats, along, as_complex
 from vision.seating import TOWARDS
 from vision.tracking.names import UNREAD, Name
 from vision.tracking.observation import Observation
 from vision.tracking.parameters import Parameters
-from vision.tracking.paths import FINGERS, KEPT_S, Path, Step, along, as_complex
+from vision.tracking.paths import FINGERS, KEPT_S, Path, Step
 
 AT_PILE = 1.1  # A hand whose fingers come this close may be visiting the pile.
 APPROACH_S, LEAVING_S = 0.7, 0.2  # What a hand does longer before a visit, or after it, is no part of that visit.
@@ -64,8 +64,10 @@ class Visits:
         self._strokes: dict[tuple[int, int], _Stroke] = {}
         self.to: list[dict[int, Visit]] = [{} for _ in range(piles)]  # For each pile, its recent visits by their ids.
 
-    def step(self, seen: Observation, paths: Sequence[Path], played_at: Sequence[dict[int, float]]) -> None:
-        """`played_at` has, for each pile, when its latest cards landed, by the ids of their visits."""
+    def step(
+        self, seen: Observation, paths: Sequence[Path], played_at: Sequence[dict[int, tuple[float, bool]]]
+    ) -> None:
+        """`played_at` has, for each pile, when its latest cards landed and whether as flips, by their visits."""
         t, strokes, self._played_at = seen.t, {}, played_at
         self._places, self._picture = [as_complex(pile.place) for pile in seen.piles], as_complex(seen.picture)
         self._spares = [None if pile.spare is None else as_complex(pile.spare) for pile in seen.piles]
@@ -160,9 +162,11 @@ class Visits:
 
     def _flip_signs(self, way: Sequence[Step], stroke: _Stroke) -> "FlipSigns":
         now, pile, place = way[-1].t, stroke.pile, self._places[stroke.pile]
-        others = [t for other, times in enumerate(self._played_at) if other != pile for t in times.values()]
-        earlier = [t for id, t in self._played_at[pile].items() if id != stroke.id and now - t > CARD_DOWN_S]
-        earlier += [t for t in others if now - t > 1.5 * TWIN_S]
+        cards = [card for other, cards in enumerate(self._played_at) if other != pile for card in cards.values()]
+        others, flips = [t for t, _ in cards], [t for t, flip in cards if flip and now - t < 2 * LULL_S]
+        earlier = [t for id, (t, _) in self._played_at[pile].items() if id != stroke.id and now - t > CARD_DOWN_S]
+        due = max(flips, default=-math.inf) > max(earlier, default=0) + 2 * LULL_S  # Only this pile is not flipped.
+        earlier += [t for t in others if now - t > 1.5 * TWIN_S and not (due and t in flips)]
         lull, long_lull = (min((now - max(earlier, default=-math.inf)) / s, 1) ** 2 for s in (LULL_S, 2 * LULL_S))
         twins = [(v.touched, v.for_this_pile) for other, to in enumerate(self.to) if other != pile for v in to.values()]
         twin = max((p / (1 + ((t - now) / TWIN_S) ** 4) for t, p in [*twins, *((t, 1) for t in others)]), default=0)
@@ -175,7 +179,7 @@ class Visits:
             at, seconds = (step.tip - place) * abs(outward) / outward, later.t - step.t
             fetched += seconds * (at.real > 0.7 and abs(at.imag) < 0.5 + 0.3 * at.real and later.speed < 4)
             face += seconds * step.hand.face * (along(step.tip - later.tip, step.arm) > 3 * seconds)
-        fetched = min(fetched / 0.25, 1)
+        twin = max(twin, due * (fetched := min(fetched / 0.25, 1)))
         return FlipSigns(1, lull, long_lull * twin, fetched, fetched * twin, min(face / 0.1, 1))
 
 
