@@ -1,6 +1,7 @@
 """The tracker's visits and stories in words, for `judge --explain`."""
 
 import math
+from collections import defaultdict
 
 from vision.lettering import Namer
 from vision.tracking.follower import Follower
@@ -20,12 +21,11 @@ def visits_to(follower: Follower, pile: int) -> list[str]:
 
 def stories_of(follower: Follower, pile: int) -> list[str]:
     """Each with its probability and its top cards, the uppermost last."""
-    stories = follower.piles[pile].decoder.stories[:MOST_STORIES]
-    return [
-        f"{share:.0%}  {', '.join(_card(follower, card) for card in story.stack[-MOST_CARDS:]) or 'no card'}"
-        for story, share in stories
-        if share >= LEAST_SHOWN
-    ]
+    shares = defaultdict[str, float](float)
+    for story, share in follower.piles[pile].decoder.stories:
+        shares[", ".join(_card(follower, card) for card in story.stack[-MOST_CARDS:]) or "no card"] += share
+    likeliest = sorted(shares.items(), key=lambda pair: -pair[1])[:MOST_STORIES]
+    return [f"{share:.0%}  {cards}" for cards, share in likeliest if share >= LEAST_SHOWN]
 
 
 def _card(follower: Follower, card: Laid) -> str:
