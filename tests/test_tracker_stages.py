@@ -1,7 +1,7 @@
 """Each stage of the tracker after the observer, on scripted observations with no pixels."""
 
 import pickle
-from dataclasses import FrozenInstanceError
+from dataclasses import FrozenInstanceError, replace
 from random import Random
 
 import pytest
@@ -16,6 +16,7 @@ from tests.observed import PILES, SPARES, Scene, buzzed, face, plays, standing
 from vision.geometry import point
 from vision.lettering import Namer
 from vision.tracking.names import Name
+from vision.tracking.observation import Placing
 
 LEGAL, ILLEGAL, TOO_LATE, UNSURE = Ruling.LEGAL, Ruling.ILLEGAL, Ruling.TOO_LATE, Ruling.UNSURE
 
@@ -172,6 +173,33 @@ class TestAnnouncements:
         scene = Scene().plays("6S", SOUTH, 2).reaches(SOUTH, PILES[1], 2.7, stay_s=0.4).plays("7C", NORTH, 3.35)
         follower = scene.followed(0)
         assert Slap not in {type(item) for seen in scene.observations()[1:] for item in follower.step(seen)}
+
+
+def test_a_visit_that_an_outage_cut_short_does_not_hide_later_doubt():
+    scene = Scene().plays("6S", SOUTH, 2).appears("7C", 7).is_hidden(0, 6.5, 8).plays("8D", NORTH, 8, palmed=True)
+    calls = replayed([seen for seen in scene.observations() if not 2.15 < seen.t < 5], scene.rules)
+    assert (buzzed(calls), plays(calls)[-1][0]) == (set(), "8D")
+
+
+@pytest.mark.parametrize("stay_s", [6, 9])
+def test_a_hand_that_stays_on_its_card_played_it_when_it_came(stay_s):
+    [play] = standing(Scene().plays("6S", SOUTH, 2, stay_s=stay_s).calls())
+    assert play.t == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize("at", [2.5, 3.5])
+def test_placing_a_pile_again_does_not_count_its_top_card_twice(at):
+    scene, placing = Scene().plays("6S", SOUTH, 2).plays("QS", NORTH, 5, 1), Placing((0,), at, True, by_players=True)
+    seen = [replace(one, placing=placing) if abs(one.t - at) < 0.01 else one for one in scene.observations()]
+    assert [card for card, _, _ in plays(replayed(seen, scene.rules))] == ["6S", "QS"]
+
+
+def test_after_a_win_one_old_card_among_the_flips_is_still_a_new_deal():
+    won = Scene(cards_each=1).plays("6S", SOUTH, 2)
+    bare = [replace(one, t=one.t + 4, faces=(), hands=(), placing=None) for one in won.observations()[:45]]
+    flips = [replace(one, t=one.t + 4) for one in Scene("2H", "KD").observations()[45:]]
+    calls = replayed([*won.observations(), *bare, *flips], won.rules)
+    assert [str(call.finding.card) for call in calls if call.deal == 2 and call.finding.card] == ["2H", "KD"]
 
 
 def test_no_muddle_of_hands_and_cards_breaks_the_order_of_the_calls():

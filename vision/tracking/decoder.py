@@ -37,7 +37,7 @@ class Decoder:
     """`since` is when the pile was last known to have no face on it."""
 
     def __init__(self, teller: Storyteller, parameters: Parameters, seats: int, since: float) -> None:
-        self._teller, self._tuned, self._anybody = teller, parameters, np.full(seats, 1 / seats)
+        self._teller, self._tuned, self._anybody, self._since = teller, parameters, np.full(seats, 1 / seats), since
         self._between = self._after = [Story(seen_at=since)]
         self._turns: list[_Turn] = []
         self._queue: list[View] = []
@@ -51,7 +51,7 @@ class Decoder:
             return False
         known, last = self._visits, self._turns[-1].view if self._turns else None
         news = [v for v in visits.values() if v is not known.get(v.id)]
-        news = [v for v in news if v.id in known or v.for_this_pile > NEVER_CAME]
+        news = [v for v in news if v.id in known or (v.for_this_pile > NEVER_CAME and v.began >= self._since)]
         since = min((v.began for v in news if v.id not in known or v.ended < known[v.id].ended), default=math.inf)
         known |= {visit.id: visit for visit in news}
         if news:

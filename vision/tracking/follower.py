@@ -51,7 +51,7 @@ class Follower:
         self.paths, self.visits = Paths(), Visits(self.seats, rules.piles, self._tuned)
         self._bare_since, self._t, self._won, self._name_again = math.inf, 0.0, False, False
         self._found_again: Observation | None = None
-        self._slapped: set[int] = set()
+        self._slapped, self._dealt = set[int](), 0  # The hands whose slaps are settled, and the most cards told so far.
 
     @property
     def bare(self) -> bool:
@@ -76,6 +76,7 @@ class Follower:
         if self.piles and not self._found_again and not self.bare:
             inputs += self._follow(seen)
             self._infer_seats &= not inputs
+            self._dealt = max(self._dealt, sum(len(pile.sightings.told) for pile in self.piles))
         return inputs
 
     def _place(self, seen: Observation, placing: Placing | None) -> list[Input]:
@@ -86,6 +87,7 @@ class Follower:
         if placing and placing.face_up and self._dealt < len(self.piles):
             told = [(pile.sightings, one) for pile in self.piles for one in pile.sightings.told]
             misplaced = [item for sightings, one in told for item in sightings.withdrawn(one, seen.t)]
+            self._dealt = 0
             return misplaced + self._start_deal(seen, placing.since)
         if placing and placing.face_up and self._dealt:
             self._found_again = seen if self._won or self.bare else None
@@ -93,15 +95,11 @@ class Follower:
             return []
         return self._start_deal(seen, placing.since if placing else seen.t)
 
-    @property
-    def _dealt(self) -> int:
-        return sum(len(pile.sightings.told) for pile in self.piles)
-
     def _resume_or_clear(self, seen: Observation, found: Observation) -> list[Input]:
         """Piles that turn up after a win or a bare table are a new deal, unless their cards are the old ones."""
         tops = [pile.sightings.top for pile in self.piles]
         known = sum(any(top.card.name.is_like(face) for face in seen.faces) for top in tops if top)
-        if 2 * known < len(tops):
+        if 2 * known < len(tops) or (self._won and known < min(len(tops), len(seen.faces))):
             return self._start_deal(seen, found.placing.since if found.placing else seen.t)
         self._found_again, self._bare_since = None, math.inf
         return []
@@ -115,7 +113,7 @@ class Follower:
         self._deck.buried.clear()
         self.paths, self.visits = Paths(), Visits(self.seats, len(seen.piles), self._tuned)
         self.piles = [self._followed(number, since) for number in range(len(seen.piles))]
-        self._found_again, self._bare_since, self._slapped = None, math.inf, set()
+        self._found_again, self._bare_since, self._slapped, self._dealt = None, math.inf, set(), 0
         return inputs
 
     def _followed(self, number: int, since: float) -> FollowedPile:

@@ -75,12 +75,15 @@ class Visits:
             stroke = strokes[path.id, pile] = self._strokes.pop((path.id, pile), _Stroke(pile))
             visiting = path.steps[-1].t == t and self._goes_on(stroke, path.steps[-1].miss(place), t)
             if visiting and (t in (stroke.began, stroke.ended) or t - stroke.weighed >= WEIGHED_S):
-                self.to[pile][stroke.id], stroke.weighed = self._visit(path, stroke), t
+                visit, stroke.weighed = self._visit(path, stroke), t
+                if path.steps[0].t > stroke.began and (old := self.to[pile].get(stroke.id)):  # It came too long ago.
+                    visit = replace(old, left=visit.left, ended=visit.ended, went_with_card=visit.went_with_card)
+                self.to[pile][stroke.id] = visit
+        self.to = [{id: v for id, v in visits.items() if t - v.ended < KEPT_S} for visits in self.to]
         for lost in (stroke for stroke in self._strokes.values() if stroke.ended == math.inf):
             visit = self.to[lost.pile][lost.id]
             self.to[lost.pile][lost.id] = replace(visit, ended=max(visit.left, visit.began))
         self._strokes = strokes
-        self.to = [{id: v for id, v in visits.items() if t - v.ended < KEPT_S} for visits in self.to]
 
     def _goes_on(self, stroke: _Stroke, away: float, t: float) -> bool:
         """Whether this step is part of a visit. Real hands wait close by, so it is the turning that parts two."""
@@ -176,7 +179,7 @@ class Visits:
             0.0,
         )
         for step, later in pairwise(way):
-            at, seconds = (step.tip - place) * abs(outward) / outward, later.t - step.t
+            at, seconds = (step.tip - place) * abs(outward) / (outward or 1), later.t - step.t
             fetched += seconds * (at.real > 0.7 and abs(at.imag) < 0.5 + 0.3 * at.real and later.speed < 4)
             face += seconds * step.hand.face * (along(step.tip - later.tip, step.arm) > 3 * seconds)
         twin = max(twin, due * (fetched := min(fetched / 0.25, 1)))
