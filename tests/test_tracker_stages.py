@@ -169,6 +169,11 @@ class TestAnnouncements:
         scene = Scene(cards_each=1, finish=Finish.SLAP).plays("6S", SOUTH, 2).reaches(SOUTH, PILES[1], 2.7, stay_s=0.4)
         assert [win.seat for win in standing(scene.calls(), Event.WIN)] == [SOUTH]
 
+    def test_a_hand_that_pressed_its_last_card_can_slap_without_leaving_the_picture(self):
+        scene = Scene(cards_each=1, finish=Finish.SLAP).plays("6S", SOUTH, 2, stay_s=0.3)
+        scene.reaches(SOUTH, PILES[1], 2.8, stay_s=0.4)
+        assert [win.seat for win in standing(scene.calls(), Event.WIN)] == [SOUTH]
+
     def test_a_hand_on_a_pile_is_no_slap_when_play_goes_on(self):
         scene = Scene().plays("6S", SOUTH, 2).reaches(SOUTH, PILES[1], 2.7, stay_s=0.4).plays("7C", NORTH, 3.35)
         follower = scene.followed(0)

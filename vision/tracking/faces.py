@@ -23,9 +23,7 @@ SAME_BOX = 0.12  # Outlines that are no further apart are of one card.
 
 
 @dataclass
-class Pile:
-    """Where a pile is, which is all that the observer knows of it."""
-
+class Pile:  # Where a pile is, which is all that the observer knows of it.
     place: Point
     spare: Point | None = None
     size: float = 1.0  # Of a card that lies here, which differs from pile to pile under a tilted camera.

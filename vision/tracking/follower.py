@@ -51,7 +51,7 @@ class Follower:
         self.paths, self.visits = Paths(), Visits(self.seats, rules.piles, self._tuned)
         self._bare_since, self._t, self._won, self._name_again = math.inf, 0.0, False, False
         self._found_again: Observation | None = None
-        self._slapped, self._dealt = set[int](), 0  # The hands whose slaps are settled, and the most cards told so far.
+        self._slapped, self._dealt = set[tuple[int, float]](), 0  # Touches already weighed, and cards told.
 
     @property
     def bare(self) -> bool:
@@ -141,12 +141,14 @@ class Follower:
     def _slaps(self, now: float) -> Iterator[Slap]:
         """Soon after a seat's card, its empty hand covers the middle, stays a moment, and takes nothing."""
         visits = [visit for to_pile in self.visits.to for visit in to_pile.values()]
-        self._slapped &= {visit.hand for visit in visits}
+        self._slapped = {(hand, t) for hand, t in self._slapped if now - t < 2 * SLAP_TOLD_S}
         for visit in visits:
             stayed = visit.left - visit.touched + self._tuned.touch_lag_s >= self._tuned.slap_s
-            if not (stayed and 1 <= (now - visit.touched) / SLAP_TOLD_S < 1.5) or visit.hand in self._slapped:
+            if not (stayed and 1 <= (now - visit.touched) / SLAP_TOLD_S < 1.5):
                 continue
-            self._slapped.add(visit.hand)
+            if any(hand == visit.hand and abs(t - visit.touched) < SLAP_TOLD_S / 3 for hand, t in self._slapped):
+                continue
+            self._slapped.add((visit.hand, visit.touched))
             told, seat = [told for pile in self.piles for told in pile.sightings.told], self.seats[visit.seats.argmax()]
             own = [one for one in told if one.landing.seat in (seat, None) and not one.card.flip]
             acts = [act for one in told for act in (one.card.visit, one.card.lifted_by) if act]
