@@ -45,9 +45,7 @@ class PileSight:
 
 
 @dataclass(frozen=True)
-class Placing:
-    """These piles have just been found, or put where the players say they are."""
-
+class Placing:  # These piles have just been found, or put where the players say they are.
     piles: tuple[int, ...]
     since: float  # From when their cards are known to have lain there.
     face_up: bool

@@ -51,6 +51,8 @@ class Views:
             return []
         self._before, slack = (t, faces), self._parameters.still_speed * min(max(t - then, 1 / 40), BROKEN_S / 2)
         still = [f for f in faces if any(norm(f.place - earlier.place) < slack for earlier in before)]
+        if t - then >= BROKEN_S:  # Between frames so far apart, a card can come back to a place by chance.
+            still = [f for f in still if f.in_the_open and any(apart(f.quad, e.quad) < slack / 3 for e in before)]
         still += [f for f in faces if not any(f is one for one in still) and self._goes_on(view, f)]
         lying = [
             face
