@@ -124,8 +124,9 @@ class Follower:
     def _follow(self, seen: Observation) -> list[Input]:
         moving, inputs = [], []
         faces = [replace(face, indices=self._deck.namer.weighed(face.indices)) for face in seen.faces]
+        nearest = [seen.pile_nearest(face.place) for face in faces]
         for number, pile in enumerate(self.piles):
-            own = [face for face in faces if seen.pile_nearest(face.place) == number]
+            own = [face for face, near in zip(faces, nearest, strict=True) if near == number]
             moving += pile.views.step(seen, seen.piles[number], own)
         played_at = [
             {c.visit.id: (c.landed, c.flip) for c in p.decoder.stories[0][0].stack[-RECENT:]} for p in self.piles

@@ -99,6 +99,5 @@ class Paths:
         for face in moving:
             holds = [path.holds(face) for path in here]
             if holds and (best := max(holds)) > 0.02:
-                here[holds.index(best)].cards.append(
-                    (t, as_complex(face.place), Name.of(face, best / (sum(holds) + 0.02)))
-                )
+                holder, share = here[holds.index(best)], best / (sum(holds) + 0.02)
+                holder.cards.append((t, as_complex(face.place), Name.of(face, share)))

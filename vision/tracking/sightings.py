@@ -86,7 +86,7 @@ class Sightings:
             elif landing != told.landing:
                 inputs.append(Correction(id=next(self._ids), t=now, of=landing.id, to=landing))
             told.card, told.landing = card, landing
-            inputs += self._lifts(told, sum(share for same, share in versions if same.lifted_by), now)
+            inputs += self._lifts(told, sum(share for same, share in versions if same.lifted_by))
         for told in self.told[-RECENT:]:
             if told not in known.values() and not (told.lift and now - told.lift.t > SETTLED_S / 2):
                 elsewhere = sum(share for story, share in stories[1:] if _same_in(story, told.card))
@@ -134,9 +134,8 @@ class Sightings:
         let_go = card.seen_in_the_open >= LET_GO_READINGS and (card.open_at > visit.left or bool(card.lifted_by))
         timely = was_certain or self._now - t < (TAKEN_BACK_S if card.lifted_by else TIMELY_BUZZ_S)
         rejected *= bool(card.lifted_by) or visit.went_with_card < visit.came_with_card + tuned.likely / 2
-        certain = 1 - (1 - tuned.certain) / max(
-            len(self._seats) - 1, 1
-        )  # In a crowd, more goes unseen than stories allow.
+        rivals = max(len(self._seats) - 1, 1)  # In a crowd, more goes unseen than the stories allow for.
+        certain = 1 - (1 - tuned.certain) / rivals
         beyond_doubt = timely and (let_go or was_certain) and rejected >= certain * (STICKS if was_certain else 1)
         return Landing(
             id=id,
@@ -176,12 +175,12 @@ class Sightings:
             deck.buried[id] = name
         return name if share >= self._tuned.likely * STICKS else None, sure
 
-    def _lifts(self, told: Told, share: float, now: float) -> list[Input]:
+    def _lifts(self, told: Told, share: float) -> list[Input]:
         if told.lift and share < self._tuned.likely * STICKS:
             lift, told.lift = told.lift, None
-            return [Correction(id=next(self._ids), t=now, of=lift.id, to=None)]
+            return [Correction(id=next(self._ids), t=self._now, of=lift.id, to=None)]
         if (by := told.card.lifted_by) and not told.lift and share >= self._tuned.likely:
-            t = min(max(by.left, told.landing.t + SAME_TIME_S), now)
+            t = min(max(by.left, told.landing.t + SAME_TIME_S), self._now)
             told.lift = Lift(id=next(self._ids), t=t, landing=told.landing.id)
             return [told.lift]
         return []
