@@ -12,7 +12,9 @@ from numpy.random import Generator
 from referee.cards import DECK, SUITS, Card
 from vision.geometry import Image, to_bytes
 from vision.lettering import Lettering
-from vision.synthetic.decks import HEIGHT, WHITE, WIDTH, Deck
+from vision.synthetic.decks import Deck
+from vision.synthetic.palettes import Palette
+from vision.synthetic.printshop import HEIGHT, WHITE, WIDTH
 
 SHEETS = Path("/usr/share/aisleriot/cards")
 _ENGLISH = (
@@ -24,6 +26,10 @@ FOR_TRAINING = dict.fromkeys(_ENGLISH.split(), Lettering.ENGLISH) | {
     "berlin": Lettering.GERMAN,
     "rheinland": Lettering.GERMAN,
 }
+UNUSUAL = dict.fromkeys(["anglo_modern_4_color", "tango", "tango_nuevo"], Lettering.ENGLISH)
+"""Trained on as novelty decks."""
+FOR_FIGURES = dict.fromkeys(["guyenne-classic", "slavic_costumes", "tarocco"], Lettering.ENGLISH)
+"""Only their courts' pictures and their jokers are trained on."""
 HELD_OUT = {
     "anglo_poker": Lettering.ENGLISH,
     "neoclassical": Lettering.ENGLISH,
@@ -50,15 +56,16 @@ class Artwork:
 class PicturedDeck(Deck):
     """Existing artwork, printed with a margin and on a paper of its own."""
 
-    def __init__(self, rng: Generator, artwork: Artwork) -> None:
+    def __init__(self, rng: Generator, artwork: Artwork, palette: Palette | None = None) -> None:
         super().__init__(rng, artwork.lettering)
-        self._artwork = artwork
+        self._artwork, self._palette = artwork, palette
         self._margin = rng.integers(0, (8, 10))
 
     def _face(self, card: Card, rng: Generator) -> Image:
         x, y = self._margin
         padded = cv2.copyMakeBorder(self._artwork.faces[card], y, y, x, x, cv2.BORDER_CONSTANT, value=WHITE)
-        return cv2.resize(padded, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
+        face = cv2.resize(padded, (WIDTH, HEIGHT), interpolation=cv2.INTER_AREA)
+        return self._palette.reprinted(face, self._palette.paper(rng)) if self._palette else face
 
     def _back(self, rng: Generator) -> Image:
         return super()._back(rng) if self._artwork.back is None else self._artwork.back
@@ -91,7 +98,7 @@ def debian_artwork(name: str, cache: Path) -> Artwork:
         return _whitened(sheet[row * HEIGHT : (row + 1) * HEIGHT, column * WIDTH : (column + 1) * WIDTH])
 
     faces = {card: cell(SUITS.index(card.suit), card.rank - 1) for card in DECK}
-    return Artwork((FOR_TRAINING | HELD_OUT)[name], faces, cell(4, 2), (cell(4, 0), cell(4, 1)))
+    return Artwork((FOR_TRAINING | UNUSUAL | FOR_FIGURES | HELD_OUT)[name], faces, cell(4, 2), (cell(4, 0), cell(4, 1)))
 
 
 def scanned_artwork(folder: Path) -> Artwork:

@@ -56,7 +56,7 @@ def main(
         network = train(course, storeroom, work, seed=seed, start=start)
         torch.save(network.state_dict(), out / "weights" / f"{course.name}.pt")
         if recipe is courses.FINDER:
-            export_finder(network, out / models.FINDER.name)
+            export_finder(network, out / models.FINDER.name, calibration.finder_pictures(storeroom, seed=seed))
         elif recipe is courses.HANDS:
             export_hands(network, out / models.HANDS.name)
         else:

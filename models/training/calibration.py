@@ -1,4 +1,4 @@
-"""Makes the reader's confidence a probability, on decks that it has never seen."""
+"""What is measured after training: the ranges for int8, and a temperature that makes confidence a probability."""
 
 import numpy as np
 import torch
@@ -7,11 +7,19 @@ from torch.nn import functional
 
 from models.training import reader
 from models.training.props import Storeroom
-from models.training.samples import INDEX, KIND, reader_samples
+from models.training.samples import INDEX, KIND, finder_samples, reader_samples
 from models.training.scenes import Side
 from vision.geometry import Floats, Image
+from vision.lettering import JOKER_INDEX
 
 SCENES_A_SELECTION = 250
+FINDER_PICTURES = 120
+
+
+def finder_pictures(storeroom: Storeroom, *, seed: int) -> Image:
+    rng = np.random.default_rng([seed, 2**21])
+    props = storeroom.props(rng)
+    return np.stack([picture for _ in range(FINDER_PICTURES) for picture, _ in finder_samples(rng, props)])
 
 
 def face_crops(storeroom: Storeroom, *, seed: int, selections: int) -> tuple[Image, Floats]:
@@ -21,7 +29,7 @@ def face_crops(storeroom: Storeroom, *, seed: int, selections: int) -> tuple[Ima
         for props in (storeroom.props(rng) for _ in range(selections))
         for _ in range(SCENES_A_SELECTION)
         for crop, label in reader_samples(rng, props)
-        if label[KIND] == Side.FACE
+        if label[KIND] == Side.FACE and label[INDEX] < JOKER_INDEX
     ]
     return np.stack([crop for crop, _ in faces]), np.stack([label for _, label in faces])
 

@@ -1,7 +1,9 @@
 """Writes the networks as ONNX."""
 
 import copy
+import re
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 
 import onnx
@@ -13,8 +15,9 @@ from ultralytics.nn.tasks import DetectionModel
 
 from models.training.hand_scenes import SIDE_PX
 from models.training.reader import OUTPUTS
-from models.training.samples import FINDER_PX
+from models.training.samples import FINDER_PX, NO_INDEX
 from vision.crops import CROP_HEIGHT, CROP_WIDTH, standardised
+from vision.finder import planes_of
 from vision.geometry import Floats, Image
 from vision.hands import FACE, TIP
 
@@ -25,18 +28,20 @@ class _Probabilities(nn.Module):
         self.reader, self.temperature = reader, temperature
 
     def forward(self, crops: Tensor) -> tuple[Tensor, ...]:
-        kind, index, suit, covered, held, arm, corners = self.reader(crops)
-        index, suit = index / self.temperature, suit / self.temperature
-        return kind.softmax(1), index.softmax(1), suit.softmax(1), covered.sigmoid(), held.sigmoid(), arm, corners
+        kind, index, suit, covered, held, mirrored, corners = self.reader(crops)
+        index, suit = (index / self.temperature).softmax(1)[:, :NO_INDEX], (suit / self.temperature).softmax(1)
+        return kind.softmax(1), index, suit, covered.sigmoid(), held.sigmoid(), mirrored.sigmoid(), corners
 
 
-def export_finder(finder: nn.Module, path: Path) -> None:
-    """With Ultralytics' own head, which decodes the boxes for a picture of any size."""
+def export_finder(finder: nn.Module, path: Path, examples: Image) -> None:
+    """With Ultralytics' own head, which decodes the boxes for a picture of any size, and stays in float32."""
     model = copy.deepcopy(finder).eval().fuse(verbose=False)  # type: ignore[operator]
     head = model.model[-1]
     head.export, head.format, head.dynamic = True, "onnx", True
     sizes = {"images": {2: "height", 3: "width"}, "boxes": {2: "cells"}}
     _write(model, torch.zeros(1, 3, FINDER_PX, FINDER_PX), path, ["images"], ["boxes"], sizes)
+    in_int8 = rf"/model\.(?!{head.i}/)|/model\.{head.i}/cv\d\.0/cv\d\.0\.[01]/"
+    _quantise(path, in_int8, ({"images": planes_of(picture)} for picture in examples))
 
 
 class _HandProbabilities(nn.Module):
@@ -54,24 +59,26 @@ def export_hands(hands: nn.Module, path: Path) -> None:
     _write(_HandProbabilities(hands).eval(), torch.zeros(1, 6, SIDE_PX, SIDE_PX), path, ["pictures"], ["cells"], sizes)
 
 
+def export_reader(reader: nn.Module, path: Path, temperature: float, examples: Image) -> None:
+    model = _Probabilities(reader, temperature).eval()
+    _write(model, torch.zeros(1, 3, CROP_HEIGHT, CROP_WIDTH), path, ["crops"], list(OUTPUTS), None)
+    _quantise(path, "/reader/(body|marks)", ({"crops": standardised(crop)} for crop in examples))
+
+
 class _Examples(CalibrationDataReader):  # type: ignore[misc]
-    def __init__(self, crops: Image) -> None:
-        self._crops = iter(crops)
+    def __init__(self, inputs: Iterator[dict[str, Floats]]) -> None:
+        self._inputs = inputs
 
     def get_next(self) -> dict[str, Floats] | None:
-        crop = next(self._crops, None)
-        return None if crop is None else {"crops": standardised(crop)}
+        return next(self._inputs, None)
 
 
-def export_reader(reader: nn.Module, path: Path, temperature: float, examples: Image) -> None:
-    """With int8 convolutions, which halve its cost. `examples` are crops to measure their ranges on.
+def _quantise(path: Path, names: str, examples: Iterator[dict[str, Floats]]) -> None:
+    """Makes the nodes whose names match int8, which halves their cost. Their ranges are measured on the examples.
 
     The weights use 7 bits, because x86 processors without VNNI can overflow on 8.
     """
-    model = _Probabilities(reader, temperature).eval()
-    _write(model, torch.zeros(1, 3, CROP_HEIGHT, CROP_WIDTH), path, ["crops"], list(OUTPUTS), None)
     graph = onnx.load(path)
-    body = [node.name for node in graph.graph.node if node.name.startswith(("/reader/body", "/reader/marks"))]
     quantize_static(
         graph,
         path,
@@ -79,7 +86,7 @@ def export_reader(reader: nn.Module, path: Path, temperature: float, examples: I
         per_channel=True,
         reduce_range=True,
         activation_type=QuantType.QUInt8,
-        nodes_to_quantize=body,
+        nodes_to_quantize=[node.name for node in graph.graph.node if re.match(names, node.name)],
     )
 
 

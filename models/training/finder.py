@@ -24,7 +24,9 @@ def network() -> nn.Module:
 
 
 def turned(rng: Generator, images: Image, boxes: Floats) -> tuple[Image, Floats]:
-    """The batch after some quarter turns. Never a mirror: no card is printed that way."""
+    """The batch after some quarter turns. One in eight is mirrored, since a card must be found to be seen as such."""
+    if rng.random() < 1 / 8:
+        images, boxes[..., 1], boxes[..., 5] = images[:, :, ::-1], FINDER_PX - boxes[..., 1], -boxes[..., 5]
     turns = int(rng.integers(4))
     for _ in range(turns):
         boxes[..., 1], boxes[..., 2] = boxes[..., 2].copy(), FINDER_PX - boxes[..., 1]

@@ -24,6 +24,7 @@ from vision.geometry import Floats, Image
 log = logging.getLogger(__name__)
 
 LEARNING_RATE = 4e-3
+GOING_ON_RATE = 2.5e-3
 WARM_UP_ROUNDS = 0.3
 DECAY_SHARE = 0.6
 """The rate falls in a straight line over this last share of the rounds."""
@@ -91,6 +92,7 @@ def train(course: Course, storeroom: Storeroom, work: Path, *, seed: int, start:
         for part, state in zip(parts, states, strict=True):
             part.load_state_dict(state)
     bf16 = torch.cpu._is_avx512_bf16_supported()
+    rate = GOING_ON_RATE if start else LEARNING_RATE
     for number in range(done, course.rounds):
         began = time.monotonic()
         recent = range(max(0, number + 1 - course.memory), number + 1)
@@ -108,7 +110,7 @@ def train(course: Course, storeroom: Storeroom, work: Path, *, seed: int, start:
             loss.backward()
             nn.utils.clip_grad_norm_(model.parameters(), 10.0)
             at = number + step / course.steps
-            optimiser.step(LEARNING_RATE * min(1, at / WARM_UP_ROUNDS, (1 - at / course.rounds) / DECAY_SHARE))
+            optimiser.step(rate * min(1, at / WARM_UP_ROUNDS, (1 - at / course.rounds) / DECAY_SHARE))
             if step % 4 == 0:
                 average.update_parameters(model)
             total += loss.item()

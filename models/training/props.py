@@ -8,7 +8,10 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from models.debian_decks import FOR_TRAINING, HELD_OUT, Artwork, PicturedDeck, debian_artwork, scanned_artwork
+from models import debian_decks
+from models.debian_decks import Artwork, PicturedDeck, debian_artwork, scanned_artwork
+from models.training.clip_art import PEOPLE, THINGS, clip_art
+from models.training.clutter import packet, rug
 from referee.cards import DECK, JACK, SUITS, Card
 from vision.geometry import Image, to_bytes
 from vision.lettering import Lettering
@@ -16,8 +19,13 @@ from vision.synthetic import hands
 from vision.synthetic.canvas import Sprite
 from vision.synthetic.chance import pick
 from vision.synthetic.cloths import CLOTHS, cloth
-from vision.synthetic.decks import Deck, DrawnDeck, Printshop
+from vision.synthetic.decks import Deck, DrawnDeck
+from vision.synthetic.figures import cut_out
+from vision.synthetic.jokers import joker_face, strange_face
 from vision.synthetic.marks import FONT, Pips, trimmed
+from vision.synthetic.novelty import NoveltyDeck, misprinted
+from vision.synthetic.palettes import Palette
+from vision.synthetic.printshop import Printshop
 
 SYSTEM_FONTS = (Path("/usr/share/fonts"), Path("/usr/share/texmf/fonts"))
 _FONTS = (
@@ -29,15 +37,25 @@ _FONTS = (
 _SLAB_FONTS = "RobotoSlab-* Go-Mono* cmunt[bt].* cmuno* FreeMono* DejaVuSerif* PTM* C059-*"
 """The closest to what card makers use, so they are drawn three times as often."""
 _UNSUITABLE = ("italic", "oblique", "thin", "extralight", "chorus", "math")
-_LETTERINGS = (*[Lettering.ENGLISH] * 5, Lettering.GERMAN, Lettering.FRENCH, Lettering.DUTCH)
+_DISPLAY_FONTS = (
+    "Apropal-* Berenika.* Cantarell-Light.* Cardo* ComicNeue-[RB]* DancingScript-* Dustismo_Roman.* EBGaramond12-* "
+    "Humor-Sans.* Isabella.* Jura-* KaushanScript-* Klaudia.* LeckerliOne-* lobster.* Lato-Light.* LinBiolinum_R.* "
+    "LinLibertine_R*I.* okolaks* OldStandard-Italic.* OpenSans-CondLight.* OpenSans-ExtraBold.* Play-*.ttf Quicksand-* "
+    "RobotoSlab-Light.* routed-gothic.* URWGothic-*.otf YanoneKaffeesatz-[RLB]* Z003-* LeagueSpartan-Black.*"
+)
+_LETTERINGS = (*[Lettering.ENGLISH] * 9, *[Lettering.GERMAN, Lettering.FRENCH] * 2, *[Lettering.DUTCH] * 3)
 
 
 @dataclass(frozen=True)
 class Props:
     decks: list[Deck]
-    jokers: list[Sprite]
+    novelties: list[Deck]
+    jokers: list[Image]
+    strangers: list[Image]
+    """Faces that have no name."""
     hands: list[Sprite]
     tables: list[Image]
+    packets: list[Image]
 
 
 class Storeroom:
@@ -51,38 +69,53 @@ class Storeroom:
             return sorted((art / folder).glob("*")) if art else []
 
         scans = [scanned_artwork(folder) for folder in files("decks")]
-        self._artwork = [debian_artwork(name, cache) for name in (HELD_OUT if held_out else FOR_TRAINING)]
-        self._artwork += [] if held_out else scans * 3
-        self._drawn_decks = 0 if held_out else 14
+        usual = debian_decks.HELD_OUT if held_out else debian_decks.FOR_TRAINING
+        self._artwork = [debian_artwork(name, cache) for name in usual] + ([] if held_out else scans * 3)
+        self._unusual = [debian_artwork(name, cache) for name in debian_decks.UNUSUAL]
+        pictured = self._artwork + [debian_artwork(name, cache) for name in debian_decks.FOR_FIGURES]
+        self._jokers = [joker for artwork in pictured + self._unusual for joker in artwork.jokers]
+        self._held_out = held_out
         self._hands, self._tables = files("hands"), files("tables")
+        courts = [{card: art.faces[card][30:-30, 36:-36] for card in DECK if card.rank >= JACK} for art in pictured]
+        figures = [cut_out(joker[34:-34, 34:-34]) for joker in self._jokers]
+        figures += [cut_out(court[:130]) for deck in courts for court in list(deck.values())[::2]]
         self._shop = Printshop(
-            _fonts(),
-            [_pips(artwork) for artwork in self._artwork],
-            [
-                {card: artwork.faces[card][30:-30, 36:-36] for card in DECK if card.rank >= JACK}
-                for artwork in self._artwork
-            ],
+            fonts=[FONT, *_fonts(_FONTS.split() + _SLAB_FONTS.split() * 2, _UNSUITABLE)],
+            pips=[_pips(artwork) for artwork in self._artwork],
+            courts=courts,
+            display_fonts=[FONT, *_fonts(_DISPLAY_FONTS.split())],
+            pictures=clip_art(THINGS, cache),
+            people=figures + clip_art(PEOPLE, cache),
         )
 
     def props(self, rng: Generator) -> Props:
         """A fresh selection, with newly drawn decks."""
-        decks: list[Deck] = [DrawnDeck(rng, pick(rng, _LETTERINGS), self._shop) for _ in range(self._drawn_decks)]
-        decks += [PicturedDeck(rng, pick(rng, self._artwork)) for _ in range(6)]
-        jokers = [pick(rng, decks).cut(joker) for artwork in self._artwork for joker in artwork.jokers]
+        shop, drawn = self._shop, not self._held_out
+        decks: list[Deck] = [DrawnDeck(rng, pick(rng, _LETTERINGS), shop) for _ in range(20 * drawn)]
+        decks += [PicturedDeck(rng, pick(rng, self._artwork)) for _ in range(8)]
+        letterings = (*_LETTERINGS, *[Lettering.ENGLISH] * 16)
+        novelties: list[Deck] = [NoveltyDeck(rng, pick(rng, letterings), shop) for _ in range(70 * drawn)]
+        artwork = self._artwork + self._unusual * 3 * drawn
+        novelties += [PicturedDeck(rng, pick(rng, artwork), Palette(rng)) for _ in range(16)]
+        jokers = [joker_face(rng, shop) for _ in range(100)]
+        for palette in (Palette(rng, dark=0.1) for _ in range(20)):
+            jokers.append(palette.reprinted(pick(rng, self._jokers), palette.paper(rng)))
+        jokers = [misprinted(rng, joker) if rng.random() < 0.15 else joker for joker in jokers]
+        strangers = [strange_face(rng, shop) for _ in range(40)]
         arms = [hands.drawn_hand(rng, flat=rng.random() < 0.2) for _ in range(5)]
         arms += [_real_hand(rng, pick(rng, self._hands)) for _ in range(14 if self._hands else 0)]
         tables = [cloth(rng, kind, (400, 400)) for kind in (*CLOTHS, "felt", "wood", "pale")]
+        tables += [rug(rng, shop, 400) for _ in range(5)]
         for _ in range(4 if self._tables else 0):
             if (photo := cv2.imread(str(pick(rng, self._tables)))) is not None:
                 tables.append(cv2.resize(photo, (512, 512), interpolation=cv2.INTER_AREA))
-        return Props(decks, jokers, arms, tables)
+        return Props(decks, novelties, jokers, strangers, arms, tables, [packet(rng, shop) for _ in range(60)])
 
 
-def _fonts() -> list[Path]:
+def _fonts(patterns: list[str], without: tuple[str, ...] = ()) -> list[Path]:
     found = sorted(path for folder in SYSTEM_FONTS for path in folder.rglob("*.[ot]tf"))
-    upright = [path for path in found if not any(word in path.name.lower() for word in _UNSUITABLE)]
-    patterns = _FONTS.split() + _SLAB_FONTS.split() * 2
-    return [FONT, *(path for pattern in patterns for path in upright if fnmatch(path.name, pattern))]
+    suitable = [path for path in found if not any(word in path.name.lower() for word in without)]
+    return [path for pattern in patterns for path in suitable if fnmatch(path.name, pattern)]
 
 
 def _pips(artwork: Artwork) -> Pips:

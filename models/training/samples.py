@@ -13,7 +13,7 @@ from referee.cards import SUITS
 from vision import geometry
 from vision.crops import CARD_IN_CROP, CORNER_UNIT_PX, brightened, upright
 from vision.geometry import Floats, Image, Quad, mapped, rectangle
-from vision.lettering import INDICES
+from vision.lettering import INDICES, JOKER_INDEX
 from vision.synthetic.chance import log_uniform, pick
 
 Sample = tuple[Image, Floats]
@@ -27,12 +27,16 @@ COVERED_FROM = 0.008
 """The share from which the reader should say that another card lies on this one."""
 CLOSE_UPS = 0.06
 """The share of scenes whose cards are far too large, which teach that a piece of a card is no card."""
+BARE = 0.05
+"""The share of scenes that have only the table and its clutter."""
 
-KIND, INDEX, SUIT, COVERED, HELD = range(5)
-ARM, CORNERS = slice(5, 7), slice(7, 15)
+KIND, INDEX, SUIT, COVERED, HELD, MIRRORED = range(6)
+CORNERS = slice(6, 14)
 """Columns of the reader's labels."""
 NOTHING = 2
-"""The reader's third kind, after Side.FACE and Side.BACK: a joker, clutter, or a box that fits no card."""
+"""The reader's third kind, after Side.FACE and Side.BACK: clutter, or a box that fits no card."""
+NO_INDEX = len(INDICES)
+"""The index of a face that has no name."""
 
 
 def finder_samples(rng: Generator, props: Props) -> Iterator[Sample]:
@@ -42,7 +46,7 @@ def finder_samples(rng: Generator, props: Props) -> Iterator[Sample]:
         yield brightened(Scene(rng, props, FINDER_PX, log_uniform(rng, 135, 330)).image), boxes
         return
     finer = rng.choice([1.0, 1.3, 1.7])
-    scene = Scene(rng, props, int(FINDER_PX * finer), log_uniform(rng, 38, 92) * finer)
+    scene = Scene(rng, props, int(FINDER_PX * finer), log_uniform(rng, 38, 92) * finer, bare=rng.random() < BARE)
     shrink = cv2.INTER_AREA if rng.random() < 0.6 else cv2.INTER_LINEAR
     seen = [c for c in scene.cards if c.under_cards < ON_TOP_UP_TO and c.in_view * (1 - c.under_hands) > 0.35]
     for row, card in zip(boxes, seen, strict=False):
@@ -59,21 +63,28 @@ def reader_samples(rng: Generator, props: Props) -> Iterator[Sample]:
         yield from _fragments(rng, props)
         return
     card_px = rng.uniform(100, 180) if rng.random() < 0.78 else rng.uniform(52, 100)
-    scene = Scene(rng, props, int(card_px * 2.3), card_px)
+    scene = Scene(rng, props, int(card_px * 2.3), card_px, bare=rng.random() < BARE)
+    if not scene.cards:
+        for quad in scene.packets:
+            yield _nothing(scene.image, _loose_box(rng, quad))
+        for _ in range(3):
+            box = rectangle(rng.uniform(0.1, 2.2, 2) * card_px, 0.7 * card_px, card_px, rng.uniform(0, math.pi))
+            yield _nothing(scene.image, box)
+        return
     visible = [c for c in scene.cards if c.under_cards < 0.6 and c.in_view > 0.7]
     visible = [c for c in visible if c.under_cards + c.under_hands < 0.72]
     for card in visible:
         covered = card.under_cards > COVERED_FROM
-        for _ in range(int(rng.random() < 0.5) if covered or card.side is Side.BACK else 2):
+        for _ in range(int(rng.random() < 0.5) if covered else 2):
             box = _loose_box(rng, card.quad)
             if not covered and rng.random() < 0.2:
                 box = _straddling(rng, box, card, scene.cards)
             if min(scene.cards, key=lambda c: geometry.apart(c.quad, box) + 0.2 * card_px * c.under_cards) is card:
                 yield _labelled(scene.image, box, card)
     if rng.random() < 0.3:
-        buried = scene.cards[rng.integers(len(scene.cards))].quad if scene.cards else None
+        buried = scene.cards[rng.integers(len(scene.cards))].quad
         box = rectangle(rng.uniform(0.6, 1.7, 2) * card_px, 0.7 * card_px, card_px, rng.uniform(0, math.pi))
-        if buried is not None and rng.random() < 0.6:
+        if rng.random() < 0.6:
             turn = rng.choice([0, math.pi / 2, rng.uniform(0, math.pi)])
             box = rectangle(geometry.centre(buried), 0.7 * card_px, card_px, geometry.angle_of(buried) + turn)
         plain = [c for c in scene.cards if c.under_cards + c.under_hands < 0.85]
@@ -132,11 +143,9 @@ def _labelled(image: Image, box: Quad, card: Laid) -> Sample:
     crop, to_image = upright(image, box)
     to_crop = np.linalg.inv(to_image)
     label = np.zeros(CORNERS.stop, np.float32)
-    label[KIND] = NOTHING if card.side is Side.JOKER else card.side
-    label[INDEX], label[SUIT] = INDICES.index(card.index), SUITS.index(card.suit)
+    label[KIND] = Side.BACK if card.side is Side.BACK else Side.FACE
+    label[INDEX] = {Side.JOKER: JOKER_INDEX, Side.STRANGE: NO_INDEX}.get(card.side, INDICES.index(card.index))
+    label[SUIT] = SUITS.index(card.suit)
     label[COVERED], label[HELD] = card.under_cards > COVERED_FROM, card.under_hands > 0.004
-    if label[HELD]:
-        middle = geometry.centre(card.quad)
-        label[ARM] = geometry.unit(mapped(middle + card.arm, to_crop) - mapped(middle, to_crop))
     label[CORNERS] = (mapped(card.quad, to_crop) - CARD_IN_CROP).ravel() / CORNER_UNIT_PX
     return crop, label

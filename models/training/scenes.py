@@ -1,7 +1,7 @@
 """Still pictures of piles, hands and clutter, with what is true of each card in them."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import IntEnum
 
 import cv2
@@ -20,14 +20,15 @@ from vision.synthetic.hands import hand_quad
 from vision.synthetic.marks import lettered, stamp
 
 _COURTS = [card for card in DECK if card.rank >= JACK]
-_FIRST_HAND = 200
-"""Cards are numbered from 1 in a scene's owner maps, and hands from here."""
+NOVELTIES, JOKERS, STRANGERS = 0.33, 0.05, 0.015
+"""The share of scenes with a novelty deck, and the shares of cards that are jokers and that have no name."""
 
 
 class Side(IntEnum):
     FACE = 0
     BACK = 1
     JOKER = 2
+    STRANGE = 3
 
 
 @dataclass
@@ -41,8 +42,6 @@ class Laid:
     in_view: float = 1.0
     under_cards: float = 0.0
     under_hands: float = 0.0
-    arm: Point = field(default_factory=lambda: point(0, 0))
-    """The unit vector towards the elbow of the hand that hides most of it."""
 
 
 def table_top(rng: Generator, props: Props, deck: Deck, side: int, card_px: float, shadow: Shadow) -> Image:
@@ -57,7 +56,7 @@ def table_top(rng: Generator, props: Props, deck: Deck, side: int, card_px: floa
         place, size = rng.uniform(0, side, 2), rng.uniform(0.1, 1.8, 2) * card_px
         tint = pick(rng, [any_colour(rng), (235, 235, 235), (20, 20, 20)])
         outline = rectangle(place, size[0], size[1] * rng.choice([1, 4]), rng.uniform(0, math.pi)).astype(np.int32)
-        match rng.integers(4):
+        match rng.integers(6):
             case 0:
                 cv2.fillConvexPoly(image, outline, tint, cv2.LINE_AA)
             case 1:
@@ -65,6 +64,8 @@ def table_top(rng: Generator, props: Props, deck: Deck, side: int, card_px: floa
             case 2:
                 text = lettered("".join(rng.choice(list("AKQJ2345789xyz"), 4)))
                 stamp(image, text, place, (size[0], size[0] / 3), tint)
+            case 3 | 4:
+                _lay_packet(rng, props, image, rectangle(place, size[0], size[1], rng.uniform(0, 6.3)), shadow)
             case _:  # A scrap of some busy picture, as on a packet or a magazine.
                 scrap = deck.sprite(pick(rng, _COURTS)).near(280)[50:-50, 45:-45]
                 packet = Sprite(np.ascontiguousarray(scrap[..., rng.permutation(3)]), scrap[..., 3].copy())
@@ -72,13 +73,20 @@ def table_top(rng: Generator, props: Props, deck: Deck, side: int, card_px: floa
     return image
 
 
-class Scene:
-    """A square picture, `side_px` across, in which a card is about `card_px` long."""
+def _lay_packet(rng: Generator, props: Props, image: Image, quad: Quad, shadow: Shadow) -> None:
+    picture = pick(rng, props.packets)
+    outline = np.zeros(picture.shape[:2], np.uint8)
+    corners = rectangle(point(100, 100), 200, 200) + rng.normal(0, rng.uniform(0, 25), (4, 2))
+    lay(image, Sprite(picture, cv2.fillPoly(outline, [corners.astype(np.int32)], 255)), quad, shadow=shadow)
 
-    def __init__(self, rng: Generator, props: Props, side_px: int, card_px: float) -> None:
+
+class Scene:
+    """A square picture, `side_px` across, in which a card is about `card_px` long. A `bare` one has no cards."""
+
+    def __init__(self, rng: Generator, props: Props, side_px: int, card_px: float, *, bare: bool = False) -> None:
         self._rng, self._props, self._card_px = rng, props, card_px
         self._size = (side_px, side_px)
-        self._deck = pick(rng, props.decks)
+        self._deck = pick(rng, props.novelties if rng.random() < NOVELTIES else props.decks)
         tilt = math.radians(rng.uniform(0, 25) if rng.random() < 0.8 else rng.uniform(25, 50))
         self._view = optics.viewpoint(
             self._size, card_px, tilt=tilt, towards=rng.uniform(0, 2 * math.pi), distance=rng.uniform(3.5, 9)
@@ -86,11 +94,11 @@ class Scene:
         self._lamp = heading(rng.uniform(0, 2 * math.pi))
         self._edge_darkness = 0.03 + 0.5 * rng.random() ** 1.7
         self._unevenness = 0.05 * rng.random() ** 2
-        self._on_top: Image = np.zeros(self._size, np.uint8)
+        self._under_hands = np.zeros(self._size, bool)
         self._top_card: Image = np.zeros(self._size, np.uint8)
         self._pixels: list[int] = []
-        self._arms: list[Point] = []
         self.cards: list[Laid] = []
+        self.packets: list[Quad] = []
         self.image = table_top(rng, props, self._deck, side_px, card_px, self._shadow(0))
         reach = side_px / card_px / 2
         places: list[Point] = []
@@ -99,8 +107,13 @@ class Scene:
             if all(geometry.norm(place - other) > rng.uniform(0.85, 1.3) for other in places):
                 places.append(place)
         for place in reversed(places):
-            self._pile(place)
-        for place in places[:2]:
+            if not bare:
+                self._pile(place)
+            elif rng.random() < 0.5:
+                outline = rectangle(place, rng.uniform(0.5, 1.3), rng.uniform(0.7, 1.8), rng.uniform(0, 2 * math.pi))
+                self.packets.append(mapped(outline, self._view))
+                _lay_packet(rng, props, self.image, self.packets[-1], self._shadow(0.3))
+        for place in [] if bare else places[:2]:
             self._visit(place)
         self._measure()
         self._photograph()
@@ -151,19 +164,20 @@ class Scene:
                 continue  # The arm would reach behind a steeply tilted camera.
             patch = lay(self.image, pick(rng, self._props.hands), quad, shadow=self._shadow(0.7), smear=smear)
             if patch:
-                self._on_top[patch.rows, patch.columns][patch.alpha > 128] = _FIRST_HAND + len(self._arms)
-                self._arms.append(geometry.unit(mapped(tip + 0.3 * arm, self._view) - mapped(tip, self._view)))
+                self._under_hands[patch.rows, patch.columns][patch.alpha > 128] = True
 
     def _card(
         self, middle: Point, angle: float, side: Side | None = None, height: float = 0, smear: Point | None = None
     ) -> None:
         rng = self._rng
         if side is None:
-            side = Side.JOKER if rng.random() < 0.025 else Side.FACE
+            odd = rng.random()
+            side = Side.JOKER if odd < JOKERS else Side.STRANGE if odd < JOKERS + STRANGERS else Side.FACE
         card: Card = pick(rng, _COURTS if rng.random() < 0.24 else DECK)
-        sprite = self._deck.sprite(card if side is Side.FACE else None)
-        if side is Side.JOKER:
-            sprite = pick(rng, self._props.jokers)
+        if side in (Side.FACE, Side.BACK):
+            sprite = self._deck.sprite(card if side is Side.FACE else None)
+        else:
+            sprite = self._deck.cut(pick(rng, self._props.jokers if side is Side.JOKER else self._props.strangers))
         grown = 1 + 0.18 * height
         turning = rng.uniform(0.55, 1) if height and rng.random() < 0.15 else 1
         flat = rectangle(middle, self._deck.width * grown * turning, grown, angle)
@@ -176,26 +190,22 @@ class Scene:
         self._pixels.append(int(np.count_nonzero(solid)))
         in_view = self._pixels[-1] / geometry.area(quad)
         self.cards.append(Laid(quad, side, self._deck.index(card), card.suit, in_view))
-        for owners in (self._on_top, self._top_card):
-            owners[patch.rows, patch.columns][solid] = len(self.cards)
+        self._top_card[patch.rows, patch.columns][solid] = len(self.cards)
+        self._under_hands[patch.rows, patch.columns][solid] = False
 
     def _measure(self) -> None:
-        uncovered = np.bincount(self._top_card.ravel(), minlength=_FIRST_HAND)
-        hidden = [
-            np.bincount(self._top_card[self._on_top == _FIRST_HAND + hand], minlength=_FIRST_HAND)
-            for hand in range(len(self._arms))
-        ]
+        uncovered = np.bincount(self._top_card.ravel(), minlength=len(self.cards) + 1)
+        hidden = np.bincount(self._top_card[self._under_hands], minlength=len(self.cards) + 1)
         for number, (card, pixels) in enumerate(zip(self.cards, self._pixels, strict=True), 1):
-            card.under_cards = 1 - uncovered[number] / max(pixels, 1)
-            by_hand = [counts[number] for counts in hidden]
-            if any(by_hand):
-                card.under_hands, card.arm = sum(by_hand) / pixels, self._arms[int(np.argmax(by_hand))]
+            card.under_cards, card.under_hands = 1 - uncovered[number] / max(pixels, 1), hidden[number] / max(pixels, 1)
 
     def _photograph(self) -> None:
         rng, size, image = self._rng, self._size, self.image
         if rng.random() < 0.25:
             spot, radius = rng.uniform(0.2, 0.8, 2) * size[0], self._card_px * rng.uniform(0.15, 1)
             image = optics.glared(image, optics.glare_map(size, spot, radius, rng.uniform(0.2, 0.9)))
+        if rng.random() < 0.07:
+            image = optics.infrared(image, rng.uniform(0.2, 0.95), (rng.uniform(0.7, 1.1), rng.uniform(0.5, 0.85), 1.1))
         level = rng.uniform(0.7, 1.25) if rng.random() < 0.75 else rng.uniform(0.25, 0.7)
         light = optics.light_map(rng, size, level=level, uneven=rng.uniform(0, 0.2), cast=rng.uniform(0, 0.2))
         if rng.random() < 0.15:  # Somebody's shadow falls across the table.
@@ -208,6 +218,10 @@ class Scene:
         vivid = rng.uniform(0.6, 1.25)
         image = cv2.transform(image, vivid * np.eye(3) + (1 - vivid) / 3)
         image = optics.softened(image, self._card_px * 0.013 * rng.random() ** 3)
+        if rng.random() < 0.07:  # Blown out, after the lens has softened it, so that the white eats into the ink.
+            image = cv2.convertScaleAbs(image, alpha=rng.uniform(1, 2.5), beta=rng.uniform(0, 95))
+        elif rng.random() < 0.03:
+            image = cv2.subtract(image, np.full_like(image, rng.uniform(20, 95) * min(level, 1)))
         if rng.random() < 0.08:
             image = smeared(image, heading(rng.uniform(0, math.pi)) * self._card_px * rng.uniform(0.02, 0.05))
         elif rng.random() < 0.25:

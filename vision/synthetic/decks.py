@@ -1,24 +1,18 @@
 """Decks drawn by code: each seed is another printer's indices, pips, frames, courts and back."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-
 import cv2
 import numpy as np
 from numpy.random import Generator
 
-from referee.cards import ACE, JACK, RANK_NAMES, SUITS, Card
-from vision.geometry import Image, point, to_bytes
+from referee.cards import ACE, JACK, JOKER, RANK_NAMES, SUITS, Card
+from vision.geometry import Image, Point, point, to_bytes
 from vision.lettering import COURTS, Lettering
 from vision.synthetic.canvas import Sprite
 from vision.synthetic.chance import Colour, any_colour, clouds, colour, pick
-from vision.synthetic.marks import FONT, Pips, drawn_pips, filigree, lettered, stamp
+from vision.synthetic.jokers import joker_face
+from vision.synthetic.marks import drawn_pips, filigree, lettered, stamp
+from vision.synthetic.printshop import HEIGHT, MIDDLE, WHITE, WIDTH, Printshop, blank
 from vision.synthetic.strokes import Pen
-
-WIDTH, HEIGHT = 200, 280
-WHITE = (255, 255, 255)
-_MIDDLE = point(WIDTH, HEIGHT) / 2
 
 
 def _columns(*rows: float) -> list[tuple[float, float]]:
@@ -36,15 +30,6 @@ _PIP_PLACES: dict[int, list[tuple[float, float]]] = {
     9: [*_columns(-1, -1 / 3, 1 / 3, 1), (0, 0)],
     10: [*_columns(-1, -1 / 3, 1 / 3, 1), (0, -2 / 3), (0, 2 / 3)],
 }
-
-
-@dataclass(frozen=True)
-class Printshop:
-    """What decks are made from. The default needs nothing but this package."""
-
-    fonts: Sequence[Path] = (FONT,)
-    pips: Sequence[Pips] = ()
-    courts: Sequence[Mapping[Card, Image]] = field(default=())
 
 
 class Deck:
@@ -76,8 +61,13 @@ class Deck:
     def sprite(self, card: Card | None) -> Sprite:
         """The card's face, or the back for None."""
         if card not in self._sprites:
-            rng = np.random.default_rng([self._seed, *((card.rank, SUITS.index(card.suit)) if card else ())])
-            self._sprites[card] = self.cut(self._face(card, rng) if card else self._back(rng))
+            if card is None:
+                picture = self._back(np.random.default_rng([self._seed]))
+            elif card == JOKER:
+                picture = joker_face(np.random.default_rng([self._seed, 1, len(SUITS)]), Printshop())
+            else:
+                picture = self._face(card, np.random.default_rng([self._seed, card.rank, SUITS.index(card.suit)]))
+            self._sprites[card] = self.cut(picture)
         return self._sprites[card]
 
     def cut(self, picture: Image) -> Sprite:
@@ -92,7 +82,7 @@ class Deck:
         pattern = np.full((HEIGHT, WIDTH, 3), ink, np.uint8)
         step = int(rng.choice([4, 6, 9, 14, 25, 50]))
         tile = cv2.resize(filigree(rng, int(rng.integers(6, 40))), (step, step), interpolation=cv2.INTER_AREA)
-        stamp(pattern, np.tile(tile, (HEIGHT // step + 1, WIDTH // step + 1)), _MIDDLE, (WIDTH, HEIGHT), WHITE)
+        stamp(pattern, np.tile(tile, (HEIGHT // step + 1, WIDTH // step + 1)), MIDDLE, (WIDTH, HEIGHT), WHITE)
         for _ in range(rng.integers(3)):
             size = rng.uniform(50, 170)
             medallion = point(WIDTH / 2, pick(rng, [80, 140]))
@@ -133,10 +123,25 @@ class DrawnDeck(Deck):
         self._tint = colour(255 - rng.uniform(0, 1) ** 2 * np.array([80, 20, 0]))
         self._eights_in_columns, self._worn = rng.random() < 0.2, rng.random() < 0.15
 
+    def _ground(self, rng: Generator) -> Image:
+        return blank()
+
+    def _ink(self, suit: str) -> Colour:
+        return self._red if suit in "DH" else self._black
+
     def _face(self, card: Card, rng: Generator) -> Image:
-        paper: Image = np.full((HEIGHT, WIDTH, 3), 255, np.uint8)
-        ink = self._red if card.suit in "DH" else self._black
-        (left, top), (right, bottom) = (_MIDDLE - self._panel).astype(int), (_MIDDLE + self._panel).astype(int)
+        paper, ink = self._ground(rng), self._ink(card.suit)
+        self._middle(paper, card, ink, rng)
+        for end in range(2):
+            self._indices(paper, card, ink, end)
+            paper = cv2.rotate(paper, cv2.ROTATE_180)
+        if self._worn:
+            scuffs = np.clip(clouds(rng, (WIDTH, HEIGHT), 70, 90) * 70 - 20, 0, 170).astype(np.uint8)
+            stamp(paper, scuffs, MIDDLE, (WIDTH, HEIGHT), WHITE)
+        return paper
+
+    def _middle(self, paper: Image, card: Card, ink: Colour, rng: Generator) -> None:
+        (left, top), (right, bottom) = (MIDDLE - self._panel).astype(int), (MIDDLE + self._panel).astype(int)
         if card.rank >= JACK:
             picture = self._court(card, ink, rng)
             paper[top:bottom, left:right] = cv2.resize(
@@ -152,37 +157,34 @@ class DrawnDeck(Deck):
             in_columns = card.rank == 8 and self._eights_in_columns
             for place in _columns(-1, -1 / 3, 1 / 3, 1) if in_columns else _PIP_PLACES[card.rank]:
                 pip = self._pips[card.suit][:: -1 if place[1] > 0 else 1]
-                stamp(paper, pip, _MIDDLE + self._spread * place, (self._pip[0], self._pip[1]), ink)
+                stamp(paper, pip, MIDDLE + self._spread * place, (self._pip[0], self._pip[1]), ink)
         if card.rank in (ACE, 2, 4, 6) and rng.random() < 0.25:
             self._makers_mark(paper, card, rng)
-        for _ in range(2):
-            self._indices(paper, card, ink)
-            paper = cv2.rotate(paper, cv2.ROTATE_180)
-        if self._worn:
-            scuffs = np.clip(clouds(rng, (WIDTH, HEIGHT), 70, 90) * 70 - 20, 0, 170).astype(np.uint8)
-            stamp(paper, scuffs, _MIDDLE, (WIDTH, HEIGHT), WHITE)
-        return paper
 
-    def _indices(self, paper: Image, card: Card, ink: Colour) -> None:
-        text = "1" if card.rank == ACE and self._ace_as_one else self.index(card)
-        height, small = self._letter_height, self._small_pip
+    def _indices(self, paper: Image, card: Card, ink: Colour, end: int) -> None:
+        """Those at the top of the paper, which is turned for the card's other `end`."""
+        small = self._small_pip
         for x in (self._corner[0], WIDTH - self._corner[0])[: 1 + self._four_corners]:
-            if text == "10":
-                stem, whole = self._ten_width * self._ten_stem, self._ten_width
-                ring = whole * 0.9 - stem
-                marks = [(self._ten[0], x - (whole - stem) / 2, stem), (self._ten[1], x + (whole - ring) / 2, ring)]
-            else:
-                marks = [(text, x, self._letter_width * {"1": 0.55, "J": 0.8, "Q": 1.1, "A": 1.1}.get(text, 1))]
-            for letter, middle, width in marks:
-                mask = self._pen.write(letter) if self._pen else lettered(letter, self._font, self._bolder)
-                stamp(paper, mask, point(middle, self._corner[1]), (width, height), ink)
-            below = point(x, self._corner[1] + height / 2 + 4 + small * 0.6)
+            self._letters(paper, card, point(x, self._corner[1]), ink)
+            below = point(x, self._corner[1] + self._letter_height / 2 + 4 + small * 0.6)
             stamp(paper, self._pips[card.suit], below, (small, small * 1.2), ink)
+
+    def _letters(self, paper: Image, card: Card, place: Point, ink: Colour, scale: float = 1.0) -> None:
+        text = "1" if card.rank == ACE and self._ace_as_one else self.index(card)
+        if text == "10":
+            stem, whole = self._ten_width * self._ten_stem, self._ten_width
+            ring = whole * 0.9 - stem
+            marks = [(self._ten[0], -(whole - stem) / 2, stem), (self._ten[1], (whole - ring) / 2, ring)]
+        else:
+            marks = [(text, 0, self._letter_width * {"1": 0.55, "J": 0.8, "Q": 1.1, "A": 1.1}.get(text, 1))]
+        for letter, shift, width in marks:
+            mask = self._pen.write(letter) if self._pen else lettered(letter, self._font, self._bolder)
+            stamp(paper, mask, place + point(shift * scale, 0), (width * scale, self._letter_height * scale), ink)
 
     def _makers_mark(self, paper: Image, card: Card, rng: Generator) -> None:
         """A trademark or a tax stamp on bare paper, where it could be counted as one more pip."""
         rows = {ACE: [-0.65, 0.65], 6: [-0.5, 0.5]}.get(card.rank, [0.0])
-        place, size = _MIDDLE + (0, pick(rng, rows) * self._spread[1]), rng.uniform(22, 52)
+        place, size = MIDDLE + (0, pick(rng, rows) * self._spread[1]), rng.uniform(22, 52)
         ink = pick(rng, [self._black, self._black, self._red, any_colour(rng)])
         stamp(paper, filigree(rng, int(rng.integers(8, 50))), place, (size, size), ink)
         if rng.random() < 0.6:
@@ -196,13 +198,13 @@ class DrawnDeck(Deck):
         size = rng.uniform(70, 140) if fancy else self._pip[1] * rng.uniform(0.9, 1.6)
         if fancy and rng.random() < 0.6:
             wreath = min(size * rng.uniform(1.1, 1.6), 2.2 * self._panel[0])
-            stamp(paper, filigree(rng, 45), _MIDDLE, (wreath, wreath * 1.2), pick(rng, [ink, ink, any_colour(rng)]))
-        stamp(paper, self._pips[suit], _MIDDLE, (size * 0.88, size), ink)
+            stamp(paper, filigree(rng, 45), MIDDLE, (wreath, wreath * 1.2), pick(rng, [ink, ink, any_colour(rng)]))
+        stamp(paper, self._pips[suit], MIDDLE, (size * 0.88, size), ink)
         if not fancy:
             return
-        stamp(paper, filigree(rng, int(rng.integers(4, 40))), _MIDDLE, (size * 0.85, size * 0.9), WHITE)
+        stamp(paper, filigree(rng, int(rng.integers(4, 40))), MIDDLE, (size * 0.85, size * 0.9), WHITE)
         for line in range(rng.integers(4)):
-            place = _MIDDLE + (0, pick(rng, [1, 1, -1]) * (size / 2 + 12 + 15 * line))
+            place = MIDDLE + (0, pick(rng, [1, 1, -1]) * (size / 2 + 12 + 15 * line))
             stamp(paper, self._maker(rng), place, (rng.uniform(50, 110), rng.uniform(6, 18)), self._black)
 
     def _court(self, card: Card, ink: Colour, rng: Generator) -> Image:
@@ -211,7 +213,7 @@ class DrawnDeck(Deck):
             rank = card.rank if rng.random() < 0.5 else int(rng.integers(JACK, JACK + 3))
             return self._courts[Card(rank, card.suit)]
         robes = [(40, 40, 200), (50, 200, 235), (150, 70, 30), self._black, WHITE]
-        picture = np.full((HEIGHT, WIDTH, 3), 255, np.uint8)
+        picture = blank()
         for _ in range(26):
             fold = (rng.normal((100, 125), (38, 22)) + rng.normal(0, 24, (4, 2))).astype(np.int32)
             cv2.fillPoly(picture, [fold], pick(rng, robes), cv2.LINE_AA)

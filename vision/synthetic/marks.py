@@ -45,6 +45,12 @@ def stamp(paper: Image, mask: Image, middle: Point, size: tuple[float, float], i
     region[:] = region + share * (np.array(ink, np.float32) - region)
 
 
+def outlined(mask: Image, thickness: int) -> Image:
+    """Only the rim of the mask's shapes."""
+    square = np.ones((2 * thickness + 1,) * 2, np.uint8)
+    return cv2.subtract(mask, cv2.erode(mask, square, borderType=cv2.BORDER_CONSTANT, borderValue=[0]))
+
+
 def _fill(mask: Image, outline: Floats) -> None:
     cv2.fillPoly(mask, [np.rint((outline * 0.4 + 0.5) * _PIP_PX).astype(np.int32)], 255, cv2.LINE_AA)
 

@@ -49,6 +49,14 @@ def glared(image: Image, glare: Image) -> Image:
     return cv2.add(image, cv2.multiply(cv2.bitwise_not(image), glare, scale=1 / 255))
 
 
+def infrared(image: Image, strength: float, tint: tuple[float, float, float] = (0.9, 0.68, 1.0)) -> Image:
+    """As a sensor with no infrared filter sees it. Dyes are clear to infrared, so all but black turns a pale pink."""
+    blue, green, red = cv2.split(image)
+    reflected = cv2.LUT(cv2.max(cv2.max(blue, green), red), to_bytes(255 * np.linspace(0.03, 1, 256) ** 0.65))
+    glow = cv2.merge([cv2.convertScaleAbs(reflected, alpha=share) for share in tint])
+    return cv2.addWeighted(image, 1 - strength, glow, strength, 0)
+
+
 @cache
 def _grain(rows: int, columns: int) -> Image:
     rng = np.random.default_rng(0)

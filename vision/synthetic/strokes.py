@@ -42,8 +42,8 @@ _UNIT_PX = 9
 class Pen:
     """One printer's thickness, roundness and serifs."""
 
-    def __init__(self, rng: Generator) -> None:
-        self._thickness, self._radius = int(rng.uniform(0.85, 1.75) * _UNIT_PX), rng.uniform(1.8, 4)
+    def __init__(self, rng: Generator, weight: float = 1.0) -> None:
+        self._thickness, self._radius = int(weight * rng.uniform(0.85, 1.75) * _UNIT_PX), rng.uniform(1.8, 4)
         self._serifs = rng.random() < 0.8
         self._shapes = {letter: pick(rng, shapes.split("|")) for letter, shapes in _SHAPES.items()}
 
