@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from matchlog.records import LONGEST_NAME
 from matchlog.spelling import shares_a_name, tidy
 from referee.cards import Seat
-from referee.rules import USUAL_SEATS, BestOf, Finish, Rules, ToPoints
+from referee.rules import USUAL_SEATS, BestOf, Finish, Jokers, Rules, ToPoints
 
 
 def _tidied(name: str) -> str:
@@ -43,6 +43,8 @@ class Setup(BaseModel):
     """Whether equal ranks may be played."""
     ace_low: bool = False
     """Whether the ace is kept apart from the king."""
+    jokers: Jokers = Jokers.NONE
+    """With "wild", a joker goes on any card and any card on a joker. With "none", a joker is never ruled on."""
     stall_after_s: float = Field(8.0, ge=2, le=3600)
     """With no play for this many seconds, the table counts down to a flip."""
     family: bool = False
@@ -68,6 +70,7 @@ class Setup(BaseModel):
             match=ToPoints(self.points) if self.points else BestOf(self.best_of),
             doubles=self.doubles,
             ace_joins=not self.ace_low,
+            jokers=self.jokers,
             stall_after_s=self.stall_after_s,
         )
 
@@ -84,6 +87,7 @@ class Setup(BaseModel):
             points=rules.match.points if isinstance(rules.match, ToPoints) else 0,
             doubles=rules.doubles,
             ace_low=not rules.ace_joins,
+            jokers=rules.jokers,
             stall_after_s=rules.stall_after_s,
             family=family,
         )

@@ -27,7 +27,7 @@ from matchlog.records import Entry, Header, Kind
 from referee import inputs
 from referee.calls import Call, Event, Finding, Reason, Ruling
 from referee.cards import Card, Seat
-from referee.rules import BestOf, Finish, Rules, ToPoints
+from referee.rules import BestOf, Finish, Jokers, Rules, ToPoints
 
 LARGEST_ID = 2**53
 """JavaScript holds no larger whole number exactly."""
@@ -237,6 +237,7 @@ class RulesForm(Form):
     match: MatchFormat
     doubles: bool
     ace_joins: bool
+    jokers: Annotated[Jokers, Word] = Jokers.NONE
     stall_after_s: Endless
 
     def value(self) -> Rules:

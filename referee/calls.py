@@ -44,6 +44,7 @@ class Reason(StrEnum):
     PILE_HIDDEN = "pile-hidden"
     ARRIVAL_UNSEEN = "arrival-unseen"
     SEAT_UNCLEAR = "seat-unclear"
+    JOKER = "joker"
     SEEN_BEFORE = "seen-before"
     OVERRULED = "overruled"
     READY = "ready"

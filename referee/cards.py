@@ -19,7 +19,7 @@ class Seat(StrEnum):
 
 @dataclass(frozen=True, order=True, slots=True)
 class Card:
-    """A rank from 1 (ace) to 13 (king), and a suit letter.
+    """A rank from 1 (ace) to 13 (king), and a suit letter. A joker has rank 0 and no suit.
 
     >>> Card.parse(" 10d")
     Card(rank=10, suit='D')
@@ -29,18 +29,21 @@ class Card:
     suit: str
 
     def __post_init__(self) -> None:
-        if not ACE <= self.rank <= KING or self.suit not in SUITS:
+        if (self.rank, self.suit) != (0, "") and (not ACE <= self.rank <= KING or self.suit not in SUITS):
             raise ValueError(f"there is no card of rank {self.rank} and suit {self.suit!r}")
 
     @classmethod
     def parse(cls, name: str) -> "Card":
         text = name.strip().upper()
+        if text == "JOKER":
+            return JOKER
         if text[:-1] not in RANK_NAMES or text[-1] not in SUITS:
             raise ValueError(f"{name!r} is not a card: write a rank and a suit letter, as in AS, 7H or 10D")
         return cls(RANK_NAMES.index(text[:-1]) + 1, text[-1])
 
     def __str__(self) -> str:
-        return RANK_NAMES[self.rank - 1] + self.suit
+        return RANK_NAMES[self.rank - 1] + self.suit if self.rank else "joker"
 
 
+JOKER = Card(0, "")
 DECK = tuple(Card(rank, suit) for suit in SUITS for rank in range(ACE, KING + 1))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from random import Random
 
-from referee.cards import DECK, Card, Seat
+from referee.cards import Card, Seat
 from referee.rules import HAND_SIZE, Rules
 
 
@@ -44,7 +44,7 @@ class Game:
 
     def __init__(self, rules: Rules, rng: Random) -> None:
         self.rules, self._rng = rules, rng
-        cards = list(DECK) * rules.decks
+        cards = list(rules.cards)
         rng.shuffle(cards)
         self._held = {seat: [cards.pop() for _ in range(rules.dealt_to(seat))] for seat in rules.seats}
         del cards[rules.spare_cards + rules.piles :]

@@ -100,7 +100,7 @@ class Middle:
 def _shared_verdict(under: Lying, landing: Landing, verdict: Verdict) -> Verdict | None:
     """For two cards that are judged as one: a dead heat, or two put down together."""
     first = under.landing
-    if under.verdict is None:
+    if under.verdict is None or Reason.JOKER in (under.verdict.reason, verdict.reason):
         return None
     if landing.tied and verdict.ruling is Ruling.TOO_LATE:
         return Verdict(Ruling.UNSURE, Reason.DEAD_HEAT)

@@ -4,12 +4,13 @@ The order of the questions is the policy: does it fit, is there any doubt, was i
 all three is illegal.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import takewhile
 from operator import countOf
 
 from referee.calls import Reason, Ruling
-from referee.cards import Card
+from referee.cards import JOKER, Card
 from referee.inputs import Landing, Origin
 from referee.rules import Rules
 
@@ -47,7 +48,7 @@ class Lying:
     @property
     def out_of_the_deck(self) -> bool:
         """It is a real card that will stay here, so it cannot rightly be seen again."""
-        return self.good and not self.landing.virtual
+        return self.good and not self.landing.virtual and self.landing.card != JOKER
 
 
 @dataclass
@@ -71,11 +72,15 @@ class Pile:
         targets = self._targets(len(self.cards))
         if self._fits(landing.card, targets):
             return Verdict(Ruling.LEGAL)
+        if JOKER in (landing.card, *(lying.landing.card for lying in targets)):
+            return Verdict(Ruling.UNSURE, Reason.JOKER)
         if self.lifted and landing.t - self.lifted[1] <= RACE_WINDOW_S and self._fits(landing.card, [self.lifted[0]]):
             return Verdict(Ruling.UNSURE, Reason.PILE_CHANGED)
         if doubt := self._doubt(landing, targets, buried):
             return Verdict(Ruling.UNSURE, doubt)
         beaten_by = self._beaten_by(landing, landing.card)
+        if beaten_by is None and self._meant_for_a_joker(landing):
+            return Verdict(Ruling.UNSURE, Reason.JOKER)
         if beaten_by is None and self._top_may_be_imagined(landing.card):
             return Verdict(Ruling.UNSURE, Reason.PILE_UNREAD)
         if beaten_by is None:
@@ -102,6 +107,8 @@ class Pile:
             return Reason.UNREAD
         if landing.hidden_s >= TWO_VISITS_S:
             return Reason.PILE_HIDDEN
+        if self.lifted and self.lifted[0].landing.card == JOKER and landing.t - self.lifted[1] <= RACE_WINDOW_S:
+            return Reason.JOKER
         if self.lifted and self.lifted[0].good:
             return Reason.PILE_UNREAD  # Players seldom take back a good card, so it may well still be there.
         if not all((lying.good or lying.rejected) and lying.landing.sure and lying.landing.card for lying in targets):
@@ -118,12 +125,14 @@ class Pile:
 
     def _beaten_by(self, landing: Landing, card: Card) -> Lying | None:
         """The card that took the place which this one was meant for."""
+        rivals = ((self.cards[height], self._targets(height)) for height in self._raced(landing))
+        return next((rival for rival, under in rivals if not rival.rejected and self._fits(card, under)), None)
+
+    def _meant_for_a_joker(self, landing: Landing) -> bool:
+        return any(lying.landing.card == JOKER for height in self._raced(landing) for lying in self._targets(height))
+
+    def _raced(self, landing: Landing) -> Iterator[int]:
+        """The heights of the cards that landed while this one was on its way, from the top down."""
         set_off = landing.t if landing.set_off is None else max(landing.set_off, landing.t - LONGEST_FLIGHT_S)
         since = min(landing.t - RACE_WINDOW_S, set_off)
-        for height in reversed(range(len(self.cards))):
-            rival = self.cards[height]
-            if rival.landing.t < since:
-                break
-            if not rival.rejected and self._fits(card, self._targets(height)):
-                return rival
-        return None
+        return takewhile(lambda height: self.cards[height].landing.t >= since, reversed(range(len(self.cards))))

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from referee.cards import ACE, DECK, KING, Card, Seat
+from referee.cards import ACE, DECK, JOKER, KING, Card, Seat
 
 HAND_SIZE = 5
+JOKERS_A_DECK = 2
 USUAL_SEATS = (Seat.SOUTH, Seat.NORTH, Seat.WEST, Seat.EAST)
 """The first two, three or four of these are taken, unless others are named."""
 
@@ -18,6 +19,11 @@ class RulesError(ValueError):
 class Finish(StrEnum):
     LAST_CARD = "last-card"
     SLAP = "slap"
+
+
+class Jokers(StrEnum):
+    NONE = "none"
+    WILD = "wild"
 
 
 @dataclass(frozen=True)
@@ -55,13 +61,14 @@ class Rules:
     doubles: bool = False
     ace_joins: bool = True
     """Whether the ace is next to the king as well as the 2."""
+    jokers: Jokers = Jokers.NONE
     stall_after_s: float = 4.0
 
     def __post_init__(self) -> None:
         if len(set(self.seats)) != len(self.seats) or len(self.seats) < 2:
             named = ", ".join(self.seats) or "nobody"
             raise RulesError(f"cannot seat {named}: name two to four seats, one to an edge")
-        most = (self.decks * len(DECK) - self.piles) // len(self.seats)
+        most = (len(self.cards) - self.piles) // len(self.seats)
         if not 1 <= self.cards_each <= most:
             raise RulesError(f"{len(self.seats)} players cannot have {self.cards_each} cards each: choose 1 to {most}")
         for seat, cards in self.fewer_cards.items():
@@ -75,16 +82,23 @@ class Rules:
         return 1 if len(self.seats) == 2 else 2
 
     @property
+    def cards(self) -> tuple[Card, ...]:
+        """All that are dealt."""
+        return (DECK + (JOKER,) * JOKERS_A_DECK * (self.jokers is Jokers.WILD)) * self.decks
+
+    @property
     def piles(self) -> int:
         return 2 * self.decks
 
     @property
     def spare_cards(self) -> int:
-        return self.decks * len(DECK) - self.piles - self.cards_each * len(self.seats)
+        return len(self.cards) - self.piles - self.cards_each * len(self.seats)
 
     def dealt_to(self, seat: Seat) -> int:
         return self.fewer_cards.get(seat, self.cards_each)
 
     def fits(self, card: Card, on: Card) -> bool:
+        if not (card.rank and on.rank):
+            return self.jokers is Jokers.WILD
         step = abs(card.rank - on.rank)
         return step == 1 or (self.doubles and step == 0) or (self.ace_joins and step == KING - ACE)

@@ -28,7 +28,8 @@ def face(card, place, *, hidden=0.0, sure=0.999):
     def votes(options, chosen):
         return np.where([option == chosen for option in options], sure, (1 - sure) / (len(options) - 1))
 
-    indices, suits = votes(INDICES, card[:-1]), votes(SUITS, card[-1])
+    index, suit = (card, SUITS[-1]) if card in INDICES else (card[:-1], card[-1])
+    indices, suits = votes(INDICES, index), votes(SUITS, suit)
     return Face(quad=rectangle(place, 0.7, 1), indices=indices, suits=suits, worth=sure, hidden=hidden)
 
 

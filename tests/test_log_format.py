@@ -14,6 +14,7 @@ from alembic.migration import MigrationContext
 
 from matchlog import forms, tables
 from matchlog.codec import Record, call_fields, record_from_json, record_to_json
+from matchlog.database import FILE_NAME, format_of
 from matchlog.errors import LogError
 from matchlog.log import MatchLog
 from matchlog.records import Entry, Header, Moment
@@ -21,7 +22,7 @@ from referee import inputs
 from referee.calls import Call, Finding, Ruling
 from referee.cards import Card
 from referee.inputs import Correction, Landing
-from referee.rules import Finish, Rules, ToPoints
+from referee.rules import Finish, Jokers, Rules, ToPoints
 from speedref.jsonl import call_line
 from tests.helpers import NORTH, SOUTH, WEST
 from tests.logged import Sitting, filmed
@@ -86,6 +87,13 @@ def test_an_evening_that_was_stored_in_the_first_format_opens_whole(tmp_path, so
             assert Sitting(log=log, id="0" * 32).flips().log.record("0" * 32) is None
         Sitting("Zoë", "Right", log).deals_to(SOUTH, SOUTH)
         assert [player["won"] for player in http.get("/api/players").json()["players"]] == [0, 1, 2]
+
+
+def test_a_log_in_the_first_format_is_copied_before_it_is_upgraded_and_has_no_jokers(tmp_path):
+    shutil.copytree(FIRST, tmp_path, dirs_exist_ok=True)
+    with MatchLog(tmp_path) as log:
+        assert log.record(A).header.rules.jokers is Jokers.NONE
+    assert [format_of(tmp_path / name) for name in ("matches-format-1.sqlite", FILE_NAME)] == ["1", "2"]
 
 
 def test_the_migrations_build_the_tables_that_the_code_uses(tmp_path):

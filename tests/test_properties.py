@@ -15,7 +15,7 @@ from referee.game import Game
 from referee.inputs import Award, Cleared, Correction, Landing, Lift, Origin, Reshuffle, Slap
 from referee.policy import any_card
 from referee.referee import Referee, replay, standing_calls
-from referee.rules import USUAL_SEATS, Rules
+from referee.rules import USUAL_SEATS, Jokers, Rules
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 any_rules = st.builds(
@@ -24,6 +24,7 @@ any_rules = st.builds(
     cards_each=st.sampled_from([3, 15, 20]),
     doubles=st.booleans(),
     ace_joins=st.booleans(),
+    jokers=st.sampled_from(Jokers),
 )
 seeds = st.integers(0, 2**32)
 NO_NOISE = Noise(0, 0, 0, 0, 0, 0)
@@ -74,7 +75,7 @@ def test_a_legal_game_never_buzzes_however_much_of_it_is_missed_or_doubted(rules
 def test_cards_are_conserved(rules, seed):
     events, game = legal_game(rules, seed)
     on_table = sum(map(len, game.piles + game.spares))
-    assert on_table + sum(game.left.values()) == rules.decks * len(DECK)
+    assert on_table + sum(game.left.values()) == rules.decks * (len(DECK) + 2 * (rules.jokers is Jokers.WILD))
     deal = Deal(rules, sightings(events, NO_NOISE, Random(seed)), now=events[-1].t)
     assert [[lying.landing.card for lying in pile.cards] for pile in deal.piles] == game.piles
     assert {seat: (c.low, c.best, c.high) for seat, c in deal.counts.items()} == {

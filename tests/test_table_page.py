@@ -15,7 +15,7 @@ from tests.conftest import DESKTOP, PHONE
 from tests.helpers import NORTH, SOUTH
 from tests.live import ScriptedTable
 from tests.logged import FILM, Sitting
-from tests.serving import served, site_in
+from tests.serving import eventually, served, site_in
 
 pytestmark = pytest.mark.full
 WIDEST = [letter * 40 for letter in "WMQO"]
@@ -93,6 +93,27 @@ def test_an_unread_card_is_not_given_a_suit_that_nobody_chose(set_table, visit):
     choose(page, "7 of diamonds")
     page.locator(".calls .legal").wait_for()
     assert table.call_on("7D").ruling == "legal"
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_a_joker_in_a_game_without_them_brings_the_offer_to_make_them_wild(set_table, visit, size):
+    table = set_table().flips("8S", "2D")
+    page = visit(table.url, size)
+    page.locator(".calls button").first.wait_for()
+    offer = page.locator("a[href='/new?jokers=wild']")
+    assert not offer.is_visible()
+    table.lands("joker", SOUTH, then=2)
+    offer.wait_for()
+    assert fits(page)
+    offer.click()
+    assert page.get_by_label("Jokers are wild").is_checked()
+    page.get_by_role("button", name="Start the match").click()
+    eventually(lambda: table.board.setup.jokers == "wild")
+    table.flips("8S", "2D").lands("4H", SOUTH)
+    page.locator(".calls button:has(.illegal)").click()
+    choose(page, "Joker")
+    page.locator(".calls .legal").wait_for()
+    assert (table.call_on("joker").ruling, offer.is_visible()) == ("legal", False)
 
 
 def test_the_question_who_won_goes_away_when_the_next_deal_starts(set_table, visit):

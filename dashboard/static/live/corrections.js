@@ -1,7 +1,7 @@
 // The sheet that corrects a call.
 import { attempt } from "../lib/api.js";
 import { isRace, namesOf, seatName, worded } from "../lib/calls.js";
-import { RANKS, RULINGS, SUITS, card, chip } from "../lib/cards.js";
+import { JOKER, RANKS, RULINGS, SUITS, card, chip } from "../lib/cards.js";
 import { dialog, fill, h, toast } from "../lib/dom.js";
 
 export const undo = async () => (await attempt("/table/undo", "POST")) && toast("Undone");
@@ -20,12 +20,14 @@ const seatChoices = (board, current, act) => board.seats.map((one) => choice(h("
 export const winners = (board, current) => h(".row.this-deal", seatChoices(board, current, (seat) => amend("/table/winner", { seat })));
 
 /** A rank alone corrects a card that was read. One that was not needs its suit too. */
-function cardChoices(name, correct) {
+function cardChoices(read, correct) {
+  const name = read === JOKER ? null : read;
   const suits = h(".row.suits");
   const offerSuits = (rank) => fill(suits, Object.keys(SUITS).map((suit) => choice(chip(rank + suit), rank + suit === name, () => correct({ card: rank + suit }))));
   const pick = (rank) => (name ? correct({ card: rank + name.at(-1) }) : offerSuits(rank).firstChild.focus());
   if (name) offerSuits(name.slice(0, -1));
-  return [group("Card", "ranks", RANKS.map((rank) => choice(rank, rank === name?.slice(0, -1), () => pick(rank)))), suits];
+  const joker = choice("Joker", read === JOKER, () => correct({ card: JOKER }));
+  return [group("Card", "ranks", [RANKS.map((rank) => choice(rank, rank === name?.slice(0, -1), () => pick(rank))), joker]), suits];
 }
 
 export function sheet(board, call) {

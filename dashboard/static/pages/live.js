@@ -1,5 +1,6 @@
 import { api, attempt } from "../lib/api.js";
 import { namesOf, who } from "../lib/calls.js";
+import { JOKER } from "../lib/cards.js";
 import { capital, empty, fill, h, when } from "../lib/dom.js";
 import { playSignal } from "../lib/signals.js";
 import { follow } from "../lib/stream.js";
@@ -17,11 +18,13 @@ export function render(main) {
   const [heading, banner, notices, offer] = [h("h1"), h(".banner", { role: "status" }), h(".stack.notices", { role: "status" }), h(".offer")];
   const [list, count] = [h("ol.calls"), h(".countdown", { "aria-hidden": true })];
   const hint = h("p.muted");
+  const jokers = h(".notice.row.spread", { hidden: true }, h("p", "A joker is on the table, and this match has none, so plays with it are not judged."), h("a.button", { href: "/new?jokers=wild" }, "Play with wild jokers"));
   camera.element.append(h("i.stall-lamp", { "data-lamp": "stall" }), count, banner);
   const table = h(
     ".table",
     h(".row.spread.bar", heading, buttons.element),
     offer,
+    jokers,
     notices,
     h(".view", h(".frame", camera.element), players.element),
     h("section.panel.commentary", h("h2", "Play by play"), hint, list),
@@ -70,6 +73,7 @@ export function render(main) {
       const { points, best_of } = board.setup;
       fill(heading, `Deal ${board.deal} `, h("small.muted", points ? `first to ${points} points` : best_of > 1 ? `best of ${best_of}` : "a single deal"));
       hint.textContent = board.lines.length ? "Tap a call to correct it." : "Calls appear here as the cards land.";
+      jokers.hidden = board.setup.jokers === "wild" || !board.lines.some(({ call }) => call.card === JOKER);
       [players, buttons].forEach((part) => part.show(board));
       camera.showCalls(board.lines.map(({ call }) => call));
       camera.start();

@@ -27,6 +27,7 @@ function scoreboard({ match, rules }) {
     rules.finish === "slap" && "slap to win",
     rules.doubles && "doubles",
     !rules.ace_joins && "no ace on king",
+    rules.jokers === "wild" && "jokers wild",
     Object.keys(rules.fewer_cards).length > 0 && "handicap",
   ];
   return [

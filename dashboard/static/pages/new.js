@@ -35,7 +35,7 @@ export async function render(main) {
     const [best_of, points] = data.get("format").split(",").map(Number);
     const ticks = Object.fromEntries(["doubles", "ace_low", "family"].map((name) => [name, data.has(name)]));
     const numbers = Object.fromEntries(["cards_each", "stall_after_s"].map((name) => [name, Number(data.get(name))]));
-    start({ seats, names: bySeat("name", String), handicap: bySeat("cards", Number), best_of, points, finish: data.has("slap") ? "slap" : "last-card", ...ticks, ...numbers });
+    start({ seats, names: bySeat("name", String), handicap: bySeat("cards", Number), best_of, points, finish: data.has("slap") ? "slap" : "last-card", jokers: data.has("jokers") ? "wild" : "none", ...ticks, ...numbers });
   }
 
   const own = setup.points ? `First to ${setup.points} points` : `Best of ${setup.best_of}`;
@@ -65,6 +65,7 @@ export async function render(main) {
         tick("slap", "The winner must also slap", setup.finish === "slap"),
         tick("doubles", "Equal ranks may be played", setup.doubles),
         tick("ace_low", "An ace is not next to a king", setup.ace_low),
+        tick("jokers", "Jokers are wild", setup.jokers === "wild" || new URLSearchParams(location.search).get("jokers") === "wild"),
         tick("family", "Family: softer sounds", setup.family),
       ),
       h(".row.end", h("a.button", { href: "/" }, "Cancel"), h("button.primary", "Start the match")),

@@ -1,5 +1,5 @@
 // Draws a scene, as speedref/practice/painter.py does for the synthetic table.
-import { SUITS } from "../lib/cards.js";
+import { printed } from "../lib/cards.js";
 import { fill, svg } from "../lib/dom.js";
 
 export const [WIDTH, HEIGHT] = [1600, 900];
@@ -43,10 +43,10 @@ function placed(element, { key, x, y, length, face, glide_s }) {
 
 function front(face) {
   const ink = "HD".includes(face.at(-1)) ? "#e00018" : "#000";
-  const rank = face.slice(0, -1);
+  const [rank, suit] = printed(face);
   return [
     svg("text", { y: -26, "font-size": 44, fill: ink, textLength: rank.length > 1 ? 58 : null, lengthAdjust: "spacingAndGlyphs" }, rank),
-    svg("text", { y: 25, "font-size": 48, fill: ink }, SUITS[face.at(-1)]),
+    svg("text", { y: 25, "font-size": 48, fill: ink }, suit),
   ];
 }
 
