@@ -26,6 +26,7 @@ lint: $(VENV)/.full
 
 evaluate: $(VENV)/.test
 	$(BIN)/python -m evaluation.accuracy --deals $(DEALS) --cache $(CACHE) $(ARGS)
+	$(BIN)/python -m evaluation.rates --cache $(CACHE)
 	$(BIN)/python -m evaluation.levels
 	$(BIN)/python -m evaluation.projected
 
@@ -45,7 +46,7 @@ train: $(VENV)/.full
 	MALLOC_MMAP_THRESHOLD_=2000000000 MALLOC_TRIM_THRESHOLD_=4000000000 \
 		$(BIN)/python -m models.training --cache $(CACHE) $(if $(ART),--art "$(ART)") $(ARGS)
 
-# Debian's card decks and fonts for `train` and `evaluate`, and the browser and emulator for `test-full`. Run it as root.
+# Debian's card decks and fonts for `train` and `evaluate`, and the browser and emulators for `test-full`. Run it as root.
 packages:
 	apt-get update --quiet
 	cat models/training/debian-packages.txt tests/debian-packages.txt \

@@ -4,6 +4,7 @@ from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import Annotated
@@ -23,13 +24,23 @@ from speedref.judge import RecordingJudge
 from vision.video import Video
 
 
-def judged_from_film(sitting: Sitting, cache: Path) -> Score:
+def prepare_decks(cache: Path) -> None:
+    """Before the processes start, which would all draw them at once."""
+    try:
+        for name in HELD_OUT:
+            debian_artwork(name, cache)
+    except MissingArt as error:
+        raise SystemExit(str(error)) from None
+
+
+def judged_from_film(sitting: Sitting, cache: Path, every: int = 1) -> Score:
+    """From one frame in `every`."""
     cv2.setNumThreads(1)
     # As `speedref judge` with no --seats: it must work out for itself where two players sit.
     judge = RecordingJudge(replace(sitting.rules, seats=USUAL_SEATS[: len(sitting.rules.seats)]), infer_seats=True)
     calls, stages = [], StageLog()
     with Video(sitting.filmed(cache)) as video:
-        for frame in video:
+        for frame in islice(video, 0, None, every):
             calls += judge.watch(frame)
             stages.note(judge.tracker.seen, judge.tracker.follower)
     told = [item for _, items in judge.referee.record for item in items]
@@ -56,11 +67,7 @@ def main(
     cache: Path = Path(".work"),
     verbose: Annotated[bool, typer.Option(help="List every mistake.")] = False,
 ) -> None:
-    try:
-        for name in HELD_OUT:
-            debian_artwork(name, cache)
-    except MissingArt as error:
-        raise SystemExit(str(error)) from None
+    prepare_decks(cache)
     with ProcessPoolExecutor() as pool:
         filmed, total, groups = sittings(deals), Score(), defaultdict[str, Score](Score)
         for sitting, score in zip(filmed, pool.map(partial(judged_from_film, cache=cache), filmed), strict=True):

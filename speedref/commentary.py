@@ -19,6 +19,7 @@ _REASONS = {
     Reason.PILE_HIDDEN: "the pile was hidden",
     Reason.ARRIVAL_UNSEEN: "did not see it arrive",
     Reason.SEAT_UNCLEAR: "not sure whose it is",
+    Reason.JOKER: "jokers are not wild in this game",
     Reason.SEEN_BEFORE: "that card is already buried",
     Reason.OVERRULED: "as the players ruled",
     Reason.READY: "ready",

@@ -20,7 +20,8 @@ CATCHING_UP_S = 1.0
 UNSETTLED_S = 0.5
 """A card that landed this shortly before a gap can be confused with the one that lies there after it."""
 MOST_KEPT = 32
-_SAMPLED_PX = 32
+_SAMPLED_PX = (256, 32)
+"""Nearly every frame shows some light among the first few pixels."""
 
 
 class Gaps:
@@ -31,7 +32,7 @@ class Gaps:
         self._doubtful: deque[tuple[float, float]] = deque(maxlen=MOST_KEPT)
 
     def see(self, frame: Frame) -> None:
-        if frame.image[::_SAMPLED_PX, ::_SAMPLED_PX].max() <= BLACK:
+        if all(frame.image[::step, ::step].max() <= BLACK for step in _SAMPLED_PX):
             return
         if frame.t - self._seen_at >= SHORTEST_S:
             self.watched_since = frame.t

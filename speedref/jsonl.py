@@ -1,7 +1,7 @@
 """Calls and readings as the JSON Lines that scripts rely on."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from referee.calls import Call, Event
 from vision.photo import SeenCard
@@ -25,9 +25,10 @@ def call_line(call: Call) -> str:
     return json.dumps(line | {name: value for name, value in optional.items() if value is not None}, default=str)
 
 
-def photo_line(image: str, cards: Iterable[SeenCard], error: str | None = None) -> str:
+def photo_line(image: str, cards: Sequence[SeenCard], error: str | None = None) -> str:
     listed = [
         {"card": seen.card, "confidence": round(seen.confidence, 3), "corners": seen.corners.round(1).tolist()}
         for seen in cards
     ]
-    return json.dumps({"image": image, "cards": listed} | ({"error": error} if error else {}), default=str)
+    optional = {"mirrored": any(seen.mirrored for seen in cards), "error": error}
+    return json.dumps({"image": image, "cards": listed} | {k: v for k, v in optional.items() if v}, default=str)

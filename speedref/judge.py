@@ -1,6 +1,8 @@
 """The one loop: a frame becomes sightings, the sightings go to a referee, and calls come out."""
 
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import models
@@ -13,7 +15,9 @@ from vision.finder import Finder
 from vision.frame import Frame
 from vision.hands import HandFinder
 from vision.lettering import Lettering
+from vision.mirror import MirrorReader
 from vision.reader import Reader
+from vision.slow_motion import FilmClock
 from vision.tracking.observer import Networks
 from vision.tracking.tracker import Tracker
 
@@ -22,8 +26,10 @@ def card_networks() -> tuple[Finder, Reader]:
     return Finder(models.FINDER), Reader(models.READER)
 
 
-def shipped_networks() -> Networks:
-    return Networks(*card_networks(), HandFinder(models.HANDS))
+def shipped_networks(*, mirrored: bool | None = None, two_cores: bool = False) -> Networks:
+    """For one camera or recording. The calls are the same on one core and on two."""
+    helper = ThreadPoolExecutor(1, "hands") if two_cores and (os.cpu_count() or 1) > 1 else None
+    return Networks(Finder(models.FINDER), MirrorReader(models.READER, mirrored), HandFinder(models.HANDS), helper)
 
 
 class Judge:
@@ -46,13 +52,31 @@ class Judge:
 class RecordingJudge(Judge):
     """With a tracker and a referee of its own, and no pads or pages.
 
-    With `infer_seats`, two players are seated across the line of the piles, whichever seats `rules` names.
+    With `infer_seats`, two players are seated across the line of the piles, whichever seats `rules` names. `slowdown`
+    is how many times slower than life the frames' times run, if that is known. Calls are in the frames' own times.
     """
 
-    def __init__(self, rules: Rules, *, lettering: Lettering = Lettering.AUTO, infer_seats: bool = False) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        *,
+        lettering: Lettering = Lettering.AUTO,
+        infer_seats: bool = False,
+        networks: Networks | None = None,
+        slowdown: float | None = None,
+    ) -> None:
         super().__init__(self._sightings, self._calls)
-        self.tracker = Tracker(shipped_networks(), rules, lettering=lettering, infer_seats=infer_seats)
+        self.networks, self.clock = networks or shipped_networks(), FilmClock(slowdown)
+        self.tracker = Tracker(self.networks, rules, lettering=lettering, infer_seats=infer_seats)
         self.referee = Referee(rules)
+
+    def watch(self, frame: Frame) -> list[Call]:
+        calls = super().watch(Frame(frame.image, self.clock.in_life(frame.t)))
+        self.clock.see(self.tracker.follower.visits.to, frame.t)
+        in_film = self.clock.in_film
+        return [
+            replace(c, decided=in_film(c.decided), finding=replace(c.finding, t=in_film(c.finding.t))) for c in calls
+        ]
 
     def _sightings(self, frame: Frame) -> list[Input]:
         return self.tracker.step(frame, deal_is_won=self.referee.deal_is_won)

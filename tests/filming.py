@@ -18,9 +18,9 @@ TIDY = Manners(reaction_s=0.5, races=0, feints=0, fouls=0, two_cards=0, throws=0
 class Shoot:
     def __init__(self, *, seed, rules=None, manners=TIDY, deals=1, **look):
         self.rules = rules or Rules(cards_each=7)
-        self._table = lambda: Table(self.rules, seed=seed, deals=deals, manners=manners)
+        self.table = lambda: Table(self.rules, seed=seed, deals=deals, manners=manners)
         self._seed, self.look = seed, replace(SMALL, **look)
-        rehearsal = self._table()
+        rehearsal = self.table()
         rehearsal.step(math.inf)
         self.truth = rehearsal.events
 
@@ -29,7 +29,7 @@ class Shoot:
         return [true for true in events if all(getattr(true, name) == value for name, value in fields.items())]
 
     def frames(self):
-        return iter(Film(self._table(), self.look, seed=self._seed))
+        return iter(Film(self.table(), self.look, seed=self._seed))
 
     def judged(self, frames=None, judge=None):
         self.judge = judge or RecordingJudge(self.rules)

@@ -64,8 +64,23 @@ GLARE = optics.glare_map(SIZE, point(236, 150), 110, 0.95)
         (lambda image, t: scaled(image, 0.8 + 0.12 * np.sin(2 * np.pi * 100.3 * t)), "flicker"),
         (banded(100), "flicker"),
         (banded(0.4), "flicker"),
+        (lambda image, t: cv2.convertScaleAbs(image, alpha=2.5, beta=90), "too-bright"),
+        (lambda image, t: scaled(image, 1.6 ** np.sin(3.7 * t)), "hunting"),
+        (lambda image, t: cv2.addWeighted(image, 1, image, 0, 90 * np.sin(3.7 * t)), "hunting"),
+        (lambda image, t: optics.infrared(image, 0.9), "infrared"),
     ],
-    ids=["dark", "blurred", "glare", "flicker", "rolling bands", "creeping bands"],
+    ids=[
+        "dark",
+        "blurred",
+        "glare",
+        "flicker",
+        "rolling bands",
+        "creeping bands",
+        "blown out",
+        "gain",
+        "brightness",
+        "pink",
+    ],
 )
 def test_a_fault_in_the_light_is_told_alone_and_withdrawn_once_it_is_put_right(spoil, code):
     view = View()
@@ -111,6 +126,16 @@ def test_a_covered_lens_is_blind_and_nothing_else_until_it_is_uncovered():
     view = View()
     assert (view.advice(lambda image, t: scaled(image, 0.02)), view.aim.blind) == ([[], ["blind"]], True)
     assert (view.advice(seconds=1), view.aim.blind) == ([["blind"], []], False)
+
+
+def test_a_picture_that_is_all_white_asks_for_less_light_and_not_for_more():
+    assert View().advice(lambda image, t: cv2.convertScaleAbs(image, beta=255))[-1] == ["too-bright"]
+
+
+def test_cards_too_burnt_out_to_be_found_ask_for_less_light():
+    view = View()
+    view.piles, view.card_px = [], None
+    assert view.advice(lambda image, t: cv2.convertScaleAbs(image, alpha=1.4), seconds=12)[-1] == ["too-bright"]
 
 
 def test_missing_piles_matter_while_aiming_and_not_between_deals():

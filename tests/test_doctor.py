@@ -113,6 +113,18 @@ def test_it_says_how_the_camera_is_aimed(tmp_path, dealt, spoiled, verdict, told
     assert (line.split()[0], told in line) == (verdict, True)
 
 
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("way", "setting", "told"),
+    [(1, "auto", None), (-1, "auto", "ok"), (-1, "true", "ok"), (-1, "false", "WRONG"), (1, "true", "WRONG")],
+)
+def test_it_says_when_the_picture_is_mirrored_or_the_setting_is_wrong(tmp_path, dealt, monkeypatch, way, setting, told):
+    monkeypatch.setenv("SPEEDREF_CAMERA__MIRRORED", setting)
+    film = recorded(tmp_path / "table.mp4", dealt[:, ::way].copy(), seconds=sight.SETTLE_S + sight.AIM_S + 1)
+    said = [line.split()[0] for line in run_doctor(tmp_path, film).stdout.splitlines() if " mirror " in line[:16]]
+    assert said == ([told] if told else [])
+
+
 def test_the_walk_lights_one_part_at_a_time_and_finds_a_dead_light_a_dead_pad_and_crossed_wires(mock_pins):
     wiring, lit = Wiring(), {}
     really_on = {"south slap pad": 4, "south stall button": 6, "north stall button": 22}

@@ -11,6 +11,7 @@ from vision.cameras.camera import CameraError
 from vision.cameras.choose import choose_camera
 from vision.cameras.feed import BACKLOG_S, Feed, State
 from vision.cameras.settings import CameraSettings
+from vision.cameras.throttle import Throttle
 from vision.frame import Frame
 
 IMAGE = np.zeros((48, 64, 3), np.uint8)
@@ -53,10 +54,41 @@ def taken(feed):
 
 
 def test_a_slow_table_gets_only_the_latest_tenth_of_a_second():
-    with Feed(Scripted([n / 64 for n in range(100)]), lambda: None, silent_s=60) as feed:
-        until(lambda: feed.frames == 100)
-        assert taken(feed) == [n / 64 for n in range(93, 100)]
-        assert (feed.dropped, feed.fps, feed.behind_s, feed.state) == (93, 64, 0, State.WATCHING)
+    with Feed(Scripted([n / 64 for n in range(60)]), lambda: None, silent_s=60) as feed:
+        until(lambda: feed.frames == 60)
+        assert taken(feed) == [n / 64 for n in range(53, 60)]
+        assert (feed.dropped, feed.fps, feed.behind_s, feed.state) == (53, 64, 0, State.WATCHING)
+
+
+def kept_up(cost_s, seconds):
+    """The times of the frames that are looked at, where one from a camera of 60 a second takes `cost_s(t)`."""
+    throttle, free_at, dropped, times = Throttle(), 0.0, 0, []
+    for t in np.arange(seconds * 60) / 60:
+        if not throttle.admits(t, dropped, 60):
+            continue
+        if free_at > t + BACKLOG_S:
+            dropped += 1
+        else:
+            free_at = max(free_at, t) + cost_s(t)
+            times.append(t)
+    return np.array(times)
+
+
+@pytest.mark.parametrize(("cost_s", "fps"), [(0.01, 60), (0.03, 30), (0.045, 20), (0.062, 15)])
+def test_a_machine_that_cannot_keep_up_soon_takes_frames_at_an_even_lower_rate(cost_s, fps):
+    times = kept_up(lambda t: cost_s, 20)
+    assert np.diff(times[times > 6]) == pytest.approx(1 / fps)
+
+
+def test_the_full_rate_comes_back_once_the_machine_is_free_and_one_hiccup_does_not_lower_it():
+    times = kept_up(lambda t: 0.045 if t < 10 else 0.15 if 70 <= t < 70.01 else 0.005, 80)
+    assert np.diff(times[times > 70.5]) == pytest.approx(1 / 60)
+
+
+def test_the_feed_thins_its_frames_for_a_slow_table():
+    with Feed(Scripted([n / 64 for n in range(120)]), lambda: None, silent_s=60) as feed:
+        until(lambda: feed.frames == 120)
+        assert (np.diff(taken(feed)).tolist(), feed.throttle.every, feed.fps) == ([1 / 32] * 3, 2, 64)
 
 
 def test_times_increase_whatever_the_camera_stamps():

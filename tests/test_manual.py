@@ -118,6 +118,7 @@ def test_the_stream_example_prints_the_calls(tmp_path):
     ("command", "printed"),
     [
         ("accuracy --deals 1 --noisy-deals 10 --cache .", "10 deals as noisy sightings"),
+        ("rates --deals 1 --cache .", "15 frames a second"),
         ("levels --deals 8", "adaptive v expert"),
         ("projected --deals 1", "Worst calibration error"),
         ("cost --video game.mp4 --cache .", "a still table"),

@@ -3,6 +3,7 @@ import threading
 import time
 import traceback
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import quote
 
 import cv2
 import numpy as np
@@ -25,7 +26,7 @@ class Phone(BaseHTTPRequestHandler):
     """Serves as a webcam app does."""
 
     def do_GET(self):
-        if self.headers["Authorization"] != f"Basic {base64.b64encode(b'left:hunter2').decode()}":
+        if self.headers["Authorization"] != f"Basic {base64.b64encode(self.server.login).decode()}":
             self.answer(401, "WWW-Authenticate", 'Basic realm="phone"')
         elif self.path == "/video":
             self.answer(200, "Content-Type", "multipart/x-mixed-replace; boundary=next")
@@ -51,6 +52,7 @@ class Phone(BaseHTTPRequestHandler):
 def phone():
     with ThreadingHTTPServer(("127.0.0.1", 0), Phone) as server:
         server.hung_up, server.body = threading.Event(), b"<html>Press play</html>"
+        server.login = b"left:hunter2"
         server.url, server.handle_error = f"http://left:hunter2@127.0.0.1:{server.server_port}", lambda *args: None
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -67,6 +69,21 @@ def test_a_phones_stream_is_joined_again_after_it_hangs_up(phone):
         assert until(lambda: feed.problem).startswith(f"http://127.0.0.1:{phone.server_port} ")
         phone.hung_up.clear()
         until(lambda: feed.state is State.WATCHING)
+
+
+@pytest.mark.parametrize("password", ["a#b", "#1?x", "p@ss/w:rd", "100%", "é ü", "12#34"])
+def test_a_password_is_typed_as_it_is_or_escaped(phone, password):
+    phone.login = f"left:{password}".encode()
+    for typed in (password, quote(password, safe="")):
+        [frame] = first(Stream(f"{phone.url}/video".replace("hunter2", typed)), 1)
+        assert difference(frame.image, TABLE) < 4
+
+
+@pytest.mark.parametrize("name", ["shot.jpg", "snapshot", "shot.png"])
+def test_the_address_of_a_still_picture_is_named_as_one(phone, name):
+    phone.body = cv2.imencode(".png", TABLE)[1].tobytes() if "png" in name else JPEG
+    with pytest.raises(CameraError, match="is a still picture, not a stream"):
+        first(Stream(f"{phone.url}/{name}"), 1)
 
 
 def test_h264_is_stamped_on_our_clock_and_never_in_the_future(phone, tmp_path):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from vision.frame import Frame
 from vision.geometry import Image, Quad
-from vision.quality import Print, flicker, levels, thumbnail
+from vision.quality import Print, burnt_out, flicker, hunting, levels, thumbnail
 
 LOOK_S = 0.5
 SURE_LOOKS = 6
@@ -33,6 +33,14 @@ GLARING = (185, 0.95)
 """Too faint a print is under a hand, unless it is this bright: in grey levels, and as a share of the brightest."""
 MOST_FLICKER = 0.07
 """The share by which the brightness may swing from frame to frame. The tracker takes more than this for movement."""
+MOST_HUNTING = 0.15
+"""The share by which the whole picture's brightness may swing from look to look."""
+BURNT_PAPER, BURNT_INK, MOST_BURNT = 250, 0.5, 0.5
+"""Blown out: every card's paper is this white and its print this faint, or this share of the picture is white."""
+BLANK_CARDS = 0.03
+"""Until piles have been found, this share of pure white is taken for cards whose print is burnt out."""
+MOST_PINK, PINK_INK = 1.12, 0.45
+"""Infrared is at fault when a card's paper has so much more red and blue than green, and its print is this faint."""
 BLACK, FLAT = 24, 5
 """A picture shows nothing if it is no brighter than the first, or spans no more grey levels than the second."""
 FIRST_PILES_S = 10.0
@@ -41,6 +49,10 @@ _BURST = 7
 _TEXTS = {
     "blind": "The camera sees nothing. Uncover the lens, or switch on a light.",
     "dark": "The table is too dark. Switch on a lamp, or bring one closer.",
+    "too-bright": "The picture is too bright. Use less light, or a shorter exposure (camera.exposure_ms).",
+    "hunting": "The camera's exposure keeps changing. Lock it in the camera, or set camera.exposure_ms.",
+    "infrared": "The picture is pink and the print is pale, as when a camera has no infrared filter. Draw the curtains "
+    "and use an LED lamp, or fit a filter.",
     "too-far": "The cards are too small to read well. Move the camera closer to the table.",
     "too-close": "The camera is too close to see whose hand is coming. Move it further from the table.",
     "no-piles": "No piles are in view. Turn up the middle cards, and aim the camera so that it sees them all.",
@@ -49,6 +61,15 @@ _TEXTS = {
     "glare": "Glare is hiding a pile. Move the lamp to one side, or shade the table.",
     "flicker": "The lamp flickers. Use another lamp, or set camera.mains_hz to your mains frequency, 50 or 60.",
 }
+_CAUSES = {
+    "no-piles": {"too-bright"},
+    "blurred": {"too-far", "dark", "too-bright"},
+    "glare": {"too-bright", "infrared", "hunting"},
+    "flicker": {"hunting"},
+    "dark": {"hunting"},
+    "too-bright": {"hunting"},
+}
+"""A fault that follows from one of these is not told, because its own advice would not help."""
 
 
 @dataclass(frozen=True)
@@ -85,9 +106,9 @@ class Aim:
             faults = self._of_the_view(frame, piles, card_px) | self._of_the_light(frame, piles, brightest)
             for code, excess in faults.items():
                 self._weigh(code, excess)
-        if {"too-far", "dark"} & self._told:
-            self._told.discard("blurred")  # It follows from either, and focusing would not help.
-        codes = {"blind"} if self.blind else self._told
+        codes = {code for code in self._told if not _CAUSES.get(code, set()) & self._told}
+        if self.blind:
+            codes = {"too-bright" if darkest >= GLARING[0] else "blind"}
         self.advice = [Advice(code, text) for code, text in _TEXTS.items() if code in codes]
         self._looked_at = frame.t
         self._burst.clear()
@@ -110,10 +131,20 @@ class Aim:
         return faults
 
     def _of_the_light(self, frame: Frame, piles: Sequence[Quad], brightest: float) -> dict[str, float]:
-        faults = {"flicker": flicker(self._burst, self._earlier) / MOST_FLICKER}
+        most_burnt = MOST_BURNT if self._piles_due == math.inf else BLANK_CARDS
+        faults = {
+            "flicker": flicker(self._burst, self._earlier) / MOST_FLICKER,
+            "hunting": hunting(self._burst, self._earlier) / MOST_HUNTING,
+            "too-bright": burnt_out(self._burst[-1], BURNT_PAPER) / most_burnt,
+        }
         prints = [found for quad in piles if (found := Print.of(frame.image, quad))]
         if not prints:
-            return faults | {"dark": DIMMEST_PICTURE / brightest, "glare": 0.0, "blurred": 0.0}
+            return faults | {"dark": DIMMEST_PICTURE / brightest, "glare": 0.0, "blurred": 0.0, "infrared": 0.0}
+        if all(found.fainter.paper >= BURNT_PAPER for found in prints) and len(prints) > 1:
+            burnt = BURNT_INK / max(0.01, *(found.clearer.ink for found in prints))
+            patchy = FAINTEST_INK / max(0.01, min(found.fainter.ink for found in prints))
+            faults["too-bright"] = max(faults["too-bright"], burnt, patchy)
+        faults["infrared"] = max(min(one.pink / MOST_PINK, PINK_INK / max(one.clearer.ink, 0.01)) for one in prints)
         cards = [found for found in prints if found.clearer.paper >= WHITE_PAPER * brightest]
         if legible := [found for found in cards if found.clearer.ink >= FAINTEST_INK]:
             faults["dark"] = DIMMEST_PAPER / max(found.clearer.paper for found in legible)

@@ -1,14 +1,20 @@
 """Turns whatever FFmpeg decodes into the upright 8-bit picture, of a modest size, that the tracker wants."""
 
 import math
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from fractions import Fraction
 from functools import cache
+from itertools import groupby
 from typing import Any
 
 import av
+import av.filter
 import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
+from vision.frame import Frame
 from vision.geometry import Image, to_bytes
 
 MOST_PIXELS = 4096 * 4096
@@ -19,6 +25,7 @@ DECODER_LIMITS = {"max_pixels": str(MOST_PIXELS + MOST_PIXELS // 16)}
 """With room for the padding that decoders add."""
 LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
 """PyAV 18 refuses a file whose tags are not UTF-8 unless it is told otherwise, and 19 has no such option."""
+STAMPS = Fraction(1, 90_000)
 
 PAPER_NITS = 203
 """Where HDR video puts white paper (ITU-R BT.2408)."""
@@ -39,7 +46,13 @@ class Developer:
         stretch = float(stream.sample_aspect_ratio or 1)  # A camcorder's pixels are not square.
         self._stretch = stretch if 0.5 <= stretch <= 2 else 1.0
 
-    def developed(self, picture: av.VideoFrame) -> Image:
+    def frames(self, timed: Iterable[tuple[av.VideoFrame, float]]) -> Iterator[Frame]:
+        """From pictures and their times. One that is flagged as interlaced gives a frame for each of its fields."""
+        for (interlaced, *_), run in groupby(timed, lambda pair: _kind(pair[0])):
+            for picture, t in _fields(run) if interlaced else run:
+                yield Frame(self._developed(picture), t)
+
+    def _developed(self, picture: av.VideoFrame) -> Image:
         width, height = round(picture.width * self._stretch), picture.height
         if width * height > WORKING_PIXELS:
             scale = math.sqrt(WORKING_PIXELS / (width * height))
@@ -50,6 +63,32 @@ class Developer:
         if turns := round(picture.rotation / 90) % 4:
             image = cv2.rotate(image, _QUARTER_TURNS[turns])
         return np.ascontiguousarray(image)
+
+
+def _kind(picture: av.VideoFrame) -> tuple[bool, int, int, str]:
+    return picture.interlaced_frame, picture.width, picture.height, picture.format.name
+
+
+def _fields(timed: Iterable[tuple[av.VideoFrame, float]]) -> Iterator[tuple[av.VideoFrame, float]]:
+    """Through FFmpeg's yadif, which holds each picture until it has seen the next."""
+    graph = av.filter.Graph()
+    graph.threads = 1
+
+    def ready() -> Iterator[tuple[av.VideoFrame, float]]:
+        with suppress(av.BlockingIOError, av.EOFError):
+            while True:
+                field = graph.vpull()
+                yield field, field.time
+
+    for picture, t in timed:
+        picture.pts, picture.time_base = round(t / STAMPS), STAMPS
+        if not graph.configured:
+            source = graph.add_buffer(None, picture.width, picture.height, picture.format, time_base=STAMPS)
+            graph.link_nodes(source, graph.add("yadif", "mode=send_field"), graph.add("buffersink")).configure()
+        graph.vpush(picture)
+        yield from ready()
+    graph.vpush(None)
+    yield from ready()
 
 
 @cache

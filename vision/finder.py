@@ -31,9 +31,7 @@ class Finder:
 
     def find(self, picture: Image, least: float = LEAST_SCORE) -> list[Box]:
         """Best first. The picture must be sized for the network, with its cards about 40 to 90 px long."""
-        planes = np.ascontiguousarray(picture.transpose(2, 0, 1)[None, ::-1]).astype(np.float32)
-        planes *= np.float32(1 / 255)
-        return _decoded(self._session.run(None, {"images": planes})[0][0], least)
+        return _decoded(self._session.run(None, {"images": planes_of(picture)})[0][0], least)
 
     def find_in(
         self, image: Image, middle: Point, size: tuple[int, int], scale: float, least: float = LEAST_SCORE
@@ -49,6 +47,11 @@ class Finder:
             window = cv2.copyMakeBorder(window, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_CONSTANT)
         back = point((right - left) / width, (bottom - top) / height)
         return [replace(box, quad=box.quad * back + corner - 0.5) for box in self.find(window, least)]
+
+
+def planes_of(picture: Image) -> Floats:
+    """The network's (1, 3, height, width) input: RGB from 0 to 1."""
+    return cv2.dnn.blobFromImage(picture, 1 / 255, swapRB=True)
 
 
 def _decoded(output: Floats, least: float) -> list[Box]:

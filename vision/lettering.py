@@ -5,11 +5,13 @@ from enum import StrEnum
 
 import numpy as np
 
-from referee.cards import JACK, RANK_NAMES, SUITS, Card
+from referee.cards import JACK, JOKER, RANK_NAMES, SUITS, Card
 from vision.geometry import Floats
 
-INDICES = (*RANK_NAMES, "B", "D", "V", "R", "H")
+INDICES = (*RANK_NAMES, "B", "D", "V", "R", "H", "joker")
 """Everything that the reader can find in a card's corner. A French ace's 1 reads as A."""
+JOKER_INDEX = len(INDICES) - 1
+LETTERS = slice(JACK - 1, JOKER_INDEX)
 
 
 class Lettering(StrEnum):
@@ -25,7 +27,7 @@ _SHOWS = np.array([[index in letters for index in INDICES] for letters in COURTS
 """(decks, indices): which letters each deck has."""
 _PRIOR = np.array([0.85, 0.07, 0.04, 0.04])
 """How likely each deck is before any card has been seen."""
-_IN_TRAINING = np.array([0.68, 0.13, 0.1, 0.09])
+_IN_TRAINING = np.array([0.64, 0.12, 0.11, 0.13])
 """The reader's own idea of that, which is divided out."""
 CLEAR_LETTER = 0.8
 """A card has a say in which deck this is when it is this likely to be a court."""
@@ -34,6 +36,8 @@ STRAY_LETTER = 0.05
 LEAST_WEIGHT = 0.03
 """No letter is ever ruled out, in case the players change decks."""
 V_SETTLED = 0.9
+STRAY_JOKER = 0.15
+"""What a reading of a joker counts for in a game without them, until one has been seen clearly."""
 MISPLACED = 0.08
 """The chance that a card which is thought to be somewhere else is not."""
 
@@ -46,27 +50,36 @@ class Namer:
     until another court has shown which.
     """
 
-    def __init__(self, lettering: Lettering = Lettering.AUTO) -> None:
+    def __init__(self, lettering: Lettering = Lettering.AUTO, *, jokers: bool = True) -> None:
+        self.jokers = jokers
+        """Whether any are expected."""
         self._learning = lettering is Lettering.AUTO
         self._decks = _PRIOR if self._learning else np.array([deck is lettering for deck in COURTS], float)
         self._update()
 
     def learn(self, indices: Floats) -> None:
         """Call once for each card that has been read."""
-        if self._learning and indices[JACK - 1 :].sum() >= CLEAR_LETTER:
+        self.jokers |= bool(indices[JOKER_INDEX] >= CLEAR_LETTER)
+        if self._learning and indices[LETTERS].sum() >= CLEAR_LETTER:
             decks = self._decks * np.maximum(_SHOWS @ indices, STRAY_LETTER)
             self._decks = np.maximum(decks / decks.sum(), 1e-6)
             self._update()
 
     def weighed(self, indices: Floats) -> Floats:
-        """With the probability of a court shared out again, in favour of the letters that this deck has."""
-        letters = indices[JACK - 1 :] * self._weights
-        return np.concatenate([indices[: JACK - 1], letters * indices[JACK - 1 :].sum() / max(letters.sum(), 1e-12)])
+        """With the probabilities shared out again, in favour of the letters and the cards that this deck has."""
+        weighed, letters = indices.copy(), indices[LETTERS] * self._weights
+        weighed[LETTERS] = letters * (indices[LETTERS].sum() / max(letters.sum(), 1e-12))
+        if not self.jokers:
+            weighed[JOKER_INDEX] *= STRAY_JOKER
+            weighed /= 1 - indices[JOKER_INDEX] * (1 - STRAY_JOKER)
+        return weighed
 
     def name(self, indices: Floats, suits: Floats, elsewhere: Iterable[Card] = ()) -> tuple[Card | None, float]:
         """The likeliest card by `weighed` indices, and its rank's probability. It is unlikely to be `elsewhere`."""
-        ranks = np.concatenate([indices[: JACK - 1], indices[JACK - 1 :] @ self._meanings])
-        if 1 - ranks.sum() > ranks.max():
+        ranks, joker = np.concatenate([indices[: JACK - 1], indices[LETTERS] @ self._meanings]), indices[JOKER_INDEX]
+        if joker > max(ranks.max(), 1 - ranks.sum() - joker):
+            return JOKER, float(joker)
+        if 1 - ranks.sum() - joker > ranks.max():
             return None, float(ranks.max())
         cards = np.outer(ranks, suits)
         for card in elsewhere:
@@ -76,11 +89,11 @@ class Namer:
         return Card(rank + 1, SUITS[cards[rank].argmax()]), float(ranks[rank])
 
     def _update(self) -> None:
-        shows = _SHOWS[:, JACK - 1 :]
+        shows = _SHOWS[:, LETTERS]
         self._weights = np.maximum(self._decks @ shows / (_IN_TRAINING @ shows), LEAST_WEIGHT)
         votes = np.zeros((len(INDICES), 3))
         for letters, likelihood in zip(COURTS.values(), self._decks, strict=True):
             votes[[INDICES.index(letter) for letter in letters], range(3)] += likelihood + 1e-12
-        meanings = votes[JACK - 1 :] / votes[JACK - 1 :].sum(axis=1, keepdims=True)
+        meanings = votes[LETTERS] / votes[LETTERS].sum(axis=1, keepdims=True)
         self._meanings = (meanings >= V_SETTLED).astype(float)
         """(letters, courts), with an empty row for a V that is not settled."""

@@ -12,6 +12,7 @@ from vision import geometry
 from vision.finder import Box, Finder
 from vision.geometry import Image, Quad, centre, length, overlap, point, rotation
 from vision.lettering import Lettering, Namer
+from vision.mirror import OTHER_WAY_ROUND, SURELY_MIRRORED, WORTH_TURNING, mirror_odds
 from vision.reader import Reader, Reading
 
 FINDER_RANGE_PX = (36, 100)
@@ -33,10 +34,38 @@ class SeenCard:
     confidence: float
     """The probability that the rank is right."""
     corners: Quad
+    mirrored: bool = False
+    """The picture was seen in a mirror, and was turned back to read this."""
 
 
-def read_photo(image: Image, finder: Finder, reader: Reader, lettering: Lettering = Lettering.AUTO) -> list[SeenCard]:
-    """From the top of the picture down."""
+def read_photo(
+    image: Image, finder: Finder, reader: Reader, lettering: Lettering = Lettering.AUTO, *, mirrored: bool | None = None
+) -> list[SeenCard]:
+    """From the top of the picture down. Unless told, it works out from the cards whether the picture is mirrored."""
+    tops = [] if mirrored else _top_cards(image, finder, reader)
+    if mirrored is None and any(top.mirrored > WORTH_TURNING for top in tops):
+        turned = np.ascontiguousarray(image[:, ::-1])
+        others = (closer_look(turned, _reflected(top.quad, turned), reader) for top in tops)
+        mirrored = sum(map(mirror_odds, tops, others)) > SURELY_MIRRORED
+    if mirrored:
+        turned = np.ascontiguousarray(image[:, ::-1])
+        tops = [replace(top, quad=_reflected(top.quad, image)) for top in _top_cards(turned, finder, reader)]
+    namer = Namer(lettering)
+    for top in tops:
+        namer.learn(top.indices)
+    seen = []
+    for top in sorted(tops, key=lambda top: centre(top.quad)[1]):
+        card, confidence = namer.name(namer.weighed(top.indices), top.suits)
+        seen.append(SeenCard(card if confidence >= LEAST_CONFIDENCE else None, confidence, top.quad, bool(mirrored)))
+    return seen
+
+
+def _reflected(quad: Quad, image: Image) -> Quad:
+    reflected: Quad = quad[OTHER_WAY_ROUND] * (-1, 1) + (image.shape[1] - 1, 0)
+    return reflected
+
+
+def _top_cards(image: Image, finder: Finder, reader: Reader) -> list[Reading]:
     candidates: list[tuple[Reading, float]] = []
     for box in boxes_at_every_scale(image, finder):
         if box.face_up and all(geometry.apart(box.quad, r.quad) > 0.12 * length(r.quad) for r, _ in candidates):
@@ -50,14 +79,7 @@ def read_photo(image: Image, finder: Finder, reader: Reader, lettering: Letterin
     if tops:
         least = SMALLEST_SHARE * length(tops[0].quad)
         tops = [top for top in tops if length(top.quad) >= least or top.indices.max() >= PLAINLY_A_CARD]
-    namer = Namer(lettering)
-    for top in tops:
-        namer.learn(top.indices)
-    seen = []
-    for top in sorted(tops, key=lambda top: centre(top.quad)[1]):
-        card, confidence = namer.name(namer.weighed(top.indices), top.suits)
-        seen.append(SeenCard(card if confidence >= LEAST_CONFIDENCE else None, confidence, top.quad))
-    return seen
+    return tops
 
 
 def _inner(quad: Quad) -> Quad:
@@ -110,6 +132,7 @@ def closer_look(image: Image, quad: Quad, reader: Reader) -> Reading:
         looks[0],
         face=float(np.mean([look.face for look in looks])),
         covered=float(np.mean([look.covered for look in looks])),
+        mirrored=float(np.mean([look.mirrored for look in looks])),
         indices=np.mean([look.indices for look in looks], axis=0),
         suits=np.mean([look.suits for look in looks], axis=0),
     )

@@ -40,6 +40,17 @@ def flicker(burst: Sequence[Image], earlier: Sequence[Image]) -> float:
     return max(_middle(np.abs(quick)), _middle(np.abs(slow - slow.mean(axis=1, keepdims=True))))
 
 
+def hunting(burst: Sequence[Image], earlier: Sequence[Image]) -> float:
+    """The share by which the whole picture swings from look to look, if that is far more than from frame to frame."""
+    quick, slow = (_middle(np.abs(_swings(thumbnails).mean(axis=1))) for thumbnails in (burst, earlier))
+    return slow if slow > 2.5 * quick else 0.0
+
+
+def burnt_out(small: Image, white: int) -> float:
+    """The share of a thumbnail that is at least that bright."""
+    return float(np.mean(small >= white))
+
+
 def _swings(thumbnails: Sequence[Image]) -> Floats:
     """(steps, strips): each strip's change of brightness from one thumbnail to the next."""
     if len(thumbnails) < 3:
@@ -83,6 +94,8 @@ class Print:
     """Both ends are printed alike, so a difference between them is glare, or a hand."""
     blur: float
     """The width of its sharpest edges, in card lengths."""
+    pink: float
+    """The lesser of its paper's red and blue, over its green."""
 
     @classmethod
     def of(cls, image: Image, quad: Quad) -> Self | None:
@@ -95,4 +108,6 @@ class Print:
         slopes = cv2.magnitude(*(cv2.Sobel(green, cv2.CV_32F, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1))))
         fainter, clearer = sorted(map(End.of, np.split(green[::2], 2)))
         [steepest] = _quantiles(slopes[::2, ::2], _EDGE_SHARE)
-        return cls(clearer, fainter, clearer.paper * clearer.ink / max(steepest, 1) / _CARD_PX)
+        blur = clearer.paper * clearer.ink / max(steepest, 1) / _CARD_PX
+        [blues], [greens], [reds] = (_quantiles(patch[::4, ::4, channel], _PAPER_SHARE) for channel in range(3))
+        return cls(clearer, fainter, blur, min(blues, reds) / max(greens, 1))

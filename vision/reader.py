@@ -1,32 +1,35 @@
 """Names one card from its upright crop, and tightens its outline."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from vision.crops import CARD_IN_CROP, CORNER_UNIT_PX, standardised, upright
-from vision.geometry import Floats, Image, Point, Quad, mapped
+from vision.geometry import Floats, Image, Quad, mapped
+from vision.lettering import JOKER_INDEX
 from vision.runtime import session
+
+_JOKERS_SUIT = np.array([0.0, 0.0, 0.0, 1.0])
+"""A joker has none, and is always given this one so that two readings of it agree."""
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Everything but `quad` and `arm` is a probability."""
+    """Everything but `quad` is a probability."""
 
     quad: Quad
     face: float
     back: float
     indices: Floats
-    """One for each of `vision.lettering.INDICES`."""
+    """One for each of `vision.lettering.INDICES`. What they lack of 1 is the chance of a face with no name."""
     suits: Floats
     covered: float
     """That another card lies on this one."""
     held: float
     """That a hand is over it."""
-    arm: Point
-    """Points along that hand towards its elbow, in the image. Its length, up to 1, is how clear that is."""
+    mirrored: float
+    """That it is seen in a mirror. Then its name is not to be trusted."""
 
 
 class Reader:
@@ -36,8 +39,7 @@ class Reader:
     def read(self, image: Image, quad: Quad) -> Reading:
         crop, to_image = upright(image, quad)
         outputs = self._session.run(None, {"crops": standardised(crop)})
-        kind, indices, suits, covered, held, arm, offsets = (output[0].astype(float) for output in outputs)
+        kind, indices, suits, covered, held, mirrored, offsets = (output[0].astype(float) for output in outputs)
         corners = mapped(CARD_IN_CROP + offsets.reshape(4, 2) * CORNER_UNIT_PX, to_image)
-        right, down = quad[1] - quad[0], quad[3] - quad[0]
-        along = arm[0] * right / math.hypot(*right) + arm[1] * down / math.hypot(*down)
-        return Reading(corners, kind[0], kind[1], indices, suits, covered[0], held[0], np.asarray(along))
+        suits += indices[JOKER_INDEX] * (_JOKERS_SUIT - suits)
+        return Reading(corners, kind[0], kind[1], indices, suits, covered[0], held[0], mirrored[0])

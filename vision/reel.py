@@ -10,8 +10,9 @@ import av
 import cv2
 from av.video.codeccontext import VideoCodecContext
 
+from vision.decoding import STAMPS
 from vision.frame import Frame
-from vision.video import STAMPS, for_encoding
+from vision.video import for_encoding
 
 _OPTIONS = {"preset": "ultrafast", "tune": "zerolatency", "qp": "29", "g": "30"}
 """The cheapest encoding, since a Pi 5 has no encoder of its own. Each frame comes out at once, and in order."""

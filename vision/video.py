@@ -12,14 +12,13 @@ from typing import Self
 import av
 import cv2
 
-from vision.decoding import DECODER_LIMITS, LENIENT, MOST_PIXELS, Developer
+from vision.decoding import DECODER_LIMITS, LENIENT, MOST_PIXELS, STAMPS, Developer
 from vision.files import FileError, check_readable
 from vision.frame import Frame
 from vision.geometry import Image
 
 log = logging.getLogger(__name__)
 
-STAMPS = Fraction(1, 90_000)
 _NOT_FILMS = ("image2", "_pipe", "tty")
 """FFmpeg also opens still pictures and plain text as video."""
 _STILL_BRANDS = ("heic", "heix", "mif1", "avif")
@@ -51,6 +50,8 @@ class Video:
             self._container.close()
             raise
         self.fps = float(self._stream.average_rate or self._stream.guessed_rate or 30)
+        self.has_times = not self._container.format.flags & av.format.Flags.no_timestamps.value
+        """A bare stream of pictures has none, so `fps` is only FFmpeg's guess."""
         self.seconds = self._container.duration / av.time_base if self._container.duration else None
         if self._stream.duration and self._stream.time_base:  # The sound can run on after the pictures.
             self.seconds = float(self._stream.duration * self._stream.time_base)
@@ -71,8 +72,10 @@ class Video:
         return films[0]
 
     def __iter__(self) -> Iterator[Frame]:
+        return Developer(self._stream).frames(self._timed())
+
+    def _timed(self) -> Iterator[tuple[av.VideoFrame, float]]:
         start, latest = None, None
-        developer = Developer(self._stream)
         for picture in self._pictures():
             t = 0.0 if latest is None else latest + 1 / self.fps
             if (stamp := self._stamp(picture)) is not None:
@@ -81,7 +84,7 @@ class Video:
                 if latest is None or stamp - start > latest:
                     t = stamp - start
             latest = t
-            yield Frame(developer.developed(picture), t)
+            yield picture, t
         if latest is None:
             raise FileError(self.path, "has no frame that can be decoded", "copy it again, or record at 4K or less")
         if self.seconds and latest + max(start or 0, 0) < self.seconds - MISSING_S:

@@ -1,26 +1,26 @@
 """`speedref judge`."""
 
 import logging
+import math
 import os
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
+import typer
 from typer import Argument, Option
 
-from referee.rules import Finish, Rules
+from referee.rules import Finish, Jokers, Rules
 from speedref import options
-from speedref.commands.flags import AsJson, CardsEach, Data, Deck, Players, Seats
-from speedref.commentary import unfinished_deals
-from speedref.judge import RecordingJudge
-from speedref.playbyplay import play_by_play, print_calls
+from speedref.commands.flags import AsJson, CardsEach, Data, Deck, Mirrored, Players, Seats
+from speedref.playbyplay import print_calls
 from speedref.recording import pages_of
 from speedref.report import Report, is_report
 from speedref.settings import load_settings
+from speedref.viewing import Viewing
 from vision.files import FileError
 from vision.lettering import Lettering
-from vision.video import Recorder, Video
 
 if TYPE_CHECKING:
     from matchlog.log import MatchLog
@@ -39,6 +39,10 @@ def judge(
     annotate: Annotated[Path | None, Option(metavar="OUT.mp4", help="Write a copy that shows the calls.")] = None,
     explain: Annotated[bool, Option("--explain", help="Draw the arms, visits and stories on that copy.")] = False,
     rewatch: Annotated[bool, Option("--rewatch", help="Read a deal report's video afresh.")] = False,
+    fps: Annotated[
+        float | None, Option(min=1, max=1000, metavar="N", help="The frames a second that it was really filmed at.")
+    ] = None,
+    mirrored: Mirrored = None,
     to_log: Annotated[bool, Option("--log", help="Add the recording to the match log.")] = False,
     data: Data = None,
     finish: Annotated[
@@ -53,6 +57,9 @@ def judge(
     ] = None,
     doubles: Annotated[bool, Option("--doubles", help="Equal ranks may be played.", rich_help_panel=_RULES)] = False,
     ace_low: Annotated[bool, Option("--ace-low", help="An ace is not next to a king.", rich_help_panel=_RULES)] = False,
+    jokers: Annotated[
+        Jokers, Option(case_sensitive=False, help="Whether jokers are wild cards.", rich_help_panel=_RULES)
+    ] = Jokers.NONE,
 ) -> None:
     """Referee a recording of one or more deals, or replay a deal report from the dashboard."""
     rules = Rules(
@@ -63,20 +70,23 @@ def judge(
         match=options.match_from(best_of, points),
         doubles=doubles,
         ace_joins=not ace_low,
+        jokers=jokers,
     )
     if explain and not annotate:
         raise FileError(video, "has no copy for --explain to draw on", "add --annotate OUT.mp4")
     if annotate and os.path.exists(annotate) and os.path.exists(video) and annotate.samefile(video):
         raise FileError(annotate, "is the recording itself", "give --annotate another name")
+    if fps is not None and math.isnan(fps):
+        raise typer.BadParameter("it is not a number.", param_hint="--fps")
+    viewing = Viewing(as_json=as_json, annotate=annotate, explain=explain, fps=fps, mirrored=mirrored)
     if is_report(video):
-        if to_log or rules != Rules():
+        if to_log or fps or rules != Rules():
             raise FileError(video, "is a deal report, which has its own rules and its own match", "give it alone")
-        return _replay(video, deck, annotate, rewatch=rewatch, as_json=as_json, explain=explain)
+        return _replay(video, deck, viewing, rewatch=rewatch)
     with _match_log(data) if to_log else nullcontext() as matches:
-        watching = RecordingJudge(rules, lettering=deck or Lettering.AUTO, infer_seats=seats is None and not handicap)
-        _watch(watching, video, video, annotate, as_json=as_json, explain=explain)
+        referee = viewing.judge(video, video, rules, deck or Lettering.AUTO, infer_seats=seats is None and not handicap)
         if matches:
-            for page in pages_of(watching.referee, video):
+            for page in pages_of(referee, video):
                 matches.store(page)
                 log.info("%s: logged as match %s", video, page.header.id)
     return None
@@ -88,39 +98,17 @@ def _match_log(data: str | None) -> "MatchLog":
     return MatchLog(load_settings(log={"data": data}).log.folder)
 
 
-def _replay(
-    path: Path, deck: Lettering | None, annotate: Path | None, *, rewatch: bool, as_json: bool, explain: bool
-) -> None:
+def _replay(path: Path, deck: Lettering | None, viewing: Viewing, *, rewatch: bool) -> None:
     report = Report.read(path)
     header = report.record.header
     if not rewatch:
-        if annotate:
+        if viewing.annotate:
             raise FileError(path, "is replayed without its video", "add --rewatch to annotate it")
-        return print_calls(report.calls(), as_json=as_json)
+        return print_calls(report.calls(), as_json=viewing.as_json)
     if header.computer:
         raise FileError(path, "is a practice deal, whose projected cards the camera ignores", "leave out --rewatch")
     as_played = next((letters for letters in Lettering if letters == header.settings.get("deck")), Lettering.AUTO)
     with TemporaryDirectory() as folder:
         (film := Path(folder, "deal.mp4")).write_bytes(report.video)
-        return _watch(
-            RecordingJudge(header.rules, lettering=deck or as_played),
-            film,
-            path,
-            annotate,
-            as_json=as_json,
-            explain=explain,
-        )
-
-
-def _watch(
-    judge: RecordingJudge, film: Path, named: Path, annotate: Path | None, *, as_json: bool, explain: bool
-) -> None:
-    with Video(film) as recording, Recorder(annotate, fps=recording.fps) if annotate else nullcontext() as copy:
-        calls = play_by_play(
-            judge, recording, seconds=recording.seconds, as_json=as_json, annotated=copy, explain=explain
-        )
-    if not calls:
-        advice = f"film from above with all {judge.referee.rules.piles} piles face up and in view, or check --players"
-        raise FileError(named, "shows no card piles", advice)
-    for deal in unfinished_deals(calls):
-        log.warning("%s: deal %d is unfinished, so it has no winner", named, deal)
+        viewing.judge(film, path, header.rules, deck or as_played, infer_seats=False)
+    return None

@@ -9,7 +9,7 @@ from typer import Option
 
 from referee.computer import Level
 from speedref import options
-from speedref.commands.flags import CardsEach, Data, Deck, Host, Players, Port, Seats, SettingsFile
+from speedref.commands.flags import CardsEach, Data, Deck, Host, JokerRule, Players, Port, Seats, SettingsFile
 from speedref.daemon import on_stop
 from speedref.live.demo import DemoCamera
 from speedref.live.loop import Inbox
@@ -45,6 +45,7 @@ def run(
     seats: Seats = None,
     cards_each: CardsEach = None,
     deck: Deck = None,
+    jokers: JokerRule = None,
     host: Host = None,
     port: Port = None,
     data: Data = None,
@@ -55,15 +56,18 @@ def run(
     _check_practice(practice, level, len(seated) if seated else players)
     settings = load_settings(
         settings_file,
-        game={"players": players, "seats": seated, "cards_each": cards_each, "deck": deck},
+        game={"players": players, "seats": seated, "cards_each": cards_each, "deck": deck, "jokers": jokers},
         camera={"source": camera},
         practice={"level": level},
         web={"host": host, "port": port},
         log={"data": data},
     )
     source = choose_camera(settings.camera)
-    lettering = settings.game.deck
-    watcher = projected_watcher(settings.practice, settings.log.folder, lettering) if practice else Watcher(lettering)
+    lettering, mirrored = settings.game.deck, settings.camera.known_mirrored
+    if practice:
+        watcher = projected_watcher(settings.practice, settings.log.folder, lettering, mirrored)
+    else:
+        watcher = Watcher(lettering, mirrored=mirrored)
     raise typer.Exit(run_table(settings, source, watcher, Inbox()))
 
 
@@ -73,6 +77,7 @@ def demo(
     players: Players = None,
     cards_each: CardsEach = None,
     deck: Deck = None,
+    jokers: JokerRule = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="Another number gives other deals and another deck.")] = 14,
     host: Host = None,
     port: Port = None,
@@ -86,7 +91,7 @@ def demo(
     with nullcontext(data) if data else TemporaryDirectory(prefix="speedref-", ignore_cleanup_errors=True) as folder:
         settings = load_settings(
             settings_file,
-            game={"players": players, "cards_each": cards_each, "deck": deck},
+            game={"players": players, "cards_each": cards_each, "deck": deck, "jokers": jokers},
             practice={"level": level},
             web={"host": host, "port": port},
             log={"data": folder},

@@ -9,12 +9,13 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from speedref.commands.flags import AsJson, Deck
+from speedref.commands.flags import AsJson, Deck, Mirrored
 from speedref.jsonl import photo_line
 from speedref.judge import card_networks
 from speedref.overlay import annotated_photo
 from vision.files import FileError, load_photo, save_photo
 from vision.lettering import Lettering
+from vision.mirror import MIRRORED
 from vision.photo import read_photo
 
 log = logging.getLogger(__name__)
@@ -25,6 +26,7 @@ def read(
     as_json: AsJson = False,
     deck: Deck = None,
     annotate: Annotated[Path | None, Option(metavar="DIR", help="Draw what was seen on copies in this folder.")] = None,
+    mirrored: Mirrored = None,
 ) -> None:
     """Name every face-up card that no other card lies on."""
     networks, failed = card_networks(), False
@@ -32,7 +34,9 @@ def read(
         cards, problem = [], None
         try:
             photo = load_photo(Path(name))
-            cards = read_photo(photo, *networks, deck or Lettering.AUTO)
+            cards = read_photo(photo, *networks, deck or Lettering.AUTO, mirrored=mirrored)
+            if any(seen.mirrored for seen in cards):
+                log.warning("%s: %s", name, MIRRORED)
             if annotate:
                 save_photo(_unused(annotate, Path(name).stem), annotated_photo(photo, cards))
         except FileError as error:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from speedref.doctor.checks import Check, Verdict
-from speedref.judge import shipped_networks
+from speedref.judge import card_networks, shipped_networks
 from vision.aiming import LOOK_S, SURE_LOOKS, Aim
 from vision.cameras.camera import Camera, CameraError
 from vision.cameras.choose import choose_camera
@@ -16,7 +16,8 @@ from vision.cameras.settings import CameraSettings
 from vision.finder import Finder
 from vision.frame import Frame
 from vision.geometry import Quad, length
-from vision.photo import read_photo
+from vision.mirror import MIRRORED
+from vision.photo import SeenCard, read_photo
 from vision.reader import Reader
 
 SETTLE_S = 1.0
@@ -37,17 +38,20 @@ def check_sight(settings: CameraSettings) -> Iterator[Check]:
     except Exception as error:  # ONNX Runtime's errors have no base of their own.
         yield Check("models", Verdict.WRONG, f"cannot be run ({' '.join(str(error).split())}): install speedref again")
     else:
-        networks = loaded.finder, loaded.reader
+        networks = card_networks()
         yield Check("models", Verdict.OK, "the finder, the reader and the hand finder run")
     try:
-        yield from check_camera(choose_camera(settings), networks)
+        yield from check_camera(choose_camera(settings), networks, settings.known_mirrored)
     except CameraError as error:
         yield Check("camera", Verdict.WRONG, str(error))
 
 
-def check_camera(camera: Camera, networks: tuple[Finder, Reader] | None) -> Iterator[Check]:
+def check_camera(
+    camera: Camera, networks: tuple[Finder, Reader] | None, mirrored: bool | None = None
+) -> Iterator[Check]:
     woken, aim = threading.Event(), Aim()
     cards: list[Quad] | None = None
+    seen: list[SeenCard] = []
     started, size, fps, done_at = None, "", 0.0, math.inf
     with Feed(camera, woken.set) as feed:
         for frame in _frames(feed, woken):
@@ -59,7 +63,8 @@ def check_camera(camera: Camera, networks: tuple[Finder, Reader] | None) -> Iter
                 if frame.t >= done_at:
                     break
             elif frame.t - started >= SETTLE_S:
-                cards = [seen.corners for seen in read_photo(frame.image, *networks)] if networks else []
+                seen = read_photo(frame.image, *networks) if networks else []
+                cards = [card.corners for card in seen]
         problem = feed.problem
     if problem or not size:
         yield Check("camera", Verdict.WRONG, problem or f"{feed.name} gives no picture: check its connection")
@@ -71,12 +76,22 @@ def check_camera(camera: Camera, networks: tuple[Finder, Reader] | None) -> Iter
         yield Check("camera", Verdict.OK, gives)
     if done_at == math.inf:
         return
+    if seen:
+        yield from _check_mirror(seen[0].mirrored, mirrored)
     if aim.advice:
         yield from (Check("aim", Verdict.WRONG, advice.text) for advice in aim.advice)
     elif cards:
         yield Check("aim", Verdict.OK, f"nothing is wrong with the face-up cards in view ({len(cards)})")
     else:
         yield Check("aim", Verdict.ABSENT, "no card is in view: to check the aim, turn up the middle cards first")
+
+
+def _check_mirror(seems: bool, setting: bool | None) -> Iterator[Check]:
+    if setting not in (None, seems):
+        cause = f"the cards look {'mirrored' if seems else 'the right way round'}, but camera.mirrored says otherwise"
+        yield Check("mirror", Verdict.WRONG, f'{cause}: set it to "auto"')
+    elif seems:
+        yield Check("mirror", Verdict.OK, MIRRORED)
 
 
 def _frames(feed: Feed, woken: threading.Event) -> Iterator[Frame]:

@@ -12,6 +12,7 @@ from vision.aiming import Aim
 from vision.cameras.feed import Feed, State
 from vision.frame import Frame
 from vision.geometry import Point, Quad
+from vision.mirror import MIRRORED
 
 log = logging.getLogger(__name__)
 
@@ -34,6 +35,7 @@ class Lookout:
         self._blind_since = math.inf
         self._said: tuple[State, str | None] = State.OPENING, None
         self._tally, self._dropping = (-math.inf, 0, 0), False
+        self._remarked: list[str] = []
         self._tops: dict[int, Quad] = {}
 
     def see(self, frame: Frame) -> None:
@@ -60,7 +62,14 @@ class Lookout:
         self._say(feed.state, feed.problem)
         faults = self._aim.advice if feed.state is State.WATCHING else []
         advice = [fault.text for fault in faults if not (self._table.watcher.practice and fault.code == "no-piles")]
-        notes = [feed.problem, *advice, self._drops(now), *self._table.watcher.notes(), *self._notes()]
+        notes = [
+            feed.problem,
+            *advice,
+            *self._remarks(),
+            self._drops(now),
+            *self._table.watcher.notes(),
+            *self._notes(),
+        ]
         self._post(
             Sight(
                 camera=feed.name,
@@ -84,6 +93,19 @@ class Lookout:
             self._said = state, problem
             news = {State.WATCHING: f"watching {self._feed.name}", State.ENDED: f"{self._feed.name} has ended"}
             log.info("%s", problem or news.get(state))
+
+    def _remarks(self) -> list[str]:
+        """What the table is making up for by itself."""
+        remarks, every = [], self._feed.throttle.every
+        if self._table.watcher.networks.reader.mirrored:
+            remarks.append(f"{MIRRORED.capitalize()}.")
+        if every > 1:
+            remarks.append(f"This machine cannot keep up, so it looks at 1 frame in {every}. Close other programs.")
+        for remark in remarks:
+            if remark not in self._remarked:
+                log.info("%s", remark)
+        self._remarked = remarks
+        return remarks
 
     def _drops(self, now: float) -> str | None:
         then, frames, dropped = self._tally

@@ -28,8 +28,9 @@ class Watcher:
 
     practice = False
 
-    def __init__(self, lettering: Lettering = Lettering.AUTO) -> None:
-        self.lettering, self.ids, self.networks = lettering, fresh_ids(), shipped_networks()
+    def __init__(self, lettering: Lettering = Lettering.AUTO, *, mirrored: bool | None = None) -> None:
+        self.lettering, self.ids = lettering, fresh_ids()
+        self.networks = shipped_networks(mirrored=mirrored, two_cores=True)
         self.tracker: Tracker | None = None
         self._rules = Rules()
         self._seats_inferred = self._has_seen_cards = False

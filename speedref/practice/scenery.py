@@ -68,7 +68,9 @@ class Showing:
 
 
 def named(card: Card | None) -> str:
-    return str(card)[:-1] + SUIT_SIGNS[card.suit] if card else "card"
+    if card is None:
+        return "card"
+    return str(card)[:-1] + SUIT_SIGNS[card.suit] if card.suit else str(card)
 
 
 def to_take_back(pile: Pile) -> Lying | None:

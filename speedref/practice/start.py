@@ -17,8 +17,8 @@ from vision.projection.calibration import CalibrationFile
 CALIBRATION_FILE = "projector.json"
 
 
-def projected_watcher(settings: PracticeSettings, data: Path, lettering: Lettering) -> Watcher:
-    return ProjectedWatcher(settings, CalibrationFile(data / CALIBRATION_FILE), lettering, Random())
+def projected_watcher(settings: PracticeSettings, data: Path, lettering: Lettering, mirrored: bool | None) -> Watcher:
+    return ProjectedWatcher(settings, CalibrationFile(data / CALIBRATION_FILE), lettering, Random(), mirrored=mirrored)
 
 
 def demo_practice(

@@ -43,8 +43,16 @@ class ProjectedWatcher(Watcher):
 
     practice = True
 
-    def __init__(self, settings: PracticeSettings, file: CalibrationFile, lettering: Lettering, rng: Random) -> None:
-        super().__init__(lettering)
+    def __init__(
+        self,
+        settings: PracticeSettings,
+        file: CalibrationFile,
+        lettering: Lettering,
+        rng: Random,
+        *,
+        mirrored: bool | None = None,
+    ) -> None:
+        super().__init__(lettering, mirrored=mirrored)
         self._settings, self._rng = settings, rng
         on_table = settings.display is Display.PROJECTOR
         for_cards = self.networks.finder, self.networks.reader

@@ -15,6 +15,7 @@ from types import TracebackType
 from typing import Self
 
 from vision.cameras.camera import Camera, CameraError, opened
+from vision.cameras.throttle import Throttle
 from vision.frame import Frame
 
 log = logging.getLogger(__name__)
@@ -51,6 +52,7 @@ class Feed:
         self.frames = 0
         """How many the camera has given, dropped ones included."""
         self.dropped = 0
+        self.throttle = Throttle()
         self._camera, self._wake, self._silent_s = camera, wake, silent_s
         self._changed = threading.Condition()
         self._waiting: deque[Frame] = deque()
@@ -128,6 +130,9 @@ class Feed:
             self._deadline = time.monotonic() + self._silent_s
             self._latest = max(frame.t, self._latest + _LEAST_STEP_S)
             self._queue(Frame(frame.image, self._latest))
+            if not self.throttle.admits(self._latest, self.dropped, self.fps):
+                self._waiting.pop()
+                return True
             while self._latest - self._waiting[0].t > BACKLOG_S or len(self._waiting) > MOST_WAITING:
                 self._waiting.popleft()
                 self.dropped += 1

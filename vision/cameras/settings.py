@@ -1,8 +1,17 @@
 """The `[camera]` table of the settings."""
 
 import re
+from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
+    field_validator,
+)
 
 SIDE_PX = (120, 4096)
 _SIZE = re.compile(r"([0-9]{1,5}) *[x\u00d7] *([0-9]{1,5})")
@@ -29,6 +38,16 @@ class CameraSettings(BaseModel):
     """How far a Pi camera is above the table, to fix its focus; 0 focuses once and then holds."""
     sensor_mode: str = "auto"
     """A Pi camera's mode, such as 2304x1296; auto takes the widest view that is fast and sharp enough."""
+    mirrored: Literal["auto"] | bool = "auto"
+    """Whether the camera flips its picture, as selfie cameras do: true, false, or "auto" to tell from the cards."""
+
+    @field_validator("mirrored", mode="wrap")
+    @classmethod
+    def _yes_no_or_auto(cls, given: object, check: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return check(given)
+        except ValidationError:
+            raise ValueError('give true, false or "auto"') from None
 
     @field_validator("source", mode="before")
     @classmethod
@@ -53,6 +72,10 @@ class CameraSettings(BaseModel):
         if hz not in (0, 50, 60):
             raise ValueError("give 50, 60, or 0 for a lamp that does not flicker")
         return hz
+
+    @property
+    def known_mirrored(self) -> bool | None:
+        return None if self.mirrored == "auto" else self.mirrored
 
     @property
     def size_px(self) -> tuple[int, int]:

@@ -4,6 +4,9 @@ import math
 import re
 import time
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from urllib.parse import quote, unquote
 
 import av
 
@@ -20,6 +23,10 @@ DRIFT = 0.002
 """How much slower than ours the sender's clock may run: twice the gap between 29.97 and 30 frames a second."""
 _UNSTAMPED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
 """These formats carry no times, and FFmpeg makes some up."""
+_STILLS = ("image2", "_pipe", "mjpeg")
+"""The ends of the names of formats that may hold one picture."""
+_LOGIN = re.compile(r"([^:/@?#\[]+):(?![0-9]{1,5}(?:/|$))(.*)@(?=(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]+)?(?:[/?]|$))")
+"""A name and a password, up to the last @ that a host follows. A port is not a password."""
 _PROMPT = {"probesize": "500000", "analyzeduration": "500000", "rtsp_flags": "prefer_tcp"}
 
 
@@ -30,6 +37,18 @@ def url_name(url: str) -> str:
     host = authority.rpartition("@")[2]
     plain = "@" not in rest[len(authority) :] and re.fullmatch(r"([\w.-]+|\[[0-9a-fA-F:]+\])(:[0-9]+)?", host)
     return f"{scheme}://{host if plain else '...'}"
+
+
+def _with_login_escaped(address: str) -> str:
+    """A password is typed as it is, and its # or ? would end the host.
+
+    >>> _with_login_escaped("admin:a#b%21@cam.local:554/live?x=1")
+    'admin:a%23b%21@cam.local:554/live?x=1'
+    """
+    if login := _LOGIN.match(address):
+        name, password = (quote(unquote(part), safe="") for part in login.groups())
+        return f"{name}:{password}@{address[login.end() :]}"
+    return address
 
 
 class SenderClock:
@@ -51,7 +70,7 @@ class Stream:
     def __init__(self, url: str, *, timeouts_s: tuple[float, float] = TIMEOUTS_S) -> None:
         self._timeouts_s = timeouts_s
         scheme, _, rest = url.partition("://")
-        self._url = f"{scheme.lower()}://{rest}"
+        self._url = f"{scheme.lower()}://{_with_login_escaped(rest)}"
         self.name = url_name(self._url)
         if scheme.lower() not in SCHEMES or not rest or not url.isprintable():
             raise CameraError(
@@ -71,9 +90,21 @@ class Stream:
         if not container.streams.video or not container.streams.video[0].codec_context:
             raise CameraError(self.name, "sends no video that can be decoded", "set it to H.264 or MJPEG")
         stream = container.streams.video[0]
-        clock, developer = SenderClock(), Developer(stream)
         stream.codec_context.options = dict(DECODER_LIMITS)
-        stamped = container.format.name not in _UNSTAMPED
+        frames = Developer(stream).frames(self._timed(container, stream))
+        first: list[Frame] = []
+        if container.format.name.endswith(_STILLS):
+            with suppress(av.FFmpegError):  # A server that gives no length ends its picture by hanging up.
+                first.extend(islice(frames, 2))
+            if len(first) < 2:
+                advice = "give the camera's video address, which often ends in /video, /stream or .mjpg"
+                raise CameraError(self.name, "is a still picture, not a stream", advice)
+        yield from chain(first, frames)
+
+    def _timed(
+        self, container: av.container.InputContainer, stream: av.VideoStream
+    ) -> Iterator[tuple[av.VideoFrame, float]]:
+        clock, stamped = SenderClock(), container.format.name not in _UNSTAMPED
         for packet in container.demux(stream):
             arrived = time.monotonic()
             try:
@@ -84,7 +115,7 @@ class Stream:
                 t = clock.captured(picture.time, arrived) if stamped and picture.time is not None else arrived
                 if arrived - t > MOST_LAG_S:
                     raise CameraError(self.name, "has fallen behind", "lower its picture size, or improve the network")
-                yield Frame(developer.developed(picture), t)
+                yield picture, t
 
 
 def _explained(error: av.FFmpegError) -> tuple[str, str]:

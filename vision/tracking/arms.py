@@ -8,13 +8,14 @@ import numpy as np
 
 from vision.crops import exposure_gain, shrunk
 from vision.frame import Frame
-from vision.geometry import Floats, Image, Point, Quad, mapped, mapping, point, rectangle
+from vision.geometry import Floats, Image, Point, Quad
 from vision.hands import COVER_CELL_PX, HANDS_CARD_PX, HANDS_STRIDE_PX, Hand, HandFinder
 
 AROUND_PILES = 2.4  # How far from the piles arms are watched: enough to see one coming, and which way it points.
 BARE_MEMORY_S, COVERED_MEMORY_S = 0.25, 20.0  # How soon a change joins the bare table: in the open, and under an arm.
-_ON_A_CARD = np.mgrid[-0.35:0.36:0.35, -0.4:0.41:0.2].reshape(2, -1).T
-_UNIT_SQUARE = rectangle(point(0, 0), 1, 1)
+_ACROSS, _DOWN = np.mgrid[0.15:0.86:0.35, 0.1:0.91:0.2].reshape(2, -1)
+_ON_A_CARD = np.c_[(1 - _ACROSS) * (1 - _DOWN), _ACROSS * (1 - _DOWN), _ACROSS * _DOWN, (1 - _ACROSS) * _DOWN]
+"""Fifteen places, each as a blend of the corners."""
 
 
 class Arms:
@@ -28,6 +29,7 @@ class Arms:
         self._last: tuple[float, Image, Floats] | None = None  # When it last looked, the picture, and the bare table.
         self.hands: tuple[Hand, ...] = ()
         self._cover: Floats = np.zeros((1, 1), np.float32)
+        self._hidden: Floats | None = None  # The cover, less what is too faint to count. None when that leaves nothing.
 
     def look(self, frame: Frame) -> None:
         (left, top), (right, bottom), (width, height) = self.low_px, self.high_px, self._size.tolist()
@@ -37,6 +39,8 @@ class Arms:
         bare = self._bare(frame.t, picture)
         hands, self._cover = self._finder.find(picture, bare, self._corner)
         self.hands, self._last = tuple(hands), (frame.t, picture, bare)
+        hidden = np.clip(2 * self._cover - 0.5, 0, 1)
+        self._hidden = hidden if hidden.any() else None
 
     def _bare(self, t: float, picture: Image) -> Floats:
         """Takes in the last picture, which has stood until now, and then matches this one's exposure."""
@@ -51,6 +55,8 @@ class Arms:
 
     def over(self, quad: Quad) -> float:
         """The share of that outline which is under a hand or an arm."""
-        cells = (mapped(_ON_A_CARD, mapping(_UNIT_SQUARE, quad)) - self._corner) * HANDS_CARD_PX / COVER_CELL_PX
-        columns, rows = np.clip(cells.astype(int), 0, np.array(self._cover.shape[::-1]) - 1).T
-        return float(np.clip(2 * self._cover[rows, columns] - 0.5, 0, 1).mean())
+        if self._hidden is None:
+            return 0.0
+        cells = (_ON_A_CARD @ quad - self._corner) * (HANDS_CARD_PX / COVER_CELL_PX)
+        places = np.ravel_multi_index(tuple(cells.astype(int).T[::-1]), self._hidden.shape, mode="clip")
+        return float(self._hidden.take(places).sum()) / len(places)

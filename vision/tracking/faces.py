@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
+from vision.crops import swatch
 from vision.finder import STRIDE_PX, Box, Finder
 from vision.frame import Frame
-from vision.geometry import Point, Quad, apart, centre, length, norm, overlap
+from vision.geometry import Image, Point, Quad, apart, centre, length, norm, overlap
+from vision.hands import Hand
 from vision.reader import Reader
 from vision.tracking.arms import Arms
+from vision.tracking.memory import DeckMemory
 from vision.tracking.observation import ON_PILE, Face
 from vision.tracking.search import FINDER_CARD_PX
 
@@ -20,6 +24,8 @@ LEAST_WORTH, PLAIN = 0.03, 0.85  # A reading worth less than the first is of a h
 SIZE_SLACK, SIZE_SPREAD = 0.1, 0.13  # An outline whose size is out by more has taken in another card, or lost a part.
 FOUND, UNREADABLE = 0.6, 0.65  # Shares of a card: that a box must take in, and that a hand must hide to spoil it.
 SAME_BOX = 0.12  # Outlines that are no further apart are of one card.
+CHANGE, MOST_CHANGED = 0.16, 4  # A card has changed when more of its swatch's pixels differ by this share of its paper.
+EMPTY_HAND, IN_REACH = 0.15, 2.2  # Hands less likely than the first to hold a face, or further away, bring none.
 
 
 @dataclass
@@ -32,6 +38,7 @@ class Pile:  # Where a pile is, which is all that the observer knows of it.
     reads_due: int = READS_AFTER_MOVEMENT
     face_at: float = -math.inf  # When a face-up card was last known to lie on it.
     shows: bool | None = None  # At its last reading: True for a face, False for a back, and None for neither.
+    known: tuple[Face, Image] | None = None  # Its plain top card and that card's swatch, until it looks different.
 
 
 def nearest(piles: Sequence[Pile], place: Point) -> Pile:
@@ -39,8 +46,8 @@ def nearest(piles: Sequence[Pile], place: Point) -> Pile:
 
 
 class FaceReader:
-    def __init__(self, finder: Finder, reader: Reader, card_px: float) -> None:
-        self._finder, self._reader, self._card_px, self._looks = finder, reader, card_px, 0
+    def __init__(self, finder: Finder, reader: Reader, memory: DeckMemory, card_px: float) -> None:
+        self._finder, self._reader, self._memory, self._card_px, self._looks = finder, reader, memory, card_px, 0
         self._places: list[Point] = []  # Of the cards that were found at the last look.
 
     def boxes(self, frame: Frame, places: Sequence[Point], around: float) -> list[Box]:
@@ -51,11 +58,28 @@ class FaceReader:
         found = self._finder.find_in(frame.image, middle, (width, height), scale)
         return [Box(box.quad / self._card_px, box.face_up, box.score) for box in found]
 
-    def read(self, frame: Frame, piles: Sequence[Pile], due: Sequence[Pile], arms: Arms) -> list[Face]:
-        """Reads what is on and near the piles that are `due`, and notes what each of those shows."""
+    def find(self, frame: Frame, due: Sequence[Pile], hands: Sequence[Hand]) -> list[Box]:
+        """The cards on and near those piles, except piles that are as they were and that no card can be coming to."""
+        stirred = []
+        for pile in due:
+            if pile.known and self._has_changed(frame, *pile.known):
+                pile.known = None
+            near = [hand for hand in hands if norm(hand.tip - pile.place) < IN_REACH]
+            passed_by = pile.known and near and all(hand.face < EMPTY_HAND for hand in near)
+            if not (passed_by or (pile.plain and 0 < pile.reads_due < READS_AFTER_MOVEMENT)):
+                stirred.append(pile.place)
+        return self.boxes(frame, stirred, IN_THE_AIR + 0.15) if stirred else []
+
+    def _has_changed(self, frame: Frame, face: Face, before: Image) -> bool:
+        now = swatch(frame.image, face.quad * self._card_px)
+        matched = cv2.convertScaleAbs(now, alpha=cv2.mean(before)[0] / max(cv2.mean(now)[0], 1))
+        return int(np.count_nonzero(cv2.absdiff(matched, before) > CHANGE * before.max())) > MOST_CHANGED
+
+    def read(
+        self, frame: Frame, piles: Sequence[Pile], due: Sequence[Pile], boxes: list[Box], arms: Arms
+    ) -> list[Face]:
+        """Reads what `find` gave for the piles that are `due`, and notes what each of those shows."""
         self._looks += 1
-        stirred = [pile.place for pile in due if not (pile.plain and 0 < pile.reads_due < READS_AFTER_MOVEMENT)]
-        boxes = self.boxes(frame, stirred, IN_THE_AIR + 0.15) if stirred else []
         quads = []
         for box in boxes:
             pile = nearest(piles, place := centre(box.quad))
@@ -80,12 +104,20 @@ class FaceReader:
             pile.shows = True if on else False if backs else None
             tops = [face for face in on if face.covered < 0.5]
             pile.plain = any(face.in_the_open and face.worth > PLAIN for face in tops)
-            pile.top = max(tops, key=lambda face: face.worth).quad if tops else pile.top
+            if not on:
+                pile.known = None
+            if top := max(tops, key=lambda face: face.worth, default=None):
+                at_rest, pile.top = pile.top is not None and apart(pile.top, top.quad) < SAME_BOX / 4, top.quad
+                if at_rest and top.in_the_open and top.worth > PLAIN and not pile.known:
+                    pile.known = top, swatch(frame.image, top.quad * self._card_px)
         return faces
 
     def _face(self, frame: Frame, quad: Quad, pile: Pile, arms: Arms) -> Face:
         """Cards are read from each end in turn: a second opinion that costs nothing."""
+        if pile.known and pile.reads_due and apart(pile.known[0].quad, quad) < SAME_BOX:
+            return replace(pile.known[0], hidden=arms.over(pile.known[0].quad))
         reading = self._reader.read(frame.image, np.roll(quad, 2 * (self._looks % 2), axis=0) * self._card_px)
+        reading = self._memory.recalled(frame.image, reading)
         outline = reading.quad / self._card_px
         misfit = max(abs(length(outline) / pile.size - 1) - SIZE_SLACK, 0) / SIZE_SPREAD
         worth = reading.face * (1 - 0.7 * reading.covered) * float(reading.indices.max()) * math.exp(-(misfit**2))

@@ -6,21 +6,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from referee.cards import JACK, KING, SUITS, Card
+from referee.cards import DECK, JACK, KING, SUITS, Card
 from vision.geometry import Floats
-from vision.lettering import COURTS, INDICES, Namer
+from vision.lettering import COURTS, INDICES, JOKER_INDEX, Namer
 from vision.tracking.observation import Face
 
-_RANKS = np.eye(len(INDICES), KING)
+RANKS = KING + 1  # The last is the joker, whose suit says nothing.
+_RANKS = np.zeros((len(INDICES), RANKS))
+_RANKS[[*range(JACK - 1), JOKER_INDEX], [*range(JACK - 1), KING]] = 1
 for _letters in COURTS.values():
     _RANKS[[INDICES.index(letter) for letter in _letters], range(JACK - 1, KING)] = 1
 _RANKS /= _RANKS.sum(axis=1, keepdims=True)  # (indices, ranks): what each index may mean, whatever the deck.
-_COURT = np.arange(1, KING + 1) >= JACK
-_RANK_SLIPS = 0.3 + np.outer(_COURT, _COURT) + (abs(np.arange(KING)[:, None] - np.arange(KING)) <= 2)
+_COURT = np.arange(1, RANKS + 1) >= JACK
+_RANK_SLIPS = 0.3 + np.outer(_COURT, _COURT) + (abs(np.arange(RANKS)[:, None] - np.arange(RANKS)) <= 2)
+_RANK_SLIPS[:KING, KING] *= 0.2
 _SUIT_SLIPS = np.array([[1 if (a in "DH") == (b in "DH") else 0.15 for b in SUITS] for a in SUITS])
 """What is mistaken for what: courts for each other, numbers a pip or two apart, and suits of one colour."""
 _RANK_SLIPS, _SUIT_SLIPS = (slips / slips.sum(axis=1, keepdims=True) for slips in (_RANK_SLIPS, _SUIT_SLIPS))
-_ANY_CARD = np.ones((KING, len(SUITS)))
+_ANY_CARD = np.ones((RANKS, len(SUITS)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +62,8 @@ class Name:
             rank_error, suit_error = self.error(misread), self.error(2 * misread)
             ranks = (1 - rank_error) * ranks + rank_error * ranks @ _RANK_SLIPS
             suits = (1 - suit_error) * suits + suit_error * suits @ _SUIT_SLIPS
-            self._odds[misread] = np.outer(ranks, suits) * _ANY_CARD.size
+            self._odds[misread] = odds = np.outer(ranks, suits) * len(DECK)
+            odds[KING] = odds[KING].mean()
         return self._odds[misread]
 
     def read_by(self, namer: Namer, elsewhere: Iterable[Card] = ()) -> tuple[Card | None, float]:

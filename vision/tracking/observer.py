@@ -2,18 +2,20 @@
 
 import math
 from collections.abc import Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from itertools import count
 from statistics import fmean, median
 
-from vision.finder import Finder
+from vision.finder import Box, Finder
 from vision.frame import Frame
 from vision.geometry import Point, centre, length, norm, point, rectangle
 from vision.hands import HandFinder
-from vision.reader import Reader
+from vision.mirror import MirrorReader
 from vision.tracking.arms import Arms
 from vision.tracking.faces import READS_AFTER_MOVEMENT, FaceReader, Pile
 from vision.tracking.layout import laid_out, likeliest_layout
+from vision.tracking.memory import DeckMemory
 from vision.tracking.motion import Motion
 from vision.tracking.observation import IN_THE_OPEN, ON_PILE, Face, Observation, PileSight, Placing
 from vision.tracking.search import Found, Search, card_at
@@ -31,8 +33,9 @@ CREEP = 0.3  # How far a pile's place and size move towards those of each new to
 @dataclass(frozen=True)
 class Networks:
     finder: Finder
-    reader: Reader
+    reader: MirrorReader
     hands: HandFinder
+    helper: Executor | None = None  # A second core, which finds the hands while this one finds the cards.
 
 
 class Observer:
@@ -44,7 +47,8 @@ class Observer:
         self.piles: list[Pile] = []
         self.hints: dict[int, Point] = {}  # Where the players have said that piles are, in pixels.
         self.moved: dict[int, Point] = {}  # The hints given since the last look.
-        self._search = Search(networks.finder, networks.reader)
+        self._memory = DeckMemory()
+        self._search = Search(networks.finder, networks.reader, self._memory)
         self._due = self._changed_at = self._swept_at = self._rechecked_at = -math.inf
         self._oddness, self._no_faces, self._bare = math.inf, False, False
         self._arms: Arms | None = None
@@ -77,12 +81,12 @@ class Observer:
 
     def _watch(self, frame: Frame, arms: Arms) -> Observation:
         t, px, piles = frame.t, self.card_px, self.piles
-        if self.motion.within(arms.low_px, arms.high_px) or any(pile.reads_due for pile in piles):
-            arms.look(frame)
+        stirred = self.motion.within(arms.low_px, arms.high_px) or any(pile.reads_due for pile in piles)
         for pile in piles:
             if self.motion.within((pile.place - NEAR) * px, (pile.place + NEAR) * px):
                 pile.reads_due = READS_AFTER_MOVEMENT
         due, spare_left = [pile for pile in piles if pile.reads_due], {}
+        boxes = self._find(frame, due, arms) if stirred else []
         if not due and t - self._rechecked_at >= RECHECK_S:
             self._rechecked_at = t
             of_spare, number = divmod(next(self._turns) % (2 * len(piles)), len(piles))
@@ -90,7 +94,8 @@ class Observer:
                 spare_left[number] = self._spare_left(frame, piles[number], arms)
             else:
                 due = [piles[number]]
-        faces = self._faces.read(frame, piles, due, arms) if due else []
+                boxes = self._faces.find(frame, due, arms.hands)
+        faces = self._faces.read(frame, piles, due, boxes, arms) if due else []
         sights = []
         for number, pile in enumerate(piles):
             if pile.reads_due == 1:
@@ -101,6 +106,18 @@ class Observer:
             read, left = any(pile is one for one in due), spare_left.get(number)
             sights.append(PileSight(place=pile.place, hidden=hidden, read=read, spare=pile.spare, spare_left=left))
         return Observation(t, self._picture_px / px, tuple(sights), tuple(faces), arms.hands)
+
+    def _find(self, frame: Frame, due: Sequence[Pile], arms: Arms) -> list[Box]:
+        """Finds the hands too. Neither search needs the other's answer, so they can run side by side."""
+        hands_before, helper = arms.hands, self._networks.helper
+        if not (helper and due):
+            arms.look(frame)
+            return self._faces.find(frame, due, hands_before)
+        looking = helper.submit(arms.look, frame)
+        try:
+            return self._faces.find(frame, due, hands_before)
+        finally:
+            looking.result()
 
     def _creep(self, pile: Pile, faces: Sequence[Face]) -> None:
         for top in (face for face in faces if face.quad is pile.top and face.in_the_open):
@@ -184,5 +201,5 @@ class Observer:
         places = [place / card_px for place in places_px]
         self.piles, self.card_px = [Pile(place, face_at=face_at) for place in places], card_px
         self._arms = Arms(self._networks.hands, places, card_px, self._picture_px)
-        self._faces = FaceReader(self._networks.finder, self._networks.reader, card_px)
+        self._faces = FaceReader(self._networks.finder, self._networks.reader, self._memory, card_px)
         self._no_faces = self._bare = False

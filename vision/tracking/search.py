@@ -11,8 +11,10 @@ import numpy as np
 from vision.finder import STRIDE_PX, Box, Finder
 from vision.frame import Frame
 from vision.geometry import Point, Quad, centre, length, norm, overlap, point
+from vision.lettering import JOKER_INDEX
 from vision.photo import FINDER_RANGE_PX
 from vision.reader import Reader
+from vision.tracking.memory import DeckMemory
 
 FINDER_CARD_PX = 52  # The size at which the finder is shown cards. Its cost goes with the square of this.
 TILE_PX, TILE_OVERLAP_PX = 352, 64  # The most that the finder is shown at once, and room for a card on a join.
@@ -21,6 +23,7 @@ SIZED_SWEEPS = 8  # After so many sweeps at one size the size is measured again,
 LEAST_SCORE, ONE_CARD = 0.45, 0.3  # A box needs this score, and less than this overlap with a better one.
 SURE_FACE, LEAST_NAME, MOST_COVERED, MOST_HELD = 0.9, 0.5, 0.6, 0.5
 """What the reader must make of a card before a pile is started on it."""
+PLAIN_RANK = 0.9  # A face that is read less surely than this may be a back with a picture on it.
 READS_A_FRAME, MOST_FACES = 4, 12
 UNMOVED, REMEMBERED_S = 0.1, 4.0  # A card found this close to where one lay this lately is that card.
 
@@ -33,8 +36,8 @@ class Found(NamedTuple):
 
 
 class Search:
-    def __init__(self, finder: Finder, reader: Reader) -> None:
-        self._finder, self._reader, self._card_px = finder, reader, 0.0
+    def __init__(self, finder: Finder, reader: Reader, memory: DeckMemory | None = None) -> None:
+        self._finder, self._reader, self._memory, self._card_px = finder, reader, memory or DeckMemory(), 0.0
         self._known: list[Found] = []
         self._sweeps = self._sweep_after_sweep()
 
@@ -66,13 +69,23 @@ class Search:
     def _sweep(self, card_px: float) -> Iterator[list[Found] | None]:
         boxes = _distinct((yield from self._boxes(FINDER_CARD_PX / card_px)))
         quads = [(box.quad, False) for box in boxes if not box.face_up]
+        unsure: list[Quad] = []
         for number, box in enumerate([box for box in boxes if box.face_up][:MOST_FACES], 1):
-            reading = self._reader.read(self._frame.image, box.quad)
-            plain = reading.face > SURE_FACE and reading.indices.max() > LEAST_NAME
+            reading = self._memory.recalled(self._frame.image, self._reader.read(self._frame.image, box.quad))
+            rank = reading.indices[:JOKER_INDEX].max()  # No pile is started on a joker, which a back can pass for.
+            plain = reading.face > SURE_FACE and rank > LEAST_NAME
             if plain and reading.covered < MOST_COVERED and reading.held < MOST_HELD:
                 quads.append((reading.quad, True))
+            elif reading.back > SURE_FACE:
+                quads.append((reading.quad, False))
+            if reading.held < MOST_HELD and rank < PLAIN_RANK:
+                unsure.append(reading.quad)
             if number % READS_A_FRAME == 0:
                 yield None
+        if not self._memory.knows_the_back:
+            backs = [box.quad for box in boxes if not box.face_up][:READS_A_FRAME]
+            outlines = [self._reader.read(self._frame.image, quad).quad for quad in backs] if len(boxes) > 2 else []
+            self._memory.see_unnamed(self._frame.image, outlines + unsure)
         t, found = self._frame.t, []
         known = [card for card in self._known if t - card.t < REMEMBERED_S]
         for quad, face_up in quads:

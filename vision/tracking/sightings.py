@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from referee.cards import Card, Seat
+from referee.cards import JOKER, Card, Seat
 from referee.inputs import Correction, Input, Landing, Lift, Origin
 from referee.pile import TOGETHER_S, TWO_VISITS_S
 from referee.referee import TIMELY_BUZZ_S
@@ -171,7 +171,7 @@ class Sightings:
             deck.namer.learn(votes.indices / votes.weight)
             told.taught = True
         deck.buried.pop(id, None)
-        if name and sure and card.seen_in_the_open and not card.lifted_by:
+        if name and name != JOKER and sure and card.seen_in_the_open and not card.lifted_by:
             deck.buried[id] = name
         return name if share >= self._tuned.likely * STICKS else None, sure
 

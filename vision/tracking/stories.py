@@ -12,11 +12,11 @@ from functools import cached_property
 
 import numpy as np
 
-from referee.cards import KING, SUITS, Card
+from referee.cards import JOKER, KING, SUITS, Card
 from referee.pile import LONGEST_FLIGHT_S, RACE_WINDOW_S
-from referee.rules import Rules
+from referee.rules import JOKERS_A_DECK, Jokers, Rules
 from vision.geometry import Floats, Quad, apart, centre, norm
-from vision.tracking.names import UNREAD, Name
+from vision.tracking.names import RANKS, UNREAD, Name
 from vision.tracking.parameters import Parameters
 from vision.tracking.views import View
 from vision.tracking.visits import Visit
@@ -26,6 +26,7 @@ RECENT = 3  # Only so many cards at the top can peep out or be corrected.
 MOST_VOTES = 8.0  # A card's votes are scaled down to this many, so that later readings can still change its name.
 FLIP_SHOWS_S = 0.3  # A hand can wait on a pile before it flips, but the card is shown this soon after.
 SETTLING_S = 0.03  # A card can look still this long before it is down.
+STRAY_JOKERS = 0.1  # How many are expected in a deck that should have none.
 WELL_KNOWN = 2.0  # Until a card has this many votes, each view of it changes what the cards on it were expected to be.
 
 
@@ -110,10 +111,13 @@ class Storyteller:
         self.follow(rules)
 
     def follow(self, rules: Rules) -> None:
-        cards = [Card(rank + 1, SUITS[0]) for rank in range(KING)]
-        fits = np.array([[rules.fits(card, on) for card in cards] for on in cards], float)
-        bad = (1 - fits) * (1 + (fits @ fits > 0))  # A near miss is the commonest foul.
-        self._good, self._bad = (kind / kind.sum(axis=1, keepdims=True) for kind in (fits, bad))
+        """A stray joker counts as wild here, since it is never ruled against."""
+        cards, wild = [*(Card(rank + 1, SUITS[0]) for rank in range(KING)), JOKER], replace(rules, jokers=Jokers.WILD)
+        fits = np.array([[wild.fits(card, on) for card in cards] for on in cards], float)
+        bad = (1 - fits) * (1 + (fits[:, :KING] @ fits[:KING] > 0))  # A near miss is the commonest foul.
+        self._any = np.array([len(SUITS)] * KING + [JOKERS_A_DECK if rules.jokers is Jokers.WILD else STRAY_JOKERS])
+        self._any = self._any / self._any.sum()
+        self._good, self._bad = (k / (k.sum(axis=1, keepdims=True) + 1e-12) for k in (fits * self._any, bad))
         self._decks = rules.decks
 
     def chance(self, visit: Visit, acts: tuple[Act, ...]) -> float:
@@ -181,9 +185,9 @@ class Storyteller:
         return Story(stack, lifted, story.weight * suits, {**story.acts, visit.id: (*done, act)}, seen_at)
 
     def _expected(self, stack: Sequence[Laid], visit: Visit, *, flip: bool) -> Floats:
-        tuned, ranks = self._tuned, np.zeros((3, KING))
+        tuned, ranks = self._tuned, np.zeros((3, RANKS))
         if flip or self.alone or not stack:
-            ranks[0 if flip else 2] = 1 / KING
+            ranks[0 if flip else 2] = self._any
         else:
             top, under = stack[-1], stack[-min(2, len(stack))]
             set_off = max(visit.set_off or visit.touched, visit.touched - LONGEST_FLIGHT_S)
@@ -196,7 +200,7 @@ class Storyteller:
             ranks[0] = (1 - raced) * (1 - tuned.foul) * on @ self._good
             ranks[1] = raced * (1 - tuned.foul) * raced_for @ self._good
             ranks[2] = tuned.foul * top_ranks @ self._bad
-        in_deck = np.full((KING, len(SUITS)), 1 / len(SUITS))
+        in_deck = np.full((RANKS, len(SUITS)), 1 / len(SUITS))
         for card in stack[-1 if flip else -RECENT :]:  # A reshuffle brings back the cards under the top.
             in_deck *= 1 - card.belief * (0.999 / self._decks)
         return np.asarray(ranks[..., None] * in_deck)

@@ -35,6 +35,7 @@ class Visit:
     left: float  # When it began to go back.
     ended: float = math.inf
     set_off: float | None = None
+    top_speed: float = 0.0  # In card lengths a second, over about a tenth of one.
     for_this_pile: float = 1.0  # This and the next three are probabilities.
     came_with_card: float = 0.5
     went_with_card: float = 0.5
@@ -143,6 +144,7 @@ class Visits:
             left=way[last].t,
             ended=stroke.ended,
             set_off=way[start].t - tuned.unseen_reach_s,
+            top_speed=max((abs(b.tip - a.tip) / (b.t - a.t) for a, b in zip(way, way[3:], strict=False)), default=0),
             for_this_pile=meant * seen**2 / (seen**2 + 1),
             came_with_card=_held([way[i] for i in range(start, first) if gaps[i] > FINGERS], card),
             went_with_card=_held([way[i] for i in range(last, len(way)) if gaps[i] > 1.5 * FINGERS], taken),

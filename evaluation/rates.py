@@ -1,0 +1,40 @@
+"""`make evaluate`: what is lost when a slow machine looks at only one frame in two, three or four."""
+
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import typer
+
+from evaluation.accuracy import judged_from_film, prepare_decks
+from evaluation.deals import FITTING, Sitting, sittings
+from evaluation.scoring import Score
+
+FPS = 60
+THINNINGS = (1, 2, 3, 4)
+FIRST = FITTING // 2
+"""The number of the first sitting, so that these films are not taken for the evaluation's others."""
+SHOWN = ("found", "right", "fouls", "invented", "false buzzes", "winner", "delay")
+
+
+def _at_every_rate(sitting: Sitting, cache: Path) -> list[Score]:
+    look = replace(sitting.look, fps=FPS, shutter_s=min(sitting.look.shutter_s, 0.75 / FPS))
+    return [judged_from_film(replace(sitting, look=look, deals=1), cache, every) for every in THINNINGS]
+
+
+def main(deals: int = 10, cache: Path = Path(".work")) -> None:
+    prepare_decks(cache)
+    for_two = [sitting for sitting in sittings(2 * deals + 2, first=FIRST) if sitting.rules.piles == 2][:deals]
+    with ProcessPoolExecutor() as pool:
+        by_deal = list(pool.map(partial(_at_every_rate, cache=cache), for_two))
+    for every, scores in zip(THINNINGS, zip(*by_deal, strict=True), strict=True):
+        total = Score()
+        for score in scores:
+            total.add(score)
+        figures = total.figures()
+        print(f"\n{FPS // every} frames a second", *(f"  {name:13}{figures[name]}" for name in SHOWN), sep="\n")
+
+
+if __name__ == "__main__":
+    typer.run(main)
