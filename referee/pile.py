@@ -12,7 +12,7 @@ from operator import countOf
 from referee.calls import Reason, Ruling
 from referee.cards import JOKER, Card
 from referee.inputs import Landing, Origin
-from referee.rules import Rules
+from referee.rules import Jokers, Rules
 
 RACE_WINDOW_S = 0.5
 """A card that lands this soon after another player's could not have been held back."""
@@ -70,9 +70,11 @@ class Pile:
         if landing.card is None:
             return Verdict(Ruling.UNSURE, Reason.UNREAD)
         targets = self._targets(len(self.cards))
+        if JOKER in (landing.card, self.top):
+            return Verdict(Ruling.LEGAL) if self.rules.jokers is Jokers.WILD else Verdict(Ruling.UNSURE, Reason.JOKER)
         if self._fits(landing.card, targets):
             return Verdict(Ruling.LEGAL)
-        if JOKER in (landing.card, *(lying.landing.card for lying in targets)):
+        if any(lying.landing.card == JOKER for lying in targets):
             return Verdict(Ruling.UNSURE, Reason.JOKER)
         if self.lifted and landing.t - self.lifted[1] <= RACE_WINDOW_S and self._fits(landing.card, [self.lifted[0]]):
             return Verdict(Ruling.UNSURE, Reason.PILE_CHANGED)

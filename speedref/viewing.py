@@ -42,6 +42,7 @@ class Viewing:
     explain: bool = False
     fps: float | None = None
     mirrored: bool | None = None
+    in_real_time: bool = False
 
     def judge(self, film: Path, named: Path, rules: Rules, lettering: Lettering, *, infer_seats: bool) -> Referee:
         with Video(film) as video, Recorder(self.annotate, fps=video.fps) if self.annotate else nullcontext() as copy:
@@ -53,7 +54,7 @@ class Viewing:
                 lettering=lettering,
                 infer_seats=infer_seats,
                 networks=shipped_networks(mirrored=self.mirrored, two_cores=True),
-                slowdown=self.fps and self.fps / video.fps,
+                slowdown=1 if self.in_real_time else self.fps and self.fps / video.fps,
             )
             faults = _Faults(judge)
             calls = play_by_play(

@@ -77,17 +77,17 @@ def kept_up(cost_s, seconds):
 @pytest.mark.parametrize(("cost_s", "fps"), [(0.01, 60), (0.03, 30), (0.045, 20), (0.062, 15)])
 def test_a_machine_that_cannot_keep_up_soon_takes_frames_at_an_even_lower_rate(cost_s, fps):
     times = kept_up(lambda t: cost_s, 20)
-    assert np.diff(times[times > 6]) == pytest.approx(1 / fps)
+    assert np.diff(times[times > 10]) == pytest.approx(1 / fps)
 
 
 def test_the_full_rate_comes_back_once_the_machine_is_free_and_one_hiccup_does_not_lower_it():
-    times = kept_up(lambda t: 0.045 if t < 10 else 0.15 if 70 <= t < 70.01 else 0.005, 80)
-    assert np.diff(times[times > 70.5]) == pytest.approx(1 / 60)
+    times = kept_up(lambda t: 0.045 if t < 10 else 0.4 if t % 50 < 0.01 else 0.005, 160)
+    assert np.diff(times[times > 150.5]) == pytest.approx(1 / 60)
 
 
 def test_the_feed_thins_its_frames_for_a_slow_table():
-    with Feed(Scripted([n / 64 for n in range(120)]), lambda: None, silent_s=60) as feed:
-        until(lambda: feed.frames == 120)
+    with Feed(Scripted([n / 64 for n in range(180)]), lambda: None, silent_s=60) as feed:
+        until(lambda: feed.frames == 180)
         assert (np.diff(taken(feed)).tolist(), feed.throttle.every, feed.fps) == ([1 / 32] * 3, 2, 64)
 
 

@@ -1,7 +1,9 @@
+from dataclasses import replace
 from random import Random
 
 import pytest
 
+from evaluation.observations import replayed
 from matchlog.codec import record_from_json, record_to_json
 from referee.calls import Event, Reason, Ruling
 from referee.cards import JOKER, Card
@@ -13,6 +15,7 @@ from tests.helpers import NORTH, SOUTH, opened_on
 from tests.live import ScriptedTable
 from tests.observed import Scene, buzzed, plays
 from tests.test_cli import lines, record, speedref
+from tests.test_reading import letters
 
 
 def ruled(call):
@@ -24,6 +27,10 @@ def test_a_wild_joker_goes_on_any_card_and_any_card_on_it():
     for at, (card, seat) in enumerate([("joker", SOUTH), ("KH", NORTH), (" Joker", SOUTH), ("JOKER", NORTH)], 3):
         assert ruled(deal.lands(card, seat, at=at)) == (Ruling.LEGAL, None, False)
     assert deal.cards_left == {SOUTH: 18, NORTH: 18}
+
+
+def test_a_wild_joker_is_good_on_a_card_that_was_not_read():
+    assert ruled(opened_on(None, "2D", jokers=Jokers.WILD).lands("joker", SOUTH, at=3)) == (Ruling.LEGAL, None, False)
 
 
 def test_a_race_for_a_wild_joker_has_a_loser_and_no_foul():
@@ -39,9 +46,10 @@ def test_a_race_for_a_wild_joker_has_a_loser_and_no_foul():
         [("joker", SOUTH, 3), ("KH", NORTH, 5)],
         [("7H", SOUTH, 3), ("joker", NORTH, 3.1)],
         [("joker", SOUTH, 3), ("KH", SOUTH, 3.02)],
+        [("joker", SOUTH, 3), ("7H", NORTH, 5)],
         [("joker", SOUTH, 3), ("KH", NORTH, 5), ("4C", SOUTH, 5.1)],
     ],
-    ids=["played", "played on", "second in a race", "with another card", "raced for"],
+    ids=["played", "played on", "second in a race", "with another card", "fitting the card below", "raced for"],
 )
 def test_in_a_game_without_them_a_joker_never_causes_a_buzz(played):
     deal = opened_on("8S", "2D")
@@ -73,6 +81,17 @@ def test_the_rule_is_a_setting_and_is_kept_with_the_match(tmp_path):
 def test_the_tracker_follows_a_joker_whether_or_not_one_is_expected(rule, ruling):
     calls = Scene("5H", "KD", jokers=rule).plays("joker", SOUTH, 3).plays("9C", NORTH, 5).calls()
     assert (plays(calls), buzzed(calls)) == ([("joker", SOUTH, ruling), ("9C", NORTH, ruling)], set())
+
+
+@pytest.mark.parametrize("joker", [0.3, 0.55])
+def test_a_card_that_may_be_a_joker_is_not_buzzed_as_the_jack_that_it_looks_like(joker):
+    scene = Scene("5H", "KD").plays("JC", SOUTH, 3)
+
+    def doubted(face):
+        return replace(face, indices=letters(J=0.99 - joker, joker=joker)) if face.indices.argmax() == 10 else face
+
+    seen = [replace(one, faces=tuple(map(doubted, one.faces))) for one in scene.observations()]
+    assert (buzzed(scene.calls()), buzzed(replayed(seen, scene.rules))) == ({"JC"}, set())
 
 
 @pytest.mark.full

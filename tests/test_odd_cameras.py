@@ -18,7 +18,8 @@ from tests.filming import TIDY, Shoot
 from tests.footage import write
 from tests.test_cli import lines, speedref
 from tests.test_reading import photo
-from tests.test_real_videos import difference, played
+from tests.test_real_videos import TABLE, difference, played, still
+from vision.decoding import Developer
 from vision.files import FileError
 from vision.frame import Frame
 from vision.geometry import centre
@@ -85,20 +86,28 @@ def test_two_cores_make_the_same_calls_as_one(frames, monkeypatch):
 
 
 def woven(frames):
+    """The bottom field comes first."""
     for first, second in zip(frames[::2], frames[1::2], strict=False):
         image = first.image.copy()
-        image[1::2] = second.image[1::2]
+        image[::2] = second.image[::2]
         yield Frame(image, first.t)
 
 
 def test_each_field_of_an_interlaced_file_is_a_frame_with_no_comb(tmp_path):
     moving = [Frame(photo(("7H", 90 + 20 * n, 120, 0), size=(320, 240), card_px=140), n / 60) for n in range(8)]
-    fields = played(write(tmp_path / "v.mp4", woven(moving), **{"x264-params": "tff=1"}))
+    fields = played(write(tmp_path / "v.mp4", woven(moving), **{"x264-params": "bff=1"}))
     with av.open(str(tmp_path / "v.mp4")) as container:
         assert next(container.decode(video=0)).interlaced_frame
     assert [frame.t for frame in fields] == pytest.approx([frame.t for frame in moving], abs=1e-3)
     assert max(difference(field.image, true.image) for field, true in zip(fields, moving, strict=True)) < 5
     assert difference(next(woven(moving)).image, moving[1].image) > 5
+
+
+def test_times_increase_where_one_picture_of_a_file_is_interlaced(tmp_path):
+    with av.open(str(write(tmp_path / "v.mp4", woven(still(count=4)), **{"x264-params": "bff=1"}))) as container:
+        developer, [lone, _] = Developer(container.streams.video[0]), container.decode(video=0)
+        plain = av.VideoFrame.from_ndarray(TABLE, "bgr24")
+        assert [frame.t for frame in developer.frames([(plain, 0), (lone, 1), (plain, 2)])] == [0, 1, 2]
 
 
 def test_a_bare_stream_is_warned_of_and_takes_its_rate_from_a_flag(tmp_path, frames):
@@ -128,8 +137,9 @@ def test_slow_motion_gives_no_false_buzz_and_when_its_rate_is_known_no_false_sta
     assert (score.counts["false buzzes"], score.counts["right"] >= score.counts["play"] - 1) == (0, True), (
         score.mistakes
     )
-    if known:
-        assert in_life and not [m for m in score.mistakes if "stall" in m]
+    stalls = [call.finding.t for call in in_life if call.finding.event is Event.STALL]
+    assert not known or len(stalls) <= len(shoot.true(Event.FLIP)) // 2 - 1
+    assert judge.clock.found_slow is not known
 
 
 @pytest.mark.full

@@ -17,7 +17,7 @@ from vision.cameras.camera import CameraError
 from vision.cameras.choose import choose_camera
 from vision.cameras.feed import Feed, State
 from vision.cameras.settings import CameraSettings
-from vision.cameras.stream import SenderClock, Stream, url_name
+from vision.cameras.stream import SenderClock, Stream, _with_login_escaped, url_name
 
 JPEG = cv2.imencode(".jpg", TABLE)[1].tobytes()
 
@@ -71,12 +71,25 @@ def test_a_phones_stream_is_joined_again_after_it_hangs_up(phone):
         until(lambda: feed.state is State.WATCHING)
 
 
-@pytest.mark.parametrize("password", ["a#b", "#1?x", "p@ss/w:rd", "100%", "é ü", "12#34"])
+@pytest.mark.parametrize("password", ["a#b", "#1?x", "p#ss@w:rd", "a/b?c", "100%", "é ü", "12#34"])
 def test_a_password_is_typed_as_it_is_or_escaped(phone, password):
     phone.login = f"left:{password}".encode()
     for typed in (password, quote(password, safe="")):
         [frame] = first(Stream(f"{phone.url}/video".replace("hunter2", typed)), 1)
         assert difference(frame.image, TABLE) < 4
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "admin:pw@cam.test/live?user=me@other.test",
+        "admin:pw@cam.test:554/ch1@main",
+        "cam.test:8080?user=me@other.test",
+        "admin:caf%E9!@[::1]/video.cgi?pwd=p@ss",
+    ],
+)
+def test_an_address_that_already_has_a_host_keeps_its_meaning(address):
+    assert _with_login_escaped(address) == address
 
 
 @pytest.mark.parametrize("name", ["shot.jpg", "snapshot", "shot.png"])

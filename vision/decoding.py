@@ -72,13 +72,15 @@ def _kind(picture: av.VideoFrame) -> tuple[bool, int, int, str]:
 def _fields(timed: Iterable[tuple[av.VideoFrame, float]]) -> Iterator[tuple[av.VideoFrame, float]]:
     """Through FFmpeg's yadif, which holds each picture until it has seen the next."""
     graph = av.filter.Graph()
-    graph.threads = 1
+    graph.threads, latest = 1, -math.inf
 
     def ready() -> Iterator[tuple[av.VideoFrame, float]]:
+        nonlocal latest
         with suppress(av.BlockingIOError, av.EOFError):
             while True:
                 field = graph.vpull()
-                yield field, field.time
+                if field.time > latest:  # Both fields of a lone picture are given one time.
+                    yield field, (latest := field.time)
 
     for picture, t in timed:
         picture.pts, picture.time_base = round(t / STAMPS), STAMPS

@@ -36,8 +36,6 @@ STRAY_LETTER = 0.05
 LEAST_WEIGHT = 0.03
 """No letter is ever ruled out, in case the players change decks."""
 V_SETTLED = 0.9
-STRAY_JOKER = 0.15
-"""What a reading of a joker counts for in a game without them, until one has been seen clearly."""
 MISPLACED = 0.08
 """The chance that a card which is thought to be somewhere else is not."""
 
@@ -50,28 +48,22 @@ class Namer:
     until another court has shown which.
     """
 
-    def __init__(self, lettering: Lettering = Lettering.AUTO, *, jokers: bool = True) -> None:
-        self.jokers = jokers
-        """Whether any are expected."""
+    def __init__(self, lettering: Lettering = Lettering.AUTO) -> None:
         self._learning = lettering is Lettering.AUTO
         self._decks = _PRIOR if self._learning else np.array([deck is lettering for deck in COURTS], float)
         self._update()
 
     def learn(self, indices: Floats) -> None:
         """Call once for each card that has been read."""
-        self.jokers |= bool(indices[JOKER_INDEX] >= CLEAR_LETTER)
         if self._learning and indices[LETTERS].sum() >= CLEAR_LETTER:
             decks = self._decks * np.maximum(_SHOWS @ indices, STRAY_LETTER)
             self._decks = np.maximum(decks / decks.sum(), 1e-6)
             self._update()
 
     def weighed(self, indices: Floats) -> Floats:
-        """With the probabilities shared out again, in favour of the letters and the cards that this deck has."""
+        """With the probabilities shared out again, in favour of the letters that this deck has."""
         weighed, letters = indices.copy(), indices[LETTERS] * self._weights
         weighed[LETTERS] = letters * (indices[LETTERS].sum() / max(letters.sum(), 1e-12))
-        if not self.jokers:
-            weighed[JOKER_INDEX] *= STRAY_JOKER
-            weighed /= 1 - indices[JOKER_INDEX] * (1 - STRAY_JOKER)
         return weighed
 
     def name(self, indices: Floats, suits: Floats, elsewhere: Iterable[Card] = ()) -> tuple[Card | None, float]:

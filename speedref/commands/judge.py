@@ -4,6 +4,7 @@ import logging
 import math
 import os
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
@@ -82,7 +83,7 @@ def judge(
     if is_report(video):
         if to_log or fps or rules != Rules():
             raise FileError(video, "is a deal report, which has its own rules and its own match", "give it alone")
-        return _replay(video, deck, viewing, rewatch=rewatch)
+        return _replay(video, deck, replace(viewing, in_real_time=True), rewatch=rewatch)
     with _match_log(data) if to_log else nullcontext() as matches:
         referee = viewing.judge(video, video, rules, deck or Lettering.AUTO, infer_seats=seats is None and not handicap)
         if matches:

@@ -175,7 +175,7 @@ class ProjectedWatcher(Watcher):
         if self._presence.gone and self._lost_at is None and not evening.deal_is_over:
             return self._interrupt(frame.t, evening)
         if self._real is None:
-            seating = Rules(seats=piles.seats)
+            seating = Rules(seats=piles.seats, jokers=self._rules.jokers)
             self.tracker = Tracker(
                 self.networks,
                 seating,

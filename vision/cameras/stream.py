@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from urllib.parse import quote, unquote
+from urllib.parse import quote
 
 import av
 
@@ -25,8 +25,9 @@ _UNSTAMPED = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
 """These formats carry no times, and FFmpeg makes some up."""
 _STILLS = ("image2", "_pipe", "mjpeg")
 """The ends of the names of formats that may hold one picture."""
-_LOGIN = re.compile(r"([^:/@?#\[]+):(?![0-9]{1,5}(?:/|$))(.*)@(?=(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]+)?(?:[/?]|$))")
-"""A name and a password, up to the last @ that a host follows. A port is not a password."""
+_HOST = r"(?:[\w.-]+|\[[0-9a-fA-F:.]+\])(?::[0-9]+)?(?:[/?]|$)"
+_WELL_FORMED = re.compile(rf"(?:[^/?#]*@)?{_HOST}")
+_LOGIN = re.compile(rf"[^:/?#]*:.*?@(?={_HOST})")
 _PROMPT = {"probesize": "500000", "analyzeduration": "500000", "rtsp_flags": "prefer_tcp"}
 
 
@@ -40,15 +41,14 @@ def url_name(url: str) -> str:
 
 
 def _with_login_escaped(address: str) -> str:
-    """A password is typed as it is, and its # or ? would end the host.
+    """A password is typed as it is, and its #, ? or / would end the host. An address that has a host is left alone.
 
-    >>> _with_login_escaped("admin:a#b%21@cam.local:554/live?x=1")
-    'admin:a%23b%21@cam.local:554/live?x=1'
+    >>> _with_login_escaped("admin:a#b@cam.local:554/live?x=1")
+    'admin:a%23b@cam.local:554/live?x=1'
     """
-    if login := _LOGIN.match(address):
-        name, password = (quote(unquote(part), safe="") for part in login.groups())
-        return f"{name}:{password}@{address[login.end() :]}"
-    return address
+    if _WELL_FORMED.match(address) or not (login := _LOGIN.match(address)):
+        return address
+    return re.sub("[#?/]", lambda sign: quote(sign[0], safe=""), login[0]) + address[login.end() :]
 
 
 class SenderClock:

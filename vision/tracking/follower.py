@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from referee.cards import Seat
 from referee.inputs import Cleared, Input, Origin, Reshuffle, Slap
 from referee.pile import RACE_WINDOW_S
-from referee.rules import Jokers, Rules
+from referee.rules import Rules
 from vision.lettering import Lettering, Namer
 from vision.tracking.decoder import Decoder
 from vision.tracking.observation import Observation, Placing
@@ -46,8 +46,8 @@ class Follower:
     ) -> None:
         self.seats, self._infer_seats = rules.seats, infer_seats and len(rules.seats) == 2
         self._ids, self._tuned = ids, parameters or Parameters()
-        self._teller = Storyteller(rules, self._tuned, alone=alone)
-        self._deck = Deck(Namer(lettering, jokers=rules.jokers is Jokers.WILD), rules.decks)
+        self.teller = Storyteller(rules, self._tuned, alone=alone)
+        self._deck = Deck(Namer(lettering), rules.decks)
         self.piles: list[FollowedPile] = []
         self.paths, self.visits = Paths(), Visits(self.seats, rules.piles, self._tuned)
         self._bare_since, self._t, self._won, self._name_again = math.inf, 0.0, False, False
@@ -58,13 +58,9 @@ class Follower:
     def bare(self) -> bool:
         return self._t - self._bare_since >= BARE_S
 
-    def follow(self, rules: Rules) -> None:
-        self._teller.follow(rules)
-        self._deck.namer.jokers |= rules.jokers is Jokers.WILD
-
     def letter(self, lettering: Lettering) -> None:
         """It holds for the cards on the piles too, unless their deal is won: then it may be meant for another deck."""
-        self._deck.namer, self._name_again = Namer(lettering, jokers=self._deck.namer.jokers), not self._won
+        self._deck.namer, self._name_again = Namer(lettering), not self._won
 
     def step(self, seen: Observation, *, deal_is_won: bool = False) -> list[Input]:
         self._t, self._won = seen.t, deal_is_won
@@ -122,7 +118,7 @@ class Follower:
         return inputs
 
     def _followed(self, number: int, since: float) -> FollowedPile:
-        decoder = Decoder(self._teller, self._tuned, len(self.seats), since)
+        decoder = Decoder(self.teller, self._tuned, len(self.seats), since)
         sightings = Sightings(number, self.seats, self._deck, self._ids, self._tuned)
         return FollowedPile(Views(self._tuned, self.visits.seat_odds), decoder, sightings)
 

@@ -72,8 +72,11 @@ class Search:
         unsure: list[Quad] = []
         for number, box in enumerate([box for box in boxes if box.face_up][:MOST_FACES], 1):
             reading = self._memory.recalled(self._frame.image, self._reader.read(self._frame.image, box.quad))
-            rank = reading.indices[:JOKER_INDEX].max()  # No pile is started on a joker, which a back can pass for.
-            plain = reading.face > SURE_FACE and rank > LEAST_NAME
+            rank = reading.indices[:JOKER_INDEX].max()
+            joker = (
+                reading.indices[JOKER_INDEX] > PLAIN_RANK and self._memory.knows_the_back
+            )  # A back can pass for one.
+            plain = reading.face > SURE_FACE and (rank > LEAST_NAME or joker)
             if plain and reading.covered < MOST_COVERED and reading.held < MOST_HELD:
                 quads.append((reading.quad, True))
             elif reading.back > SURE_FACE:

@@ -78,7 +78,7 @@ class Tracker:
 
     def follow(self, rules: Rules) -> None:
         """Other house rules, for the same seats."""
-        self.follower.follow(rules)
+        self.follower.teller.follow(rules)
 
     def letter(self, lettering: Lettering) -> None:
         self.follower.letter(lettering)
