@@ -90,14 +90,15 @@ def test_a_photograph_is_read_the_same(on_arm, tmp_path):
 
 
 def test_a_short_deal_gets_the_same_calls(on_arm, tmp_path):
-    shoot = Shoot(seed=7, rules=Rules(cards_each=2), size=(640, 480), card_px=120, fps=20)
+    shoot = Shoot(seed=8, rules=Rules(cards_each=2), size=(640, 480), card_px=120, fps=20)
     film = write(tmp_path / "deal.mp4", shoot.frames(), fps=20)
     theirs, ours = (on("judge", "--json", "--cards-each", 2, film) for on in (on_arm, here))
 
     def rulings(calls):
+        """Pile by pile, since two flips are made together and either may be called first."""
         replaced = {call.get("replaces") for call in calls}
-        told = ("event", "pile", "seat", "card", "ruling", "left")
-        return [[call.get(name) for name in told] for call in calls if call["id"] not in replaced]
+        standing = sorted((call for call in calls if call["id"] not in replaced), key=lambda call: call.get("pile", -1))
+        return [[call.get(name) for name in ("event", "pile", "seat", "card", "ruling", "left")] for call in standing]
 
     assert rulings(theirs) == rulings(ours)
     assert [call["seat"] for call in theirs if call["event"] == "win"] == [shoot.truth[-1].seat]

@@ -28,19 +28,41 @@ def shipped(course):
     return network.eval()
 
 
+@pytest.fixture
+def float_finder(tmp_path, monkeypatch):
+    """The shipped weights, exported without the rounding to int8."""
+    from models.training import export
+    from models.training.courses import FINDER
+
+    monkeypatch.setattr(export, "_quantise", lambda *_: None)
+    export.export_finder(shipped(FINDER), tmp_path / "finder.onnx", examples=[])
+    return Finder(tmp_path / "finder.onnx")
+
+
+def scattered(size):
+    placed = ("KS", 50, 60, 0.4), ("4D", 65, 70, 1.4), (None, 140, 60, -0.3), ("9C", 110, 170, 2.1)
+    return photo(*placed, size=size, card_px=60)
+
+
+def test_the_shipped_finder_is_the_shipped_weights(networks, float_finder):
+    rounded, exact = (finder.find(scattered((320, 224)), least=0.5) for finder in (networks[0], float_finder))
+    assert len(rounded) == len(exact) == 3
+    for true in exact:
+        [box] = [box for box in rounded if apart(box.quad, true.quad) < 1.5]
+        assert (box.face_up, box.score) == (true.face_up, pytest.approx(true.score, abs=0.05))
+
+
 @pytest.mark.parametrize("size", [(320, 224), (192, 256)])
-def test_our_decoding_of_the_finder_matches_ultralytics_own_prediction(tmp_path, networks, size):
+def test_our_decoding_of_the_finder_matches_ultralytics_own_prediction(tmp_path, float_finder, size):
     from models.training.courses import FINDER
 
     import torch  # isort: skip
     from ultralytics import YOLO  # isort: skip
 
     torch.save({"model": shipped(FINDER), "train_args": {"task": "obb"}}, tmp_path / "finder.pt")
-    image = photo(
-        ("KS", 50, 60, 0.4), ("4D", 65, 70, 1.4), (None, 140, 60, -0.3), ("9C", 110, 170, 2.1), size=size, card_px=60
-    )
+    image = scattered(size)
     [theirs] = YOLO(tmp_path / "finder.pt").predict(image, imgsz=size[::-1], conf=0.5, iou=0.3, device="cpu")
-    ours = networks[0].find(image, least=0.5)
+    ours = float_finder.find(image, least=0.5)
     assert len(ours) == len(theirs.obb) == 3
     for corners, kind, score in zip(theirs.obb.xyxyxyxy.numpy(), theirs.obb.cls, theirs.obb.conf, strict=True):
         orders = [np.roll(corners[::way], start, axis=0) for way in (1, -1) for start in (0, 1)]
@@ -52,6 +74,7 @@ def test_the_shipped_reader_is_the_shipped_weights_and_sees_what_training_saw(ne
     import torch
 
     from models.training.courses import READER
+    from models.training.samples import NO_INDEX
 
     for name in ("AS", "7H", "QD", "10C"):
         image, quad = photo((name, 320, 240, 0.3)), rectangle(point(322, 238), 120, 172, 0.33)
@@ -59,7 +82,7 @@ def test_the_shipped_reader_is_the_shipped_weights_and_sees_what_training_saw(ne
         prepared = READER.prepared(torch.from_numpy(crop[None]).permute(0, 3, 1, 2).float())
         assert prepared.numpy() == pytest.approx(standardised(crop), abs=1e-3)
         with torch.no_grad():
-            indices = shipped(READER)(prepared)[1].softmax(1)[0].numpy()
+            indices = shipped(READER)(prepared)[1].softmax(1)[0, :NO_INDEX].numpy()
         assert networks[1].read(image, quad).indices == pytest.approx(indices, abs=0.05)
 
 
