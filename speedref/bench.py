@@ -68,4 +68,4 @@ def report(fps: float, seconds: float) -> Iterator[str]:
     if pace.keeps_up:
         yield "This machine keeps up."
     else:
-        yield "This machine does not keep up: close other programs, or set the camera to fewer frames a second."
+        yield "This machine does not keep up, so a live table will look at fewer frames. Close other programs."
