@@ -1,0 +1,86 @@
+"""The interface of release 22f784f, and files that it wrote. Never edit or remake anything in `release/`."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from websockets.sync.client import connect
+
+import speedref
+from speedref.cli import app
+from speedref.settings import Settings
+from tests import interface
+from tests.interface import lost
+from tests.serving import Running, client_of, site_in
+from vision.projection.calibration import CalibrationFile
+
+RELEASE = Path(__file__).parent / "release/22f784f"
+INTERFACE, ANSWERS = (json.loads((RELEASE / f"{name}.json").read_bytes()) for name in ("interface", "answers"))
+
+
+@pytest.fixture
+def data(tmp_path):
+    return shutil.copytree(RELEASE / "data", tmp_path / "data")
+
+
+def test_a_loss_is_noticed_and_an_addition_is_not():
+    assert lost({"a": [{"b": 1}]}, {"a": [{"b": 1, "c": 2}], "d": 3}) == []
+    assert lost({"a": [{"b": 1}], "c": 2}, {"a": [{"b": 2}]}) == ["/a/0/b was 1, and is 2", "/c has gone"]
+
+
+def test_every_name_command_flag_setting_and_route_is_as_it_was(tmp_path):
+    with site_in(tmp_path) as site:
+        routes = interface.routes(client_of(site).get("/openapi.json").json())
+    today = {"commands": interface.commands(app), "settings": Settings().model_dump(mode="json"), "routes": routes}
+    assert lost(INTERFACE, today | {"names": speedref.__all__}) == []
+
+
+def test_its_log_gives_the_answers_and_exports_that_it_gave(data):
+    with site_in(data) as site:
+        http = client_of(site)
+        assert lost(ANSWERS["routes"], {path: http.get(path).json() for path in ANSWERS["routes"]}) == []
+        assert http.get("/api/export.json").json() == json.loads((RELEASE / "export.json").read_bytes())
+        assert http.get("/api/export.csv").content == (RELEASE / "export.csv").read_bytes()
+        assert http.post("/api/import", content=(RELEASE / "export.json").read_bytes()).json()["known"] == 4
+
+
+def test_its_export_makes_the_same_history(tmp_path):
+    with site_in(tmp_path) as site:
+        http = client_of(site)
+        assert http.post("/api/import", content=(RELEASE / "export.json").read_bytes()).json()["added"] == 4
+        assert lost(ANSWERS["routes"]["/api/matches"], http.get("/api/matches").json()) == []
+        assert http.get("/api/export.csv").content == (RELEASE / "export.csv").read_bytes()
+
+
+def test_its_deal_report_prints_the_same_json():
+    command = [sys.executable, "-m", "speedref", "judge", "--json", RELEASE / "report.zip"]
+    assert subprocess.check_output(command, text=True) == (RELEASE / "report-calls.jsonl").read_text()
+
+
+def test_its_paired_device_is_still_let_in(data):
+    with site_in(data) as site:
+        phone, secret = client_of(site, "192.0.2.7"), {"Authorization": f"Bearer {ANSWERS['device secret']}"}
+        assert [phone.get("/api/matches", headers=headers).status_code for headers in ({}, secret)] == [401, 200]
+
+
+def test_its_calibration_opens_whole(data):
+    calibration = CalibrationFile(data / "projector.json").load()
+    assert calibration.corners.tolist() == [[0.1, 0.1], [0.9, 0.12], [0.88, 0.8], [0.1, 0.8]]
+    assert (calibration.card, calibration.by_hand) == (200, True)
+
+
+@pytest.mark.full
+def test_the_live_stream_has_every_message_and_a_scoreboard_has_the_whole_deal(tmp_path):
+    latest = {}
+    with Running(tmp_path, "demo", "--cards-each", 3) as demo, connect(f"ws{demo.url[4:]}/api/stream") as stream:
+        stream.send("ping")
+        for message in map(json.loads, stream):
+            latest[message["type"]] = message
+            if message.get("winner"):
+                break
+    assert lost(*({kind: dict.fromkeys(told[kind]) for kind in told} for told in (ANSWERS["stream"], latest))) == []
+    events = [line["call"]["event"] for line in latest["scoreboard"]["lines"]]
+    assert (events[:3], events[-1], events.count("play") >= 3) == (["deal", "flip", "flip"], "win", True)
