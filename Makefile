@@ -28,15 +28,15 @@ evaluate: $(VENV)/.test
 	$(BIN)/python -m evaluation.accuracy --deals $(DEALS) --cache $(CACHE) $(ARGS)
 	$(BIN)/python -m evaluation.rates --cache $(CACHE)
 	$(BIN)/python -m evaluation.levels
-	$(BIN)/python -m evaluation.projected
+	$(BIN)/python -m evaluation.projected_game
 
 fit: $(VENV)/.test
 	$(BIN)/python -m evaluation.fitting --cache $(CACHE) $(ARGS)
 
 bench: $(VENV)/.full
 	$(BIN)/python -m evaluation.cost --cache $(CACHE) $(ARGS)
-	$(BIN)/python -m evaluation.live
-	$(BIN)/python -m evaluation.history
+	$(BIN)/python -m evaluation.table_speed
+	$(BIN)/python -m evaluation.log_speed
 
 soak: $(VENV)/.test
 	$(BIN)/python -m tests.soak $(ARGS)

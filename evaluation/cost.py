@@ -11,16 +11,16 @@ import typer
 
 from models.training.export import export_baseline
 from referee.rules import USUAL_SEATS, Rules
-from speedref.bench import fast_deal, timed
-from speedref.judge import RecordingJudge
+from speedref.pipeline import RecordingPipeline
+from speedref.simulator.art.canvas import Shadow, lay
+from speedref.simulator.art.cloths import cloth
+from speedref.simulator.art.hand_sprites import drawn_hand, hand_quad
+from speedref.simulator.benchmark import fast_deal, timed
+from speedref.simulator.filming.optics import noisy
+from vision.detect.runtime import session
 from vision.frame import Frame
 from vision.geometry import point
-from vision.runtime import session
-from vision.synthetic.canvas import Shadow, lay
-from vision.synthetic.cloths import cloth
-from vision.synthetic.hands import drawn_hand, hand_quad
-from vision.synthetic.optics import noisy
-from vision.video import Video
+from vision.media.video import Video
 
 FPS = 60
 BASELINE_EVERY = 60
@@ -50,7 +50,7 @@ def main(video: Path | None = None, players: int = 2, cache: Path = Path(".work"
     if not model.exists():
         cache.mkdir(parents=True, exist_ok=True)
         export_baseline(model)
-    baseline, judge = session(model), RecordingJudge(Rules(seats=USUAL_SEATS[:players]), infer_seats=True)
+    baseline, pipeline = session(model), RecordingPipeline(Rules(seats=USUAL_SEATS[:players]), infer_seats=True)
     stock: list[float] = []
     last: list[Frame] = []
 
@@ -64,9 +64,9 @@ def main(video: Path | None = None, players: int = 2, cache: Path = Path(".work"
             last[:] = [frame]
             yield frame
 
-    search = timed(RecordingJudge(Rules()), beside_baseline(_empty_table()))
-    deal = timed(judge, beside_baseline(Video(video) if video else fast_deal(FPS, 600)))
-    still = timed(judge, beside_baseline(_still(last[0])))
+    search = timed(RecordingPipeline(Rules()), beside_baseline(_empty_table()))
+    deal = timed(pipeline, beside_baseline(Video(video) if video else fast_deal(FPS, 600)))
+    still = timed(pipeline, beside_baseline(_still(last[0])))
     unit = float(np.median(stock))
     print(f"stock YOLO11n at 640 x 640  {unit * 1000:6.2f} ms")
     rows = (

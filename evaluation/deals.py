@@ -12,26 +12,26 @@ from random import Random
 
 import numpy as np
 
-from models.debian_decks import HELD_OUT, PicturedDeck, debian_artwork
-from referee import game, policy
-from referee.calls import Finding
+from models.training.debian_decks import HELD_OUT, PicturedDeck, debian_artwork
 from referee.cards import Seat
+from referee.deal.calls import Finding
+from referee.play import game, policy
 from referee.rules import USUAL_SEATS, Rules
-from vision import synthetic
-from vision.lettering import Lettering
-from vision.synthetic.arms import Sleeve
-from vision.synthetic.cloths import CLOTHS
-from vision.synthetic.decks import Deck, DrawnDeck
-from vision.synthetic.film import Film, Look
-from vision.synthetic.grips import Grip
-from vision.synthetic.player import Manners
-from vision.synthetic.stage import Layout
-from vision.synthetic.table import Table
-from vision.video import Recorder
+from speedref import simulator
+from speedref.simulator.art.cloths import CLOTHS
+from speedref.simulator.art.decks import Deck, DrawnDeck
+from speedref.simulator.filming.film import Film, Look
+from speedref.simulator.filming.limbs import Sleeve
+from speedref.simulator.players.grips import Grip
+from speedref.simulator.players.player import Manners
+from speedref.simulator.players.simulated_table import SimulatedTable
+from speedref.simulator.players.stage import Arrangement
+from vision.detect.lettering import Lettering
+from vision.media.video import Recorder
 
 FIRST_SEED = 900_000
 FITTING = 50_400
-"""The number of the first sitting for fitting. Every cycle below starts afresh at it."""
+"""The number of the first scenario for fitting. Every cycle below starts afresh at it."""
 _LAYOUTS = (
     Rules(),
     Rules(seats=(Seat.WEST, Seat.EAST)),
@@ -45,7 +45,7 @@ _LAYOUTS = (
 )
 _TWO_DEALS_EVERY = 7
 _RATES = {4: 60, 10: 60, 15: 90, 21: 60}
-"""Frames a second, by a sitting's place in its set. The others have 30."""
+"""Frames a second, by a scenario's place in its set. The others have 30."""
 _FAVOURITE_GRIPS = (Grip.PINCH, Grip.PINCH, Grip.PALM, Grip.PALM, Grip.SNAP, Grip.FINGERTIPS)
 _DRAWN = (Lettering.ENGLISH, Lettering.FRENCH, Lettering.ENGLISH, Lettering.DUTCH)
 _FITTING_DECKS = ("anglo", "bonded", "paris", "berlin")
@@ -53,7 +53,7 @@ _FITTING_DECKS = ("anglo", "bonded", "paris", "berlin")
 
 
 @dataclass(frozen=True)
-class Sitting:
+class Scenario:
     """One recording, of one deal or of two in a row."""
 
     number: int
@@ -61,11 +61,11 @@ class Sitting:
     deals: int
     manners: dict[Seat, Manners]
     look: Look
-    layout: Layout
+    layout: Arrangement
 
-    def table(self) -> Table:
+    def table(self) -> SimulatedTable:
         seed = FIRST_SEED + self.number
-        return Table(self.rules, seed=seed, deals=self.deals, manners=self.manners, layout=self.layout)
+        return SimulatedTable(self.rules, seed=seed, deals=self.deals, manners=self.manners, layout=self.layout)
 
     def truth(self) -> list[Finding]:
         table = self.table()
@@ -75,7 +75,7 @@ class Sitting:
     def filmed(self, cache: Path) -> Path:
         """The video, filmed now unless the cache has it from the same simulator."""
         sources = [
-            *sorted(Path(synthetic.__file__).parent.glob("*.py")),
+            *sorted(Path(simulator.__file__).parent.glob("*/*.py")),
             *map(Path, (game.__file__, policy.__file__, __file__)),
         ]
         version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
@@ -100,17 +100,17 @@ class Sitting:
         return PicturedDeck(rng, debian_artwork(choice, cache))
 
 
-def sittings(deals: int, *, first: int = 0) -> list[Sitting]:
-    """Sittings with this many deals between them, numbered from `first`."""
-    chosen: list[Sitting] = []
-    while (wanted := deals - sum(sitting.deals for sitting in chosen)) > 0:
+def scenarios(deals: int, *, first: int = 0) -> list[Scenario]:
+    """Scenarios with this many deals between them, numbered from `first`."""
+    chosen: list[Scenario] = []
+    while (wanted := deals - sum(scenario.deals for scenario in chosen)) > 0:
         number = first + len(chosen)
         rng, rules = Random(FIRST_SEED + number), _LAYOUTS[number % len(_LAYOUTS)]
         in_a_row = min(wanted, 2 if number % _TWO_DEALS_EVERY == 2 else 1)
         scatter = rng.choice([0.02, 0.03, 0.05, 0.09, 0.13])
         manners = {seat: _manners(rng, rules, seat, scatter) for seat in rules.seats}
         look = _lit(rng, _framed(rng, rules, number))
-        chosen.append(Sitting(number, rules, in_a_row, manners, look, _layout(rng, rules, scatter)))
+        chosen.append(Scenario(number, rules, in_a_row, manners, look, _layout(rng, rules, scatter)))
     return chosen
 
 
@@ -142,12 +142,12 @@ def _manners(rng: Random, rules: Rules, seat: Seat, scatter: float) -> Manners:
     )
 
 
-def _layout(rng: Random, rules: Rules, scatter: float) -> Layout:
+def _layout(rng: Random, rules: Rules, scatter: float) -> Arrangement:
     """Untidy piles may touch, but are not laid so close that one buries the other."""
     if rules.piles == 4:
-        return Layout(spread=rng.uniform(0.92, 1.05))
+        return Arrangement(spread=rng.uniform(0.92, 1.05))
     closest = 0.78 + scatter / 2 + (0 if Seat.SOUTH in rules.seats else 0.07)
-    return Layout(
+    return Arrangement(
         spread=rng.uniform(closest, 1.2) if rng.random() < 0.5 else closest,
         spares_out=rng.choice([rng.uniform(-0.25, 0.1), rng.uniform(-0.25, 0.1), rng.uniform(0.1, 1), 4.0]),
         stock_gap=rng.uniform(0.5, 1.3) if rng.random() < 0.8 else None,

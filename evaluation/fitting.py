@@ -14,10 +14,10 @@ from typing import Annotated, Any
 import numpy as np
 import typer
 
-from evaluation.deals import FITTING, sittings
+from evaluation.deals import FITTING, scenarios
 from evaluation.observations import recorded, replayed
 from evaluation.scoring import Score, scored
-from referee.calls import Event, Finding
+from referee.deal.calls import Event, Finding
 from referee.rules import Rules
 from vision.tracking.follower import Follower
 from vision.tracking.observation import Observation
@@ -93,8 +93,8 @@ def flip_odds(examples: Sequence[Example]) -> tuple[float, ...]:
 
 @cache
 def _deal(number: int, deals: int, folder: Path) -> tuple[list[Observation], Rules, list[Finding]]:
-    sitting = sittings(deals, first=FITTING)[number]
-    return recorded(sitting.filmed(folder), sitting.rules.piles), sitting.rules, sitting.truth()
+    scenario = scenarios(deals, first=FITTING)[number]
+    return recorded(scenario.filmed(folder), scenario.rules.piles), scenario.rules, scenario.truth()
 
 
 def _cost(number: int, deals: int, folder: Path, parameters: Parameters) -> float:
@@ -114,7 +114,7 @@ def main(
     names = [field.name for field in fields(Parameters) if field.name not in CHOSEN | {"flip_odds"}]
     if unknown := set(only or ()) - set(names):
         raise SystemExit(f"{', '.join(sorted(unknown))} cannot be fitted: choose from {', '.join(names)}")
-    numbers = [number for number, one in enumerate(sittings(deals, first=FITTING)) if one.rules.piles == 2]
+    numbers = [number for number, one in enumerate(scenarios(deals, first=FITTING)) if one.rules.piles == 2]
     with ProcessPoolExecutor() as pool:
 
         def cost(parameters: Parameters) -> float:

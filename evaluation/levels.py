@@ -11,9 +11,9 @@ from typing import Annotated
 
 import typer
 
-from referee.computer import STYLES, Computer, Level, Style
-from referee.duel import RULES, Duel
-from referee.referee import Referee
+from referee.deal.referee import Referee
+from referee.opponent.computer import STYLES, Computer, Level, Style
+from referee.opponent.screen_deal import RULES, ScreenDeal
 
 STEP_UP = 0.70
 """The share of deals that each level must win against the one below."""
@@ -22,12 +22,12 @@ BETTER_CHOICES = 0.55
 EVEN = (0.35, 0.65)
 """The share that the adaptive level must win against any other."""
 LONGEST_DEAL_S = 3600.0
-SITTING = 10
+IN_A_ROW = 10
 """Deals in a row between the same two computers, after which the adaptive level starts afresh."""
 
 
 @dataclass(frozen=True)
-class Pairing:
+class Contest:
     name: str
     level: Level
     rival: Level
@@ -46,48 +46,48 @@ class Outcome:
     seconds: float
 
 
-def pairings(deals: int) -> list[Pairing]:
+def contests(deals: int) -> list[Contest]:
     hasty = replace(STYLES[Level.EXPERT], policy=STYLES[Level.EASY].policy)
     return [
-        *(Pairing(f"{high} v {low}", high, low, (STEP_UP, 1), deals) for low, high in pairwise(STYLES)),
-        Pairing("expert v easy's choices", Level.EXPERT, Level.EXPERT, (BETTER_CHOICES, 1), deals, hasty),
+        *(Contest(f"{high} v {low}", high, low, (STEP_UP, 1), deals) for low, high in pairwise(STYLES)),
+        Contest("expert v easy's choices", Level.EXPERT, Level.EXPERT, (BETTER_CHOICES, 1), deals, hasty),
         *(
-            Pairing(f"adaptive v {level}", Level.ADAPTIVE, level, EVEN, math.ceil(deals / len(STYLES)))
+            Contest(f"adaptive v {level}", Level.ADAPTIVE, level, EVEN, math.ceil(deals / len(STYLES)))
             for level in STYLES
         ),
     ]
 
 
-def sitting(pairing: Pairing, seeds: range) -> list[Outcome]:
-    ours = Computer(pairing.level, Random(f"ours {seeds[0]}"))
-    theirs = Computer(pairing.rival, Random(f"theirs {seeds[0]}"), style=pairing.rival_style)
+def played_in_a_row(contest: Contest, seeds: range) -> list[Outcome]:
+    ours = Computer(contest.level, Random(f"ours {seeds[0]}"))
+    theirs = Computer(contest.rival, Random(f"theirs {seeds[0]}"), style=contest.rival_style)
     outcomes = []
     for seed in seeds:
         seat, other = RULES.seats[:: 1 if seed % 2 else -1]
-        duel = Duel.dealt(Random(seed), {seat: ours, other: theirs}, Referee(RULES).sees_all)
-        duel.advance(LONGEST_DEAL_S)
-        left = duel.game.left
-        ended = duel.winner is not None and left[duel.winner] == 0
-        outcomes.append(Outcome(duel.winner is seat, ended, sum(left.values()), duel.now))
+        deal = ScreenDeal.dealt(Random(seed), {seat: ours, other: theirs}, Referee(RULES).sees_all)
+        deal.advance(LONGEST_DEAL_S)
+        left = deal.game.left
+        ended = deal.winner is not None and left[deal.winner] == 0
+        outcomes.append(Outcome(deal.winner is seat, ended, sum(left.values()), deal.now))
     return outcomes
 
 
 def main(
-    deals: Annotated[int, typer.Option(min=1, help="For each pairing. The adaptive ones share this many.")] = 1000,
+    deals: Annotated[int, typer.Option(min=1, help="For each contest. The adaptive ones share this many.")] = 1000,
 ) -> None:
     failed = []
     print(f"\n{'the levels':26}{'deals':>6}{'won':>7}{'ended':>7}{'loser left':>12}{'mean s':>8}{'longest s':>11}")
     with ProcessPoolExecutor() as pool:
-        for pairing in pairings(deals):
-            seeds = range(pairing.deals)
-            sittings = [seeds[start : start + SITTING] for start in seeds[::SITTING]]
-            outcomes = [outcome for some in pool.map(partial(sitting, pairing), sittings) for outcome in some]
+        for contest in contests(deals):
+            seeds = range(contest.deals)
+            runs = [seeds[start : start + IN_A_ROW] for start in seeds[::IN_A_ROW]]
+            outcomes = [outcome for some in pool.map(partial(played_in_a_row, contest), runs) for outcome in some]
             share, ended = mean(outcome.won for outcome in outcomes), sum(outcome.ended for outcome in outcomes)
             margin, seconds = mean(outcome.margin for outcome in outcomes), [outcome.seconds for outcome in outcomes]
             figures = f"{share:7.1%}{ended:7}{margin:12.1f}{mean(seconds):8.0f}{max(seconds):11.0f}"
-            print(f"  {pairing.name:24}{pairing.deals:6}{figures}", flush=True)
-            if ended < pairing.deals or not pairing.wins[0] <= share <= pairing.wins[1]:
-                failed.append(pairing.name)
+            print(f"  {contest.name:24}{contest.deals:6}{figures}", flush=True)
+            if ended < contest.deals or not contest.wins[0] <= share <= contest.wins[1]:
+                failed.append(contest.name)
     if failed:
         raise SystemExit(f"off target: {', '.join(failed)}")
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import count
 from random import Random
 
-from referee.calls import Call, Event, Finding, Ruling
 from referee.cards import DECK
-from referee.inputs import Input, Landing, Lift, Origin, Reshuffle, Slap
-from referee.referee import Referee
+from referee.deal.calls import Call, Event, Finding, Ruling
+from referee.deal.inputs import Input, Landing, Lift, Origin, Reshuffle, Slap
+from referee.deal.referee import Referee
 from referee.rules import Rules
 
 SEEN_AFTER_S = 0.15

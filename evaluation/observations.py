@@ -10,19 +10,19 @@ from pathlib import Path
 import cv2
 
 import models
-from referee.calls import Call
-from referee.referee import Referee
+from referee.deal.calls import Call
+from referee.deal.referee import Referee
 from referee.rules import Rules
-from speedref.judge import shipped_networks
-from vision import crops, finder, hands, reader
+from speedref.pipeline import shipped_networks
+from vision.detect import crops, finder, hand_finder, reader
 from vision.frame import Frame
+from vision.media.video import Video
 from vision.tracking import arms, faces, layout, motion, observation, observer, search
 from vision.tracking.follower import Follower
 from vision.tracking.observation import Observation
 from vision.tracking.parameters import Parameters
-from vision.video import Video
 
-_OBSERVER = (arms, crops, faces, finder, hands, layout, motion, observation, observer, reader, search)
+_OBSERVER = (arms, crops, faces, finder, hand_finder, layout, motion, observation, observer, reader, search)
 
 
 def observed(frames: Iterable[Frame], piles: int) -> list[Observation]:

@@ -8,24 +8,24 @@ from pathlib import Path
 import typer
 
 from evaluation.accuracy import judged_from_film, prepare_decks
-from evaluation.deals import FITTING, Sitting, sittings
+from evaluation.deals import FITTING, Scenario, scenarios
 from evaluation.scoring import Score
 
 FPS = 60
 THINNINGS = (1, 2, 3, 4)
 FIRST = FITTING // 2
-"""The number of the first sitting, so that these films are not taken for the evaluation's others."""
+"""The number of the first scenario, so that these films are not taken for the evaluation's others."""
 SHOWN = ("found", "right", "fouls", "invented", "false buzzes", "winner", "delay")
 
 
-def _at_every_rate(sitting: Sitting, cache: Path) -> list[Score]:
-    look = replace(sitting.look, fps=FPS, shutter_s=min(sitting.look.shutter_s, 0.75 / FPS))
-    return [judged_from_film(replace(sitting, look=look, deals=1), cache, every) for every in THINNINGS]
+def _at_every_rate(scenario: Scenario, cache: Path) -> list[Score]:
+    look = replace(scenario.look, fps=FPS, shutter_s=min(scenario.look.shutter_s, 0.75 / FPS))
+    return [judged_from_film(replace(scenario, look=look, deals=1), cache, every) for every in THINNINGS]
 
 
 def main(deals: int = 10, cache: Path = Path(".work")) -> None:
     prepare_decks(cache)
-    for_two = [sitting for sitting in sittings(2 * deals + 2, first=FIRST) if sitting.rules.piles == 2][:deals]
+    for_two = [scenario for scenario in scenarios(2 * deals + 2, first=FIRST) if scenario.rules.piles == 2][:deals]
     with ProcessPoolExecutor() as pool:
         by_deal = list(pool.map(partial(_at_every_rate, cache=cache), for_two))
     for every, scores in zip(THINNINGS, zip(*by_deal, strict=True), strict=True):

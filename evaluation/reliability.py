@@ -8,15 +8,15 @@ import numpy as np
 import typer
 from matplotlib.figure import Figure
 
-from models.training.calibration import face_crops
-from models.training.props import Storeroom
+from models.training.art_library import ArtLibrary
+from models.training.export_samples import face_crops
 from models.training.samples import INDEX
 from referee.cards import Card
-from speedref.judge import card_networks
-from vision.crops import CARD_IN_CROP
-from vision.files import load_photo
-from vision.lettering import Namer
-from vision.photo import read_photo
+from speedref.pipeline import card_networks
+from vision.detect.crops import CARD_IN_CROP
+from vision.detect.lettering import Namer
+from vision.detect.photo import read_photo
+from vision.media.files import load_photo
 
 SEED = 77
 """Not the training seed, whose crops the temperature is fitted to."""
@@ -26,7 +26,7 @@ Answers = list[tuple[float, bool]]
 
 def _on_unseen_decks(cache: Path) -> Answers:
     _, reader = card_networks()
-    crops, labels = face_crops(Storeroom(None, cache, held_out=True), seed=SEED, selections=16)
+    crops, labels = face_crops(ArtLibrary(None, cache, held_out=True), seed=SEED, selections=16)
     namer, answers = Namer(), []
     for crop, label in zip(crops, labels, strict=True):
         reading = reader.read(crop, CARD_IN_CROP)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evaluation.stages import Stage
-from referee.calls import Call, Event, Finding, Ruling
-from referee.races import is_race, rival_of
-from referee.referee import standing_calls
+from evaluation.stages import TrackerStage
+from referee.deal.calls import Call, Event, Finding, Ruling
+from referee.deal.races import is_race, rival_of
+from referee.deal.referee import standing_calls
 
 SAME_MOMENT_S = {Event.PLAY: 0.5, Event.FLIP: 1.0, Event.TAKEBACK: 1.0, Event.SLAP: 0.5}
 
@@ -53,7 +53,7 @@ class Score:
             "false wins": str(n["false wins"]),
             "winner": f"{n['winner']} of {n['deals']}",
             "score": f"{n['score']} of {n['deals']}",
-            "lost in": ", ".join(f"{stage} {n[stage]}" for stage in Stage if n[stage]) or "-",
+            "lost in": ", ".join(f"{stage} {n[stage]}" for stage in TrackerStage if n[stage]) or "-",
             "delay": spread(self.delays_s),
             "margin error": f"{spread(self.margin_errors_s)}, in {len(self.margin_errors_s)} races",
         }

@@ -2,11 +2,11 @@
 
 from enum import StrEnum
 
-from referee.calls import Finding
 from referee.cards import Seat
-from vision.lettering import Namer
+from referee.deal.calls import Finding
+from vision.detect.lettering import Namer
 from vision.tracking.follower import Follower
-from vision.tracking.names import Name
+from vision.tracking.name_votes import NameVotes
 from vision.tracking.observation import Observation
 
 SAME_MOMENT_S = 0.4
@@ -15,7 +15,7 @@ READ_WITHIN_S = 4.0
 LEAST_READINGS = 2
 
 
-class Stage(StrEnum):
+class TrackerStage(StrEnum):
     OBSERVING = "observing"
     VISITS = "visits"
     DECODING = "decoding"
@@ -27,16 +27,16 @@ class StageLog:
 
     def __init__(self) -> None:
         self._namer, self._noted_at = Namer(), -1.0
-        self._readings: list[tuple[int, float, Name]] = []
+        self._readings: list[tuple[int, float, NameVotes]] = []
         self._visits: dict[tuple[int, float, int], tuple[float, Seat]] = {}
-        self._cards: dict[tuple[int, float, int], tuple[float, Seat, Name]] = {}
+        self._cards: dict[tuple[int, float, int], tuple[float, Seat, NameVotes]] = {}
 
     def note(self, seen: Observation | None, follower: Follower) -> None:
         if seen is None or seen.t == self._noted_at:
             return
         self._noted_at, seats = seen.t, follower.seats
         for face in seen.faces:
-            self._readings.append((seen.pile_nearest(face.place), seen.t, Name.of(face)))
+            self._readings.append((seen.pile_nearest(face.place), seen.t, NameVotes.of(face)))
         for number, followed in enumerate(follower.piles):
             for visit in follower.visits.to[number].values():
                 self._visits[number, visit.began, visit.id] = visit.touched, seats[visit.seats.argmax()]
@@ -49,8 +49,8 @@ class StageLog:
                 seat = seats[card.visit.seats.argmax()]
                 self._cards[number, card.visit.began, card.visit.id] = card.landed, seat, card.name
 
-    def lost_by(self, play: Finding) -> Stage:
-        def names_it(name: Name) -> bool:
+    def lost_by(self, play: Finding) -> TrackerStage:
+        def names_it(name: NameVotes) -> bool:
             card = name.read_by(self._namer)[0] if name.weight else None
             return card is not None and play.card is not None and card.rank == play.card.rank
 
@@ -63,9 +63,9 @@ class StageLog:
             if pile == play.pile and -SAME_MOMENT_S < t - play.t < READ_WITHIN_S
         )
         if sum(map(names_it, near)) < LEAST_READINGS:
-            return Stage.OBSERVING
+            return TrackerStage.OBSERVING
         if not any(is_it(key, *visit) for key, visit in self._visits.items()):
-            return Stage.VISITS
+            return TrackerStage.VISITS
         if not any(is_it(key, t, seat) and names_it(name) for key, (t, seat, name) in self._cards.items()):
-            return Stage.DECODING
-        return Stage.ANNOUNCING
+            return TrackerStage.DECODING
+        return TrackerStage.ANNOUNCING

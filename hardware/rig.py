@@ -8,10 +8,10 @@ from typing import Self
 
 from gpiozero import Factory
 
-from hardware.board import Board
+from hardware.gpio.pins import Pins
 from hardware.lights import Lights
-from hardware.pins import Pins
 from hardware.presses import Button, Press
+from hardware.serial.board import Board
 from hardware.wiring import SerialSettings, Wiring
 
 WATCH_EVERY_S = 0.1
@@ -37,7 +37,7 @@ class Rig:
         self.lights = Lights(self.pins.switches)
         self._pin_factory = pin_factory
         self._stopping = threading.Event()
-        self._watcher = threading.Thread(target=self._watch, name="buttons", daemon=True)
+        self._input_source = threading.Thread(target=self._watch, name="buttons", daemon=True)
 
     @property
     def notes(self) -> list[str]:
@@ -56,7 +56,7 @@ class Rig:
         try:
             self.pins.open(self._pin_factory)
             self.board.open()
-            self._watcher.start()
+            self._input_source.start()
         except BaseException:
             self._close()
             raise

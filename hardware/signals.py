@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from referee.cards import Seat
-from referee.lull import COUNTDOWN_S
+from referee.deal.lull import COUNTDOWN_S
 
 STALL_LIGHT = "stall"
 BUZZER = "buzzer"

@@ -173,3 +173,7 @@ class SerialSettings(BaseModel):
     @property
     def pads(self) -> dict[str, PadKey]:
         return {name: pad for key, pad in _PAD_KEYS.items() if (name := getattr(self, key)) != "none"}
+
+
+class HardwareError(Exception):
+    """Its message is one line that names the cause and what to do."""

@@ -16,7 +16,7 @@ def main() -> None:
     if sys.argv[1:2] and sys.argv[1] in SERVERS:
         on_stop(lambda: os._exit(0))  # Each replaces this once it has something to close.
     try:
-        from speedref import cli
+        from speedref.commands import cli
 
         sys.exit(cli.main())
     except KeyboardInterrupt:

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from referee.calls import Call, Event, Finding, Reason, Ruling
 from referee.cards import Seat
-from referee.referee import standing_calls
+from referee.deal.calls import Call, Event, Finding, Reason, Ruling
+from referee.deal.referee import standing_calls
 
 _RULINGS = {Ruling.LEGAL: "good", Ruling.ILLEGAL: "FOUL", Ruling.TOO_LATE: "too late", Ruling.UNSURE: "unsure"}
 _REASONS = {

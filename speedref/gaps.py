@@ -8,9 +8,9 @@ import math
 from collections import deque
 from dataclasses import replace
 
-from referee.inputs import Correction, Input, Landing
-from referee.pile import TWO_VISITS_S
-from vision.aiming import BLACK
+from referee.deal.inputs import Correction, Input, Landing
+from referee.deal.pile import TWO_VISITS_S
+from vision.cameras.aiming import BLACK
 from vision.frame import Frame
 
 SHORTEST_S = 0.25

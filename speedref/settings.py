@@ -4,6 +4,7 @@ import difflib
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
+from enum import StrEnum
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,11 +13,11 @@ import pydantic_settings
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from dashboard.setup import Setup
 from hardware.wiring import SerialSettings, Wiring
-from speedref.practice.settings import PracticeSettings
-from vision.cameras.settings import CameraSettings
-from vision.lettering import Lettering
+from referee.opponent.computer import Level
+from speedref.match_setup import Setup
+from vision.cameras.camera_settings import CameraSettings
+from vision.detect.lettering import Lettering
 
 PREFIX = "SPEEDREF_"
 FILE_VARIABLE = f"{PREFIX}SETTINGS"
@@ -35,6 +36,24 @@ class GameSettings(Setup):
 
     deck: Lettering = Lettering.AUTO
     """The letters on the courts: "auto", "english", "german", "french" or "dutch"."""
+
+
+class Display(StrEnum):
+    PROJECTOR = "projector"
+    SCREEN = "screen"
+
+
+class PracticeSettings(BaseModel):
+    """The game against a projected computer hand."""
+
+    model_config = _TABLE
+
+    level: Level = Level.MEDIUM
+    """How well the computer plays: easy, medium, hard, expert, or adaptive to keep deals close."""
+    display: Display = Display.PROJECTOR
+    """What shows the computer's cards: a projector aimed at the table, or a screen beside the piles."""
+    light: float = Field(default=0.0, ge=0, le=1)
+    """How brightly the projector lights the piles in a dim room, from 0 for not at all to 1."""
 
 
 class WebSettings(BaseModel):

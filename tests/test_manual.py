@@ -5,20 +5,22 @@ import shlex
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import typer
 
 from referee.rules import Rules
-from speedref.cli import app
+from speedref.commands.cli import app
 from speedref.settings import load_settings
-from tests.filming import Shoot
-from tests.serving import Running
-from tests.test_cli import record, speedref
+from tests import CHECKOUT
+from tests.helpers.command import record, speedref
+from tests.helpers.filming import Shoot
+from tests.helpers.serving import Running
 
-ROOT = Path(__file__).parents[1]
-PAGES = {page: page.read_text() for page in (ROOT / "README.md", ROOT / "models/README.md", *ROOT.glob("docs/*.md"))}
+PAGES = {
+    page: page.read_text()
+    for page in (CHECKOUT / "README.md", CHECKOUT / "models/README.md", *CHECKOUT.glob("docs/*.md"))
+}
 MANUAL = "\n".join(PAGES.values())
 COMMANDS = typer.main.get_command(app).commands
 SERVERS = ("run", "demo", "serve", "play")
@@ -46,7 +48,7 @@ def test_every_link_leads_somewhere():
 
 def test_every_flag_is_in_the_manual_and_every_one_that_it_shows_exists():
     flags = {name: {opt for param in command.params for opt in param.opts} for name, command in COMMANDS.items()}
-    reference = PAGES[ROOT / "docs/commands.md"]
+    reference = PAGES[CHECKOUT / "docs/commands.md"]
     assert [name for name in flags if f"speedref {name}" not in reference] == []
     assert [flag for own in flags.values() for flag in own if flag.startswith("--") and flag not in reference] == []
     for name, rest in re.findall(r"(?m)(?:^|`|sudo )speedref ([a-z]+)((?: [^`#\n]*)?)(?:`|#|$)", MANUAL):
@@ -55,9 +57,9 @@ def test_every_flag_is_in_the_manual_and_every_one_that_it_shows_exists():
 
 
 def test_every_test_and_make_target_that_it_names_exists():
-    tests = "".join(path.read_text() for path in ROOT.glob("tests/test_*.py"))
+    tests = "".join(path.read_text() for path in CHECKOUT.glob("tests/**/test_*.py"))
     assert [name for name in re.findall(r"`(test_\w+)`", MANUAL) if f"def {name}(" not in tests] == []
-    targets = set(re.findall(r"(?m)^([a-z-]+):", (ROOT / "Makefile").read_text()))
+    targets = set(re.findall(r"(?m)^([a-z-]+):", (CHECKOUT / "Makefile").read_text()))
     assert (
         set(
             re.findall(r"(?m)(?:^|`|sudo )make ([a-z-]+)", "\n".join([*re.findall("`[^`\n]+`", MANUAL), *blocks("sh")]))
@@ -77,7 +79,7 @@ def home(tmp_path_factory):
     """A folder with the files that the examples name."""
     home = tmp_path_factory.mktemp("home")
     record(home / "game.mp4", Shoot(seed=7, rules=Rules(cards_each=4), size=(960, 540), card_px=135).frames())
-    shutil.copy(ROOT / "tests/logs/report-format-1.zip", home / "speedref-deal.zip")
+    shutil.copy(CHECKOUT / "tests/release/first-formats/report-format-1.zip", home / "speedref-deal.zip")
     return home
 
 
@@ -130,7 +132,7 @@ def test_the_stream_example_prints_the_calls(tmp_path):
 def test_the_long_targets_run_in_a_small_size(home, command, printed):
     """They may miss their targets at this size. `soak` is in test_mishaps.py, and `train` in test_training.py."""
     module, *arguments = command.split()
-    assert f"-m evaluation.{module}" in (ROOT / "Makefile").read_text()
+    assert f"-m evaluation.{module}" in (CHECKOUT / "Makefile").read_text()
     done = subprocess.run(
         [sys.executable, "-m", f"evaluation.{module}", *arguments], cwd=home, capture_output=True, text=True
     )

@@ -4,20 +4,20 @@ import json
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from websockets.sync.client import connect
 
 import speedref
-from speedref.cli import app
+from speedref.commands.cli import app
 from speedref.settings import Settings
-from tests import interface
-from tests.interface import lost
-from tests.serving import Running, client_of, site_in
+from tests import RELEASED
+from tests.helpers import interface
+from tests.helpers.interface import lost
+from tests.helpers.serving import Running, client_of, site_in
 from vision.projection.calibration import CalibrationFile
 
-RELEASE = Path(__file__).parent / "release/22f784f"
+RELEASE = RELEASED / "22f784f"
 INTERFACE, ANSWERS = (json.loads((RELEASE / f"{name}.json").read_bytes()) for name in ("interface", "answers"))
 
 

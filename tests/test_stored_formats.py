@@ -1,14 +1,13 @@
 """Files as the first release stored them. Every later release must open them: never make these samples again."""
 
-from pathlib import Path
-
-from speedref.report import Report
+from speedref.matchlog.deal_report import Report
+from tests import RELEASED
+from vision.media.video import Video
 from vision.projection.calibration import CalibrationFile
-from vision.video import Video
 
 
 def test_a_deal_report_in_the_first_format_opens_whole(tmp_path):
-    report = Report.read(Path(__file__).parent / "logs/report-format-1.zip")
+    report = Report.read(RELEASED / "first-formats/report-format-1.zip")
     stored = [call for entry in report.record.entries for call in entry.calls]
     assert [str(call.finding.card) for call in stored if call.finding.ruling][-2:] == ["8D", "10C"]
     assert (report.deal, report.calls()[-1].finding.left) == (1, {"south": 0, "north": 1})

@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+Colour = tuple[int, int, int]
 Image = NDArray[Any]
 """(height, width, 3) uint8 in OpenCV's BGR order, unless a docstring says otherwise."""
 Quad = NDArray[Any]

@@ -12,11 +12,11 @@ import typer
 from typer import Option
 
 import models
-from models.debian_decks import MissingArt
-from models.training import calibration, courses
+from models.training import export_samples, recipes
+from models.training.art_library import ArtLibrary
+from models.training.debian_decks import MissingArt
 from models.training.export import export_finder, export_hands, export_reader
-from models.training.loop import train
-from models.training.props import Storeroom
+from models.training.rounds import train
 
 log = logging.getLogger(__name__)
 SHIPPED = models.FINDER.parent
@@ -46,23 +46,23 @@ def main(
     work = cache / f"train-{seed}{'-on' * go_on}"
     for folder in (work, out / "weights"):
         folder.mkdir(parents=True, exist_ok=True)
-    storeroom = Storeroom(art, cache)
-    for recipe in (courses.FINDER, courses.READER, courses.HANDS):
+    library = ArtLibrary(art, cache)
+    for recipe in (recipes.FINDER, recipes.READER, recipes.HANDS):
         if only not in (None, recipe.name):
             continue
         sizes = int(recipe.fresh * round_size), int(recipe.steps * round_size)
-        course = replace(recipe, rounds=rounds or recipe.rounds, fresh=sizes[0], steps=sizes[1])
-        start = SHIPPED / "weights" / f"{course.name}.pt" if go_on else None
-        network = train(course, storeroom, work, seed=seed, start=start)
-        torch.save(network.state_dict(), out / "weights" / f"{course.name}.pt")
-        if recipe is courses.FINDER:
-            export_finder(network, out / models.FINDER.name, calibration.finder_pictures(storeroom, seed=seed))
-        elif recipe is courses.HANDS:
+        scaled = replace(recipe, rounds=rounds or recipe.rounds, fresh=sizes[0], steps=sizes[1])
+        start = SHIPPED / "weights" / f"{scaled.name}.pt" if go_on else None
+        network = train(scaled, library, work, seed=seed, start=start)
+        torch.save(network.state_dict(), out / "weights" / f"{scaled.name}.pt")
+        if recipe is recipes.FINDER:
+            export_finder(network, out / models.FINDER.name, export_samples.finder_pictures(library, seed=seed))
+        elif recipe is recipes.HANDS:
             export_hands(network, out / models.HANDS.name)
         else:
-            unseen = Storeroom(art, cache, held_out=True)
-            crops, labels = calibration.face_crops(unseen, seed=seed, selections=max(round(10 * round_size), 1))
-            temperature = calibration.temperature(network, crops, labels)
+            unseen = ArtLibrary(art, cache, held_out=True)
+            crops, labels = export_samples.face_crops(unseen, seed=seed, selections=max(round(10 * round_size), 1))
+            temperature = export_samples.temperature(network, crops, labels)
             log.info("reader temperature %.2f", temperature)
             export_reader(network, out / models.READER.name, temperature, crops[::20])
 

@@ -5,9 +5,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from models.debian_decks import MissingArt
+from models.training.debian_decks import MissingArt
+from speedref.simulator.art.motifs import tight
 from vision.geometry import Image
-from vision.synthetic.figures import tight
 
 LIBRARY = Path("/usr/share/openclipart/png")
 PEOPLE = ("people",)

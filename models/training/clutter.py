@@ -4,16 +4,16 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from speedref.simulator.art.face_materials import FaceMaterials
+from speedref.simulator.art.marks import filigree, lettered, stamp
+from speedref.simulator.art.motifs import paste
+from speedref.simulator.chance import any_colour, clouds, pick
 from vision.geometry import Image, point, to_bytes
-from vision.synthetic.chance import any_colour, clouds, pick
-from vision.synthetic.figures import paste
-from vision.synthetic.marks import filigree, lettered, stamp
-from vision.synthetic.printshop import Printshop
 
 _PACKET_PX = 200
 
 
-def rug(rng: Generator, shop: Printshop, side: int) -> Image:
+def rug(rng: Generator, shop: FaceMaterials, side: int) -> Image:
     """A coarse weave in uneven stripes, blotches or a printed pattern."""
     size = (side, side)
     shades = np.array([np.array(any_colour(rng)) * rng.uniform(0.1, 1) for _ in range(4)] + [(20, 20, 20)])
@@ -37,7 +37,7 @@ def rug(rng: Generator, shop: Printshop, side: int) -> Image:
     return weave
 
 
-def packet(rng: Generator, shop: Printshop) -> Image:
+def packet(rng: Generator, shop: FaceMaterials) -> Image:
     """A wrapper, a label or a cover, with its name in large letters."""
     size = (_PACKET_PX, _PACKET_PX)
     sheen = 1 + rng.uniform(0, 0.35) * clouds(rng, size, int(rng.integers(2, 12)), int(rng.integers(2, 12)))

@@ -14,12 +14,12 @@ from torch import Tensor, nn
 from ultralytics.nn.tasks import DetectionModel
 
 from models.training.hand_scenes import SIDE_PX
-from models.training.reader import OUTPUTS
+from models.training.reader_network import OUTPUTS
 from models.training.samples import FINDER_PX, NO_INDEX
-from vision.crops import CROP_HEIGHT, CROP_WIDTH, standardised
-from vision.finder import planes_of
+from vision.detect.crops import CROP_HEIGHT, CROP_WIDTH, standardised
+from vision.detect.finder import planes_of
+from vision.detect.hand_finder import FACE, TIP
 from vision.geometry import Floats, Image
-from vision.hands import FACE, TIP
 
 
 class _Probabilities(nn.Module):

@@ -7,15 +7,16 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from models.training.props import Props
+from models.training.art_library import SceneArt
 from models.training.samples import Sample
 from models.training.scenes import table_top
 from referee.cards import DECK
+from speedref.simulator.art import hand_sprites
+from speedref.simulator.art.canvas import Shadow, Sprite, lay
+from speedref.simulator.chance import any_colour, log_uniform, pick
+from speedref.simulator.filming import optics
+from vision.detect.hand_finder import COVER_CELL_PX, HANDS_CARD_PX
 from vision.geometry import Image, Point, heading, norm, point, rectangle, to_bytes, unit
-from vision.hands import COVER_CELL_PX, HANDS_CARD_PX
-from vision.synthetic import hands, optics
-from vision.synthetic.canvas import Shadow, Sprite, lay
-from vision.synthetic.chance import any_colour, log_uniform, pick
 
 SIDE_PX = 80
 COVER_CELLS = SIDE_PX // COVER_CELL_PX
@@ -30,7 +31,7 @@ _CARDS = DECK[::3]
 """At this size one card is much like another, and drawing a whole deck takes time."""
 
 
-def hand_samples(rng: Generator, props: Props) -> Iterator[Sample]:
+def hand_samples(rng: Generator, props: SceneArt) -> Iterator[Sample]:
     """Pictures of six channels. A label has the hands' rows, in card lengths, and then what they cover."""
     scene = HandScene(rng, props)
     for _ in range(_MOMENTS):
@@ -43,7 +44,7 @@ def hand_samples(rng: Generator, props: Props) -> Iterator[Sample]:
 
 
 class HandScene:
-    def __init__(self, rng: Generator, props: Props) -> None:
+    def __init__(self, rng: Generator, props: SceneArt) -> None:
         self._rng, self._props, self._deck = rng, props, pick(rng, props.decks[::4])
         self._px = 2 * HANDS_CARD_PX * log_uniform(rng, 0.8, 1.25)
         self._lamp, self._darkness = heading(rng.uniform(0, 2 * math.pi)), rng.uniform(0.05, 0.65)
@@ -131,9 +132,9 @@ class HandScene:
     ) -> tuple[Point, Point]:
         """Draws an arm that is bent at the wrist, and gives the places of its knuckles and its elbow."""
         rng = self._rng
-        source = pick(rng, self._props.hands).near(hands.HEIGHT / 4)
+        source = pick(rng, self._props.hands).near(hand_sprites.HEIGHT / 4)
         rows, columns = source.shape[:2]
-        wrist, bend = rows * hands.HAND_PX / hands.HEIGHT, float(np.clip(rng.normal(0, 0.3), -0.7, 0.7))
+        wrist, bend = rows * hand_sprites.HAND_PX / hand_sprites.HEIGHT, float(np.clip(rng.normal(0, 0.3), -0.7, 0.7))
         down, across = np.mgrid[:rows, : 2 * columns].astype(np.float32)
         widening = 1 + rng.uniform(0, 1.1) * np.maximum(down - wrist, 0) / rows
         across = (across - columns - bend * np.maximum(wrist - down, 0)) / widening + columns / 2

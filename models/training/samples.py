@@ -7,17 +7,17 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from models.training.props import Props
-from models.training.scenes import Laid, Scene, Side
+from models.training.art_library import SceneArt
+from models.training.scenes import CardSide, SceneCard, TrainingScene
 from referee.cards import SUITS
+from speedref.simulator.chance import log_uniform, pick
 from vision import geometry
-from vision.crops import CARD_IN_CROP, CORNER_UNIT_PX, brightened, upright
+from vision.detect.crops import CARD_IN_CROP, CORNER_UNIT_PX, brightened, upright
+from vision.detect.lettering import INDICES, JOKER_INDEX
 from vision.geometry import Floats, Image, Quad, mapped, rectangle
-from vision.lettering import INDICES, JOKER_INDEX
-from vision.synthetic.chance import log_uniform, pick
 
 Sample = tuple[Image, Floats]
-Sampler = Callable[[Generator, Props], Iterator[Sample]]
+Sampler = Callable[[Generator, SceneArt], Iterator[Sample]]
 
 FINDER_PX = 160
 MOST_BOXES = 16
@@ -39,31 +39,33 @@ NO_INDEX = len(INDICES)
 """The index of a face that has no name."""
 
 
-def finder_samples(rng: Generator, props: Props) -> Iterator[Sample]:
+def finder_samples(rng: Generator, props: SceneArt) -> Iterator[Sample]:
     """One picture, with MOST_BOXES rows of (side, x, y, long, short, angle), where unused rows have side -1."""
     boxes = np.full((MOST_BOXES, 6), -1, np.float32)
     if rng.random() < CLOSE_UPS:
-        yield brightened(Scene(rng, props, FINDER_PX, log_uniform(rng, 135, 330)).image), boxes
+        yield brightened(TrainingScene(rng, props, FINDER_PX, log_uniform(rng, 135, 330)).image), boxes
         return
     finer = rng.choice([1.0, 1.3, 1.7])
-    scene = Scene(rng, props, int(FINDER_PX * finer), log_uniform(rng, 38, 92) * finer, bare=rng.random() < BARE)
+    scene = TrainingScene(
+        rng, props, int(FINDER_PX * finer), log_uniform(rng, 38, 92) * finer, bare=rng.random() < BARE
+    )
     shrink = cv2.INTER_AREA if rng.random() < 0.6 else cv2.INTER_LINEAR
     seen = [c for c in scene.cards if c.under_cards < ON_TOP_UP_TO and c.in_view * (1 - c.under_hands) > 0.35]
     for row, card in zip(boxes, seen, strict=False):
         quad = (card.quad + 0.5) / finer
-        side = Side.BACK if card.side is Side.BACK else Side.FACE
+        side = CardSide.BACK if card.side is CardSide.BACK else CardSide.FACE
         along = geometry.angle_of(quad) + math.pi / 2
         row[:] = side, *geometry.centre(quad), geometry.length(quad), geometry.width(quad), along
     yield brightened(cv2.resize(scene.image, (FINDER_PX, FINDER_PX), interpolation=shrink)), boxes
 
 
-def reader_samples(rng: Generator, props: Props) -> Iterator[Sample]:
+def reader_samples(rng: Generator, props: SceneArt) -> Iterator[Sample]:
     """Crops of one scene's cards through loose boxes, and some through boxes that fit nothing."""
     if rng.random() < CLOSE_UPS:
         yield from _fragments(rng, props)
         return
     card_px = rng.uniform(100, 180) if rng.random() < 0.78 else rng.uniform(52, 100)
-    scene = Scene(rng, props, int(card_px * 2.3), card_px, bare=rng.random() < BARE)
+    scene = TrainingScene(rng, props, int(card_px * 2.3), card_px, bare=rng.random() < BARE)
     if not scene.cards:
         for quad in scene.packets:
             yield _nothing(scene.image, _loose_box(rng, quad))
@@ -92,10 +94,10 @@ def reader_samples(rng: Generator, props: Props) -> Iterator[Sample]:
             yield _nothing(scene.image, box)
 
 
-def _fragments(rng: Generator, props: Props) -> Iterator[Sample]:
+def _fragments(rng: Generator, props: SceneArt) -> Iterator[Sample]:
     """Small boxes on the corners of large cards, and on the table around them."""
     card_px = rng.uniform(160, 260)
-    scene = Scene(rng, props, int(card_px * 1.8), card_px)
+    scene = TrainingScene(rng, props, int(card_px * 1.8), card_px)
     for _ in range(7):
         size = card_px * rng.uniform(0.2, 0.68) * geometry.point(rng.uniform(0.5, 0.85), 1)
         middle, angle = rng.uniform(0.2, 1.6, 2) * card_px, rng.uniform(0, math.pi)
@@ -127,7 +129,7 @@ def _loose_box(rng: Generator, quad: Quad) -> Quad:
     return rectangle(middle, geometry.width(quad) * stretch[0], size * stretch[1], angle)
 
 
-def _straddling(rng: Generator, box: Quad, card: Laid, cards: list[Laid]) -> Quad:
+def _straddling(rng: Generator, box: Quad, card: SceneCard, cards: list[SceneCard]) -> Quad:
     """The finder's worst habit: white on white, it takes in a row of pips from the card underneath."""
     size = geometry.length(card.quad)
     under = [c for c in cards if c is not card and geometry.apart(c.quad, card.quad) < 0.4 * size]
@@ -139,12 +141,12 @@ def _straddling(rng: Generator, box: Quad, card: Laid, cards: list[Laid]) -> Qua
     return rectangle(geometry.centre(box) + shift @ turn / 2, grown[0], grown[1], geometry.angle_of(box))
 
 
-def _labelled(image: Image, box: Quad, card: Laid) -> Sample:
+def _labelled(image: Image, box: Quad, card: SceneCard) -> Sample:
     crop, to_image = upright(image, box)
     to_crop = np.linalg.inv(to_image)
     label = np.zeros(CORNERS.stop, np.float32)
-    label[KIND] = Side.BACK if card.side is Side.BACK else Side.FACE
-    label[INDEX] = {Side.JOKER: JOKER_INDEX, Side.STRANGE: NO_INDEX}.get(card.side, INDICES.index(card.index))
+    label[KIND] = CardSide.BACK if card.side is CardSide.BACK else CardSide.FACE
+    label[INDEX] = {CardSide.JOKER: JOKER_INDEX, CardSide.STRANGE: NO_INDEX}.get(card.side, INDICES.index(card.index))
     label[SUIT] = SUITS.index(card.suit)
     label[COVERED], label[HELD] = card.under_cards > COVERED_FROM, card.under_hands > 0.004
     label[CORNERS] = (mapped(card.quad, to_crop) - CARD_IN_CROP).ravel() / CORNER_UNIT_PX

@@ -8,23 +8,23 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from models.training.props import Props
+from models.training.art_library import SceneArt
 from referee.cards import DECK, JACK, Card
+from speedref.simulator.art.canvas import Shadow, Sprite, lay, smeared
+from speedref.simulator.art.decks import Deck
+from speedref.simulator.art.hand_sprites import hand_quad
+from speedref.simulator.art.marks import lettered, stamp
+from speedref.simulator.chance import any_colour, log_uniform, pick
+from speedref.simulator.filming import optics
 from vision import geometry
 from vision.geometry import Image, Point, Quad, heading, mapped, point, rectangle, to_bytes
-from vision.synthetic import optics
-from vision.synthetic.canvas import Shadow, Sprite, lay, smeared
-from vision.synthetic.chance import any_colour, log_uniform, pick
-from vision.synthetic.decks import Deck
-from vision.synthetic.hands import hand_quad
-from vision.synthetic.marks import lettered, stamp
 
 _COURTS = [card for card in DECK if card.rank >= JACK]
 NOVELTIES, JOKERS, STRANGERS = 0.33, 0.05, 0.015
 """The share of scenes with a novelty deck, and the shares of cards that are jokers and that have no name."""
 
 
-class Side(IntEnum):
+class CardSide(IntEnum):
     FACE = 0
     BACK = 1
     JOKER = 2
@@ -32,11 +32,11 @@ class Side(IntEnum):
 
 
 @dataclass
-class Laid:
+class SceneCard:
     """One card of a scene. Shares are of its area."""
 
     quad: Quad
-    side: Side
+    side: CardSide
     index: str
     suit: str
     in_view: float = 1.0
@@ -44,7 +44,7 @@ class Laid:
     under_hands: float = 0.0
 
 
-def table_top(rng: Generator, props: Props, deck: Deck, side: int, card_px: float, shadow: Shadow) -> Image:
+def table_top(rng: Generator, props: SceneArt, deck: Deck, side: int, card_px: float, shadow: Shadow) -> Image:
     """A square of table, some of the time with clutter on it."""
     top = pick(rng, props.tables)
     turn: geometry.Floats = cv2.getRotationMatrix2D(
@@ -73,17 +73,17 @@ def table_top(rng: Generator, props: Props, deck: Deck, side: int, card_px: floa
     return image
 
 
-def _lay_packet(rng: Generator, props: Props, image: Image, quad: Quad, shadow: Shadow) -> None:
+def _lay_packet(rng: Generator, props: SceneArt, image: Image, quad: Quad, shadow: Shadow) -> None:
     picture = pick(rng, props.packets)
     outline = np.zeros(picture.shape[:2], np.uint8)
     corners = rectangle(point(100, 100), 200, 200) + rng.normal(0, rng.uniform(0, 25), (4, 2))
     lay(image, Sprite(picture, cv2.fillPoly(outline, [corners.astype(np.int32)], 255)), quad, shadow=shadow)
 
 
-class Scene:
+class TrainingScene:
     """A square picture, `side_px` across, in which a card is about `card_px` long. A `bare` one has no cards."""
 
-    def __init__(self, rng: Generator, props: Props, side_px: int, card_px: float, *, bare: bool = False) -> None:
+    def __init__(self, rng: Generator, props: SceneArt, side_px: int, card_px: float, *, bare: bool = False) -> None:
         self._rng, self._props, self._card_px = rng, props, card_px
         self._size = (side_px, side_px)
         self._deck = pick(rng, props.novelties if rng.random() < NOVELTIES else props.decks)
@@ -97,7 +97,7 @@ class Scene:
         self._under_hands = np.zeros(self._size, bool)
         self._top_card: Image = np.zeros(self._size, np.uint8)
         self._pixels: list[int] = []
-        self.cards: list[Laid] = []
+        self.cards: list[SceneCard] = []
         self.packets: list[Quad] = []
         self.image = table_top(rng, props, self._deck, side_px, card_px, self._shadow(0))
         reach = side_px / card_px / 2
@@ -131,7 +131,7 @@ class Scene:
             return
         if kind < 0.2:
             for _ in range(rng.integers(1, 4)):
-                self._card(place + rng.normal(0, 0.025, 2), angle + rng.normal(0, 0.06), Side.BACK)
+                self._card(place + rng.normal(0, 0.025, 2), angle + rng.normal(0, 0.06), CardSide.BACK)
         elif kind < 0.4:  # A fan or a spread: each card only a little over the last.
             step, turn = heading(angle + rng.normal(0, 0.5)) * rng.uniform(0.12, 0.72), rng.normal(0, 0.2)
             for behind in range(rng.integers(1, 4), -1, -1):
@@ -153,7 +153,7 @@ class Scene:
             smear = heading(towards + rng.normal(0, 0.3)) * self._card_px * blur
             middle = place + arm * rng.uniform(0, 0.9) + rng.normal(0, 0.15, 2)
             if rng.random() < 0.65:
-                side = Side.BACK if rng.random() < 0.12 else None
+                side = CardSide.BACK if rng.random() < 0.12 else None
                 grip = rng.normal(0, 0.4) if rng.random() < 0.7 else rng.uniform(0, math.pi)
                 self._card(middle, towards + math.pi / 2 + grip, side, height, smear)
                 tip = middle + arm * rng.uniform(-0.1, 0.55) + rng.normal(0, 0.08, 2)
@@ -167,17 +167,17 @@ class Scene:
                 self._under_hands[patch.rows, patch.columns][patch.alpha > 128] = True
 
     def _card(
-        self, middle: Point, angle: float, side: Side | None = None, height: float = 0, smear: Point | None = None
+        self, middle: Point, angle: float, side: CardSide | None = None, height: float = 0, smear: Point | None = None
     ) -> None:
         rng = self._rng
         if side is None:
             odd = rng.random()
-            side = Side.JOKER if odd < JOKERS else Side.STRANGE if odd < JOKERS + STRANGERS else Side.FACE
+            side = CardSide.JOKER if odd < JOKERS else CardSide.STRANGE if odd < JOKERS + STRANGERS else CardSide.FACE
         card: Card = pick(rng, _COURTS if rng.random() < 0.24 else DECK)
-        if side in (Side.FACE, Side.BACK):
-            sprite = self._deck.sprite(card if side is Side.FACE else None)
+        if side in (CardSide.FACE, CardSide.BACK):
+            sprite = self._deck.sprite(card if side is CardSide.FACE else None)
         else:
-            sprite = self._deck.cut(pick(rng, self._props.jokers if side is Side.JOKER else self._props.strangers))
+            sprite = self._deck.cut(pick(rng, self._props.jokers if side is CardSide.JOKER else self._props.strangers))
         grown = 1 + 0.18 * height
         turning = rng.uniform(0.55, 1) if height and rng.random() < 0.15 else 1
         flat = rectangle(middle, self._deck.width * grown * turning, grown, angle)
@@ -189,7 +189,7 @@ class Scene:
         solid = patch.alpha > 128
         self._pixels.append(int(np.count_nonzero(solid)))
         in_view = self._pixels[-1] / geometry.area(quad)
-        self.cards.append(Laid(quad, side, self._deck.index(card), card.suit, in_view))
+        self.cards.append(SceneCard(quad, side, self._deck.index(card), card.suit, in_view))
         self._top_card[patch.rows, patch.columns][solid] = len(self.cards)
         self._under_hands[patch.rows, patch.columns][solid] = False
 

@@ -1,1 +1,1 @@
-"""The commands, as functions that `speedref.cli` gives to Typer."""
+"""The commands, as functions that `speedref.commands.cli` gives to Typer."""

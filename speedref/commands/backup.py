@@ -18,7 +18,7 @@ def backup(
     settings_file: SettingsFile = None,
 ) -> None:
     """Copy the match log and its replays, even while the table is running."""
-    from matchlog.backups import back_up  # Here, so that the other commands start without SQLAlchemy.
+    from speedref.matchlog.backups import back_up  # Here, so that the other commands start without SQLAlchemy.
 
     to = to or Path(f"speedref-backup-{datetime.now():%Y%m%d-%H%M%S}")
     matches, replays = back_up(load_settings(settings_file, log={"data": data}).log.folder, to)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from speedref.bench import report
+from speedref.simulator.benchmark import report
 
 
 def bench(

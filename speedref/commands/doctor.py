@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from speedref.commands.checks.camera_checks import check_sight
+from speedref.commands.checks.check import Check, CheckState
+from speedref.commands.checks.install_checks import check_data_folder, check_install
+from speedref.commands.checks.wiring_checks import Ask, check_wires
 from speedref.commands.flags import SettingsFile
-from speedref.doctor.checks import Check, Verdict
-from speedref.doctor.install import check_data_folder, check_install
-from speedref.doctor.sight import check_sight
-from speedref.doctor.wires import Ask, check_wires
 from speedref.settings import SettingsError, load_settings
 
 
@@ -26,7 +26,7 @@ def doctor(
     try:
         for check in _checks(settings_file, camera, input if at_a_terminal else None):
             print(check, flush=True)
-            faults += check.verdict is Verdict.WRONG
+            faults += check.verdict is CheckState.WRONG
     except EOFError:
         print("\nThe other lights and pads were not tried.")
     print(f"\n{faults} to fix." if faults else "\nNothing is wrong.")
@@ -38,10 +38,10 @@ def _checks(settings_file: Path | None, camera: str | None, ask: Ask | None) -> 
         settings = load_settings(settings_file, camera={"source": camera})
     except SettingsError as error:
         # No device is opened, since the defaults would drive pins that these settings may be keeping clear.
-        yield Check("settings", Verdict.WRONG, str(error))
+        yield Check("settings", CheckState.WRONG, str(error))
         yield from check_install("auto")
         return
-    yield Check("settings", Verdict.OK, "they are understood")
+    yield Check("settings", CheckState.OK, "they are understood")
     yield check_data_folder(settings.log.folder)
     yield from check_install(settings.camera.source)
     yield from check_sight(settings.camera)

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from referee.rules import Jokers
-from vision.lettering import Lettering
+from vision.detect.lettering import Lettering
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines, for scripts.")]
 Deck = Annotated[Lettering | None, Option(case_sensitive=False, help="The letters on the courts.", show_default="auto")]

@@ -13,18 +13,18 @@ import typer
 from typer import Argument, Option
 
 from referee.rules import Finish, Jokers, Rules
-from speedref import options
+from speedref.commands import rule_flags
 from speedref.commands.flags import AsJson, CardsEach, Data, Deck, Mirrored, Players, Seats
-from speedref.playbyplay import print_calls
-from speedref.recording import pages_of
-from speedref.report import Report, is_report
+from speedref.commands.judge_recording import RecordingRun
+from speedref.commands.log_recording import parts_of
+from speedref.commands.output.play_by_play import print_calls
+from speedref.matchlog.deal_report import Report, is_report
 from speedref.settings import load_settings
-from speedref.viewing import Viewing
-from vision.files import FileError
-from vision.lettering import Lettering
+from vision.detect.lettering import Lettering
+from vision.media.files import FileError
 
 if TYPE_CHECKING:
-    from matchlog.log import MatchLog
+    from speedref.matchlog.log import MatchLog
 
 log = logging.getLogger(__name__)
 _RULES = "House rules"
@@ -64,11 +64,11 @@ def judge(
 ) -> None:
     """Referee a recording of one or more deals, or replay a deal report from the dashboard."""
     rules = Rules(
-        seats=options.seats_from(players, seats),
+        seats=rule_flags.seats_from(players, seats),
         cards_each=Rules().cards_each if cards_each is None else cards_each,
-        fewer_cards=options.handicaps_from(handicap or []),
+        fewer_cards=rule_flags.handicaps_from(handicap or []),
         finish=finish,
-        match=options.match_from(best_of, points),
+        match=rule_flags.match_from(best_of, points),
         doubles=doubles,
         ace_joins=not ace_low,
         jokers=jokers,
@@ -79,37 +79,37 @@ def judge(
         raise FileError(annotate, "is the recording itself", "give --annotate another name")
     if fps is not None and math.isnan(fps):
         raise typer.BadParameter("it is not a number.", param_hint="--fps")
-    viewing = Viewing(as_json=as_json, annotate=annotate, explain=explain, fps=fps, mirrored=mirrored)
+    run = RecordingRun(as_json=as_json, annotate=annotate, explain=explain, fps=fps, mirrored=mirrored)
     if is_report(video):
         if to_log or fps or rules != Rules():
             raise FileError(video, "is a deal report, which has its own rules and its own match", "give it alone")
-        return _replay(video, deck, replace(viewing, in_real_time=True), rewatch=rewatch)
+        return _replay(video, deck, replace(run, in_real_time=True), rewatch=rewatch)
     with _match_log(data) if to_log else nullcontext() as matches:
-        referee = viewing.judge(video, video, rules, deck or Lettering.AUTO, infer_seats=seats is None and not handicap)
+        referee = run.judge(video, video, rules, deck or Lettering.AUTO, infer_seats=seats is None and not handicap)
         if matches:
-            for page in pages_of(referee, video):
-                matches.store(page)
-                log.info("%s: logged as match %s", video, page.header.id)
+            for part in parts_of(referee, video):
+                matches.store(part)
+                log.info("%s: logged as match %s", video, part.header.id)
     return None
 
 
 def _match_log(data: str | None) -> "MatchLog":
-    from matchlog.log import MatchLog  # SQLAlchemy takes a while to import, and is seldom wanted here.
+    from speedref.matchlog.log import MatchLog  # SQLAlchemy takes a while to import, and is seldom wanted here.
 
     return MatchLog(load_settings(log={"data": data}).log.folder)
 
 
-def _replay(path: Path, deck: Lettering | None, viewing: Viewing, *, rewatch: bool) -> None:
+def _replay(path: Path, deck: Lettering | None, run: RecordingRun, *, rewatch: bool) -> None:
     report = Report.read(path)
     header = report.record.header
     if not rewatch:
-        if viewing.annotate:
+        if run.annotate:
             raise FileError(path, "is replayed without its video", "add --rewatch to annotate it")
-        return print_calls(report.calls(), as_json=viewing.as_json)
+        return print_calls(report.calls(), as_json=run.as_json)
     if header.computer:
         raise FileError(path, "is a practice deal, whose projected cards the camera ignores", "leave out --rewatch")
     as_played = next((letters for letters in Lettering if letters == header.settings.get("deck")), Lettering.AUTO)
     with TemporaryDirectory() as folder:
         (film := Path(folder, "deal.mp4")).write_bytes(report.video)
-        viewing.judge(film, path, header.rules, deck or as_played, infer_seats=False)
+        run.judge(film, path, header.rules, deck or as_played, infer_seats=False)
     return None

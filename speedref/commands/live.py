@@ -7,16 +7,16 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from referee.computer import Level
-from speedref import options
+from referee.opponent.computer import Level
+from speedref.commands import rule_flags
 from speedref.commands.flags import CardsEach, Data, Deck, Host, JokerRule, Players, Port, Seats, SettingsFile
+from speedref.commands.start_practice import demo_practice, projected_input_source
 from speedref.daemon import on_stop
-from speedref.live.demo import DemoCamera
-from speedref.live.loop import Inbox
-from speedref.live.process import run_table
-from speedref.live.watcher import Watcher
-from speedref.practice.start import demo_practice, projected_watcher
 from speedref.settings import load_settings
+from speedref.simulator.demo_camera import DemoCamera
+from speedref.table.frame_loop import Inbox
+from speedref.table.input_source import InputSource
+from speedref.table.table_process import run_table
 from vision.cameras.choose import choose_camera
 
 Practice = Annotated[bool, Option("--practice", help="One person plays a projected computer hand.")]
@@ -52,7 +52,7 @@ def run(
     settings_file: SettingsFile = None,
 ) -> None:
     """Referee a live table, with lights, pads, match log and dashboard."""
-    seated = options.seats_from(players, seats) if seats else None
+    seated = rule_flags.seats_from(players, seats) if seats else None
     _check_practice(practice, level, len(seated) if seated else players)
     settings = load_settings(
         settings_file,
@@ -65,10 +65,10 @@ def run(
     source = choose_camera(settings.camera)
     lettering, mirrored = settings.game.deck, settings.camera.known_mirrored
     if practice:
-        watcher = projected_watcher(settings.practice, settings.log.folder, lettering, mirrored)
+        input_source = projected_input_source(settings.practice, settings.log.folder, lettering, mirrored)
     else:
-        watcher = Watcher(lettering, mirrored=mirrored)
-    raise typer.Exit(run_table(settings, source, watcher, Inbox()))
+        input_source = InputSource(lettering, mirrored=mirrored)
+    raise typer.Exit(run_table(settings, source, input_source, Inbox()))
 
 
 def demo(
@@ -97,8 +97,8 @@ def demo(
             log={"data": folder},
         )
         if practice:
-            watcher, source = demo_practice(settings.practice, inbox.put, seed=seed)
+            input_source, source = demo_practice(settings.practice, inbox.put, seed=seed)
         else:
-            watcher = Watcher(settings.game.deck)
-            source = DemoCamera(lambda: watcher.rules, seed)
-        raise typer.Exit(run_table(settings, source, watcher, inbox))
+            input_source = InputSource(settings.game.deck)
+            source = DemoCamera(lambda: input_source.rules, seed)
+        raise typer.Exit(run_table(settings, source, input_source, inbox))

@@ -10,13 +10,13 @@ import typer
 from typer import Argument, Option
 
 from speedref.commands.flags import AsJson, Deck, Mirrored
-from speedref.jsonl import photo_line
-from speedref.judge import card_networks
-from speedref.overlay import annotated_photo
-from vision.files import FileError, load_photo, save_photo
-from vision.lettering import Lettering
-from vision.mirror import MIRRORED
-from vision.photo import read_photo
+from speedref.commands.output.annotation import annotated_photo
+from speedref.commands.output.jsonl import photo_line
+from speedref.pipeline import card_networks
+from vision.detect.lettering import Lettering
+from vision.detect.mirror import MIRRORED
+from vision.detect.photo import read_photo
+from vision.media.files import FileError, load_photo, save_photo
 
 log = logging.getLogger(__name__)
 

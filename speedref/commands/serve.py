@@ -6,8 +6,8 @@ from http.client import HTTPConnection, HTTPException
 import segno
 
 from speedref.commands.flags import Data, Host, Port, SettingsFile
+from speedref.dashboard.server.network import own_address
 from speedref.settings import Settings, SettingsError, load_settings
-from speedref.web.network import own_address
 
 
 def serve(host: Host = None, port: Port = None, data: Data = None, settings_file: SettingsFile = None) -> None:
@@ -21,7 +21,9 @@ def play(host: Host = None, port: Port = None, data: Data = None, settings_file:
 
 
 def _serve(settings: Settings, page: str) -> None:
-    from speedref.web.server import serve_pages  # The table process has no use for the server's libraries.
+    from speedref.dashboard.server.serving import (
+        serve_pages,  # The table process has no use for the server's libraries.
+    )
 
     serve_pages(settings, page)
 

@@ -4,14 +4,14 @@ import math
 from dataclasses import dataclass
 from typing import Protocol
 
-from dashboard.scene import Phase
-from speedref.practice.layout import Layout
-from speedref.practice.sightings import Piles
-from vision.finder import Finder
+from speedref.dashboard.scene import Phase
+from speedref.practice.real_cards import PilePlaces
+from speedref.practice.scene_layout import SceneLayout
+from vision.detect.finder import Finder
+from vision.detect.reader import Reader
 from vision.frame import Frame
 from vision.geometry import Quad, apart, centre, length, norm
 from vision.projection.markers import Target
-from vision.reader import Reader
 from vision.tracking.layout import NEIGHBOURS
 from vision.tracking.observation import ON_PILE
 from vision.tracking.search import Search, card_at
@@ -35,9 +35,9 @@ class Need:
     """Where a real card is wanted."""
 
 
-class Shows(Protocol):
-    layout: Layout
-    piles: Piles | None
+class DisplayDevice(Protocol):
+    layout: SceneLayout
+    piles: PilePlaces | None
     """A new object whenever they have been found afresh."""
     need: Need | None
     targets: tuple[Target, ...]
@@ -76,7 +76,7 @@ class BarePlaces:
         self._search = Search(*networks)
         self._looked_at = self._taken_at = -math.inf
 
-    def step(self, frame: Frame, piles: Piles) -> bool:
+    def step(self, frame: Frame, piles: PilePlaces) -> bool:
         if frame.t - self._looked_at >= SURVEY_S:
             unwatched, self._looked_at = BARE_S < frame.t - self._looked_at < math.inf, frame.t
             faces = [card for card in self._search.at_once(frame, piles.card_px) if card.face_up]
@@ -108,12 +108,12 @@ class Screen:
     targets: tuple[Target, ...] = ()
 
     def __init__(self, networks: tuple[Finder, Reader]) -> None:
-        self.layout = Layout()
+        self.layout = SceneLayout()
         self._cards = StillCards(networks)
         self.start_over()
 
     def start_over(self) -> None:
-        self.piles: Piles | None = None
+        self.piles: PilePlaces | None = None
         self.need: Need | None = Need(Phase.MEASURING, "Lay one card face up where your left pile will be", 0)
         self._left: Quad | None = None
 
@@ -131,6 +131,6 @@ class Screen:
         elif left is not None:
             for right in cards:
                 if NEIGHBOURS[0] <= norm(centre(right) - centre(left)) / length(left) <= NEIGHBOURS[1]:
-                    self.piles = Piles((centre(left), centre(right)), (length(left) + length(right)) / 2)
+                    self.piles = PilePlaces((centre(left), centre(right)), (length(left) + length(right)) / 2)
                     self.need = None
         return None

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from dashboard.scene import Phase
+from speedref.dashboard.scene import Phase
 from speedref.practice.displays import Need, StillCards
-from speedref.practice.layout import BAND, CARD_RANGE, MASK_MARGIN, SIZE, TARGETS, WATCHED, Layout
-from speedref.practice.sightings import Piles
-from vision.finder import Finder
+from speedref.practice.real_cards import PilePlaces
+from speedref.practice.scene_layout import BAND, CARD_RANGE, MASK_MARGIN, SIZE, TARGETS, WATCHED, SceneLayout
+from vision.detect.finder import Finder
+from vision.detect.reader import Reader
 from vision.frame import Frame
 from vision.geometry import Image, Quad, length, point
 from vision.projection import markers
-from vision.projection.calibration import Calibration, CalibrationFile, Overlay
+from vision.projection.calibration import Calibration, CalibrationFile, ProjectionMap
 from vision.projection.markers import Target
 from vision.projection.mask import Mask
-from vision.reader import Reader
 
 UNLIT_S, LIT_S = 0.7, 1.5
 """Calibration blinks its markers, to compare the table with and without them. Each is far longer than any lag."""
@@ -42,12 +42,12 @@ _TOO_LARGE = Need(Phase.MEASURING, "This picture is too large for your cards: mo
 
 class Projector:
     def __init__(self, networks: tuple[Finder, Reader], file: CalibrationFile) -> None:
-        self.layout = Layout()
-        self.piles: Piles | None = None
+        self.layout = SceneLayout()
+        self.piles: PilePlaces | None = None
         self.need: Need | None = _FINDING
         self.targets: tuple[Target, ...] = ()
         self.calibration = file.load()
-        self.overlay: Overlay | None = None
+        self.projection: ProjectionMap | None = None
         self._file, self._cards, self._mask = file, StillCards(networks), Mask(MASK_MARGIN)
         self._unlit: Image | None = None
         self._since: float | None = None
@@ -67,9 +67,9 @@ class Projector:
     def step(self, frame: Frame, *, mid_deal: bool) -> Frame | None:
         squares = [(*(one.place - one.size / 2), *(one.place + one.size / 2)) for one in self.targets]
         self._mask.shown([BAND, *squares], frame.t)
-        if self.overlay and frame.image.shape[1::-1] != tuple(self.overlay.picture):
+        if self.projection and frame.image.shape[1::-1] != tuple(self.projection.picture):
             self._lose()
-        if self.overlay is None or self.calibration is None:
+        if self.projection is None or self.calibration is None:
             self._calibrate(frame)
             return None
         if frame.t - self._looked_at >= LOOK_S:
@@ -79,26 +79,26 @@ class Projector:
                 self._lose()
             return None
         if self.piles is None or (self.calibration.card is None and not mid_deal):
-            self._measure(frame, self.calibration, self.overlay, mid_deal=mid_deal)
-        return None if self.need else self._mask.over(frame, self.overlay)
+            self._measure(frame, self.calibration, self.projection, mid_deal=mid_deal)
+        return None if self.need else self._mask.over(frame, self.projection)
 
     def in_place(self, frame: Frame) -> bool:
         """Corners that were set by hand are taken on trust, since the markers could not be seen."""
-        if self.overlay is None or self._unlit is None:
-            return self.overlay is not None
-        drifts = [markers.drift(frame.image, self._unlit, target, self.overlay) for target in WATCHED]
+        if self.projection is None or self._unlit is None:
+            return self.projection is not None
+        drifts = [markers.drift(frame.image, self._unlit, target, self.projection) for target in WATCHED]
         steady = max((drift for drift in drifts if drift is not None), default=math.inf) < MOVED
         self._looked_at, self._doubted_since = frame.t, math.inf if steady else min(self._doubted_since, frame.t)
         return steady
 
     def _lose(self) -> None:
-        self.overlay = self.piles = self._unlit = self._since = None
+        self.projection = self.piles = self._unlit = self._since = None
         self.need, self.targets, self._doubted_since = _FINDING, (), math.inf
 
     def _calibrate(self, frame: Frame) -> None:
         picture, known = point(*frame.image.shape[1::-1]), self.calibration
         if known and known.by_hand:
-            self.overlay = Overlay(known, SIZE, picture)
+            self.projection = ProjectionMap(known, SIZE, picture)
             return
         self._since = frame.t if self._since is None else self._since
         self.need = _FINDING if frame.t - self._since < ADVICE_AFTER_S else _NOT_FOUND
@@ -112,14 +112,14 @@ class Projector:
         self._looked_at = frame.t
         if (found := markers.calibrated(frame.image, self._unlit, TARGETS, SIZE)) is None:
             return
-        overlay = Overlay(found, SIZE, picture)
-        watchable = any(markers.drift(frame.image, self._unlit, target, overlay) is not None for target in WATCHED)
-        if watchable and _in_view(self.layout, overlay):
-            unmoved = known is not None and _furthest_apart(known, overlay) < MOVED
+        projection = ProjectionMap(found, SIZE, picture)
+        watchable = any(markers.drift(frame.image, self._unlit, target, projection) is not None for target in WATCHED)
+        if watchable and _in_view(self.layout, projection):
+            unmoved = known is not None and _furthest_apart(known, projection) < MOVED
             self.calibration = replace(found, card=known.card) if known and unmoved else found
-            self.overlay, self.targets, self._since = overlay, WATCHED, None
+            self.projection, self.targets, self._since = projection, WATCHED, None
 
-    def _measure(self, frame: Frame, calibration: Calibration, overlay: Overlay, *, mid_deal: bool) -> None:
+    def _measure(self, frame: Frame, calibration: Calibration, projection: ProjectionMap, *, mid_deal: bool) -> None:
         """No card is projected meanwhile, so it can do without the mask, which might cut a large card short."""
         self._since = frame.t if self._since is None else self._since
         card = calibration.card
@@ -128,9 +128,9 @@ class Projector:
             if not mid_deal and self.need not in (_TOO_SMALL, _TOO_LARGE):
                 self.need = _MEASURING
             if lying := self._cards.step(frame):
-                card = float(np.median([length(overlay.places(quad)) for quad in lying]))
+                card = float(np.median([length(projection.places(quad)) for quad in lying]))
         if card is not None and CARD_RANGE[0] <= card <= CARD_RANGE[1]:
-            self.layout, self.calibration = Layout(card), replace(calibration, card=card)
+            self.layout, self.calibration = SceneLayout(card), replace(calibration, card=card)
             self._file.save(self.calibration)
         elif card is not None:
             self.need = _TOO_SMALL if card > CARD_RANGE[1] else _TOO_LARGE
@@ -138,20 +138,20 @@ class Projector:
         elif not mid_deal or frame.t - self._since < MEASURING_MID_DEAL_S:
             return
         left, right = self.layout.places
-        card_px = sum(overlay.pixels_long(place, self.layout.card) for place in (left, right)) / 2
-        if card_px < LEAST_CARD_PX or not _in_view(self.layout, overlay):  # Corners set by hand can be anywhere.
+        card_px = sum(projection.pixels_long(place, self.layout.card) for place in (left, right)) / 2
+        if card_px < LEAST_CARD_PX or not _in_view(self.layout, projection):  # Corners set by hand can be anywhere.
             self.need = _OUT_OF_VIEW
             return
-        self.piles, self.need = Piles((overlay.pixels(left), overlay.pixels(right)), card_px), None
+        self.piles, self.need = PilePlaces((projection.pixels(left), projection.pixels(right)), card_px), None
 
 
-def _in_view(layout: Layout, overlay: Overlay) -> bool:
-    places = overlay.pixels(np.array(layout.places))
-    return bool(((places > 0) & (places < overlay.picture)).all())
+def _in_view(layout: SceneLayout, projection: ProjectionMap) -> bool:
+    places = projection.pixels(np.array(layout.places))
+    return bool(((places > 0) & (places < projection.picture)).all())
 
 
-def _furthest_apart(known: Calibration, overlay: Overlay) -> float:
+def _furthest_apart(known: Calibration, projection: ProjectionMap) -> float:
     """In the projection's units."""
     places = np.array([target.place for target in TARGETS])
-    pixels = Overlay(known, SIZE, overlay.picture).pixels(places)
-    return float(np.abs(overlay.places(pixels) - places).max())
+    pixels = ProjectionMap(known, SIZE, projection.picture).pixels(places)
+    return float(np.abs(projection.places(pixels) - places).max())

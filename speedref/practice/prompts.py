@@ -1,14 +1,14 @@
 """What the projection tells the person to do."""
 
-from dashboard.scene import Phase
-from referee.calls import Finding, Reason, Ruling
 from referee.cards import Seat
-from referee.deal import Deal
-from referee.projected import ProjectedDeal
+from referee.deal.calls import Finding, Reason, Ruling
+from referee.deal.fold import Deal
+from referee.opponent.projected_deal import ProjectedDeal
 from referee.rules import HAND_SIZE, Finish, Rules
-from speedref.live.match import Match
+from speedref.dashboard.scene import Phase
 from speedref.practice.displays import Need
 from speedref.practice.scenery import named, to_take_back
+from speedref.table.live_match import LiveMatch
 
 HINT_AFTER_S = 4.0
 
@@ -24,7 +24,7 @@ def between_deals(rules: Rules, *, bare: bool) -> Need:
     return Need(Phase.READY, ready) if bare else Need(Phase.CLEARING, CLEAR)
 
 
-def in_play(deal: ProjectedDeal, table: Deal, match: Match | None, now: float) -> Need:
+def in_play(deal: ProjectedDeal, table: Deal, match: LiveMatch | None, now: float) -> Need:
     if table.win:
         champion = match is not None and match.referee.standing.winner is not None
         return Need(Phase.WON, f"{_result(table.win, deal.person, champion=champion)} Gather your cards")

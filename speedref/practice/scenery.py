@@ -4,16 +4,16 @@ import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from dashboard.scene import HEIGHT, WIDTH, Label, Light, Line, Marker, Phase, PilePlace, Scene, ShownCard, Spot
 from referee.cards import Card, Seat
-from referee.computer import Level
-from referee.deal import Deal
-from referee.inputs import Origin
-from referee.lull import COUNTDOWN_S
-from referee.pile import Lying, Pile
-from referee.projected import Flight, ProjectedDeal
+from referee.deal.fold import Deal
+from referee.deal.inputs import Origin
+from referee.deal.lull import COUNTDOWN_S
+from referee.deal.pile import Lying, Pile
+from referee.opponent.computer import Level
+from referee.opponent.projected_deal import MovingCard, ProjectedDeal
 from referee.rules import HAND_SIZE
-from speedref.practice.layout import BAND_BOTTOM, Layout
+from speedref.dashboard.scene import HEIGHT, WIDTH, Label, Light, Line, Marker, Phase, PilePlace, Scene, ShownCard, Spot
+from speedref.practice.scene_layout import BAND_BOTTOM, SceneLayout
 from vision.projection.markers import Target
 
 WHITE, GREY, GOLD, GREEN, RED = "#ffffff", "#c4ccd4", "#ffc233", "#5cf29b", "#ff5a52"
@@ -39,7 +39,7 @@ class Top:
 
 
 @dataclass(frozen=True)
-class Side:
+class SideScore:
     name: str
     score: int
     cards: int
@@ -51,18 +51,18 @@ class Showing:
 
     phase: Phase
     prompt: str
-    layout: Layout
+    layout: SceneLayout
     on_table: bool
     light: float
     targets: tuple[Target, ...]
     wanted: int | None
-    sides: tuple[Side, Side]
+    sides: tuple[SideScore, SideScore]
     """The person's, and the computer's."""
     deck: tuple[Card, ...] = ()
     held: tuple[Card, ...] = ()
     spares: tuple[tuple[Card, ...], ...] = ((), ())
     tops: tuple[Top, ...] = (Top(), Top())
-    flight: Flight | None = None
+    flight: MovingCard | None = None
     count: int | None = None
     """Seconds to the flip."""
 
@@ -77,10 +77,11 @@ def to_take_back(pile: Pile) -> Lying | None:
     return next((top for top in pile.cards[-1:] if top.rejected and top.landing.let_go), None)
 
 
-def sides_of(table: Deal, score: Mapping[Seat, int], level: Level) -> tuple[Side, Side]:
+def sides_of(table: Deal, score: Mapping[Seat, int], level: Level) -> tuple[SideScore, SideScore]:
     counts, names = table.counts, ("You", level.value.title())
     person, computer = (
-        Side(name, score.get(seat, 0), counts[seat].best) for name, seat in zip(names, table.rules.seats, strict=True)
+        SideScore(name, score.get(seat, 0), counts[seat].best)
+        for name, seat in zip(names, table.rules.seats, strict=True)
     )
     return person, computer
 

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 import cv2
 import typer
 
-from referee.calls import Event
-from tests.soak.evening import film_deals, soak
+from referee.deal.calls import Event
+from tests.soak.long_run import film_deals, soak
 
 MISHAP_EVERY_S = 150
 FLAT = 1.15

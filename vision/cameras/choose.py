@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from vision.cameras.camera import Camera, CameraError, opened
+from vision.cameras.camera_settings import CameraSettings
+from vision.cameras.file_camera import FileCamera
+from vision.cameras.network_camera import NetworkCamera
 from vision.cameras.pi import PiCamera, attached_modules, picamera2_class
-from vision.cameras.recording import Recording
-from vision.cameras.settings import CameraSettings
-from vision.cameras.stream import Stream
 from vision.cameras.webcam import Webcam, attached_webcams
 from vision.frame import Frame
 
@@ -29,14 +29,14 @@ def choose_camera(settings: CameraSettings) -> Camera:
     if re.fullmatch("[0-9]{1,3}", source):
         return Webcam(int(source), settings)
     if re.match(r"\w+://", source):
-        return Stream(source)
+        return NetworkCamera(source)
     path = Path(os.path.expanduser(source))
     if source.startswith(("/dev/video", "/dev/v4l/")) or (os.path.exists(path) and path.is_char_device()):
         return Webcam(path, settings)
     if not source or not os.path.exists(path):
         mistyped_url = re.search(r":.*@|\?.*=|password", source, re.IGNORECASE | re.DOTALL)
         raise CameraError("camera.source" if mistyped_url or not source else source, "does not exist", _SOURCES)
-    return Recording(path)
+    return FileCamera(path)
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ CLOSING_S = 1.0
 _LEAST_STEP_S = 1e-4
 
 
-class State(StrEnum):
+class FeedState(StrEnum):
     OPENING = "opening"
     WATCHING = "watching"
     LOST = "lost"
@@ -47,7 +47,7 @@ class Feed:
     """`wake` is called from another thread after each frame and each change of state, and must not block."""
 
     def __init__(self, camera: Camera, wake: Callable[[], None], *, silent_s: float = SILENT_S) -> None:
-        self.state = State.OPENING
+        self.state = FeedState.OPENING
         self.problem: str | None = None
         self.frames = 0
         """How many the camera has given, dropped ones included."""
@@ -63,7 +63,9 @@ class Feed:
         self._closing = False
         self._reader: threading.Thread | None = None
         self._readers: list[threading.Thread] = []
-        self._keeper = threading.Thread(target=self._keep_open if camera.live else self._play, name="feed", daemon=True)
+        self._supervisor = threading.Thread(
+            target=self._keep_open if camera.live else self._play, name="feed", daemon=True
+        )
 
     @property
     def name(self) -> str:
@@ -74,7 +76,11 @@ class Feed:
         """Measured over the latest frames, and 0 while none are coming."""
         with self._changed:
             times = self._recent
-            return (len(times) - 1) / (times[-1] - times[0]) if len(times) > 1 and self.state is State.WATCHING else 0.0
+            return (
+                (len(times) - 1) / (times[-1] - times[0])
+                if len(times) > 1 and self.state is FeedState.WATCHING
+                else 0.0
+            )
 
     @property
     def behind_s(self) -> float:
@@ -90,7 +96,7 @@ class Feed:
             return self._waiting.popleft() if self._waiting else None
 
     def __enter__(self) -> Self:
-        self._keeper.start()
+        self._supervisor.start()
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
@@ -98,7 +104,7 @@ class Feed:
             self._closing = True
             self._changed.notify_all()
         deadline = time.monotonic() + CLOSING_S
-        for thread in (self._keeper, *self._readers):
+        for thread in (self._supervisor, *self._readers):
             thread.join(max(deadline - time.monotonic(), 0))
 
     def _keep_open(self) -> None:
@@ -121,7 +127,7 @@ class Feed:
                 self._changed.wait(self._silent_s / 4)
             hung, self._reader = self._reader, None
         if hung:
-            self._become(State.LOST, str(CameraError(self.name, "is sending no pictures", "check its connection")))
+            self._become(FeedState.LOST, str(CameraError(self.name, "is sending no pictures", "check its connection")))
 
     def _put_live(self, frame: Frame) -> bool:
         with self._changed:
@@ -157,11 +163,11 @@ class Feed:
         problem = self._pump(put_when_due)
         while self._waiting and not self._closing:
             self._rest(0.01)
-        self._become(State.ENDED, problem)
+        self._become(FeedState.ENDED, problem)
 
     def _slip(self) -> None:
         """Holds the frames' clock back, so that it never runs more than the backlog past the next frame to be taken."""
-        if self.state is State.WATCHING and not self._camera.live:
+        if self.state is FeedState.WATCHING and not self._camera.live:
             next_t = self._waiting[0].t if self._waiting else self._latest
             self._slip_s = max(self._slip_s, time.monotonic() - next_t - BACKLOG_S)
 
@@ -171,7 +177,7 @@ class Feed:
             if self._reader is not threading.current_thread():
                 return
             self._deadline = math.inf
-        self._become(State.LOST, problem)
+        self._become(FeedState.LOST, problem)
         with self._changed:
             self._reader = None
             self._changed.notify_all()
@@ -190,14 +196,14 @@ class Feed:
         return None
 
     def _queue(self, frame: Frame) -> None:
-        if self.state is not State.WATCHING:
+        if self.state is not FeedState.WATCHING:
             self._recent.clear()
         self._waiting.append(frame)
         self._recent.append(frame.t)
         self.frames += 1
-        self.state, self.problem = State.WATCHING, None
+        self.state, self.problem = FeedState.WATCHING, None
 
-    def _become(self, state: State, problem: str | None) -> None:
+    def _become(self, state: FeedState, problem: str | None) -> None:
         with self._changed:
             if self._closing or (state, problem) == (self.state, self.problem):
                 return

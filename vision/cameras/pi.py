@@ -10,8 +10,8 @@ from typing import Any
 import cv2
 
 from vision.cameras.camera import CameraError
-from vision.cameras.pi_controls import Controls
-from vision.cameras.settings import CameraSettings
+from vision.cameras.camera_settings import CameraSettings
+from vision.cameras.pi_controls import PiControls
 from vision.frame import Frame
 
 NAME = "the Pi camera"
@@ -107,7 +107,7 @@ class PiCamera:
             raise CameraError(self.name, "cannot be opened", "stop any other program that is using it") from None
         return camera
 
-    def _started(self, camera: Any) -> Controls:
+    def _started(self, camera: Any) -> PiControls:
         settings = self._settings
         size, fps, sensor = settings.size_px, settings.fps, {}
         # Only a raw sensor can be asked for its modes. Asking reconfigures it, so that comes first.
@@ -116,12 +116,12 @@ class PiCamera:
             size, fps = picture_size(mode, settings), min(mode["fps"], settings.fps)
             sensor = {"output_size": mode["size"], "bit_depth": mode["bit_depth"]}
         camera.configure(camera.create_video_configuration(main={"size": size, "format": _BGR}, sensor=sensor))
-        controls = Controls(settings, fps, camera.camera_controls)
+        controls = PiControls(settings, fps, camera.camera_controls)
         camera.set_controls(controls.at_start())
         camera.start()
         return controls
 
-    def _captured(self, camera: Any, controls: Controls) -> Iterator[Frame]:
+    def _captured(self, camera: Any, controls: PiControls) -> Iterator[Frame]:
         given = camera.camera_configuration()["main"]["format"]  # libcamera silently swaps one that it cannot give.
         if given not in (_BGR, "NV12"):
             raise CameraError(self.name, f"gives {given} pictures", "name it by its device, such as /dev/video0")

@@ -8,7 +8,7 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from vision.cameras.settings import CameraSettings
+from vision.cameras.camera_settings import CameraSettings
 
 SHORT_S = 0.004
 """A card at two metres a second smears by about the height of its index in this time."""
@@ -25,7 +25,7 @@ _MANUAL_FOCUS, _CONTINUOUS_FOCUS, _FOCUSED = 0, 2, 2
 """libcamera's AfModeManual, AfModeContinuous and AfStateFocused."""
 
 
-class Controls:
+class PiControls:
     """Offers only the controls in `available`, since picamera2 raises on any other."""
 
     def __init__(self, settings: CameraSettings, fps: float, available: Collection[str]) -> None:

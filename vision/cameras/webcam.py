@@ -14,7 +14,7 @@ from typing import Any
 import cv2
 
 from vision.cameras.camera import CameraError
-from vision.cameras.settings import CameraSettings
+from vision.cameras.camera_settings import CameraSettings
 from vision.frame import Frame
 
 log = logging.getLogger(__name__)

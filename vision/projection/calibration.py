@@ -38,7 +38,7 @@ class Calibration:
             raise ValueError("a card must have a length")
 
 
-class Overlay:
+class ProjectionMap:
     """A calibration applied to a projection of (width, height) `size` and a camera's picture of `picture` pixels."""
 
     def __init__(self, calibration: Calibration, size: Point, picture: Point) -> None:

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from vision.geometry import Floats, Image, Point, Quad, mapped, norm, point, rectangle
-from vision.projection.calibration import Calibration, Overlay
+from vision.projection.calibration import Calibration, ProjectionMap
 
 CELLS = 8
 """Across a marker: four of code, and on each side one black and one white."""
@@ -64,11 +64,11 @@ def calibrated(image: Image, unlit: Image, targets: Sequence[Target], size: Poin
     return None
 
 
-def drift(image: Image, unlit: Image, target: Target, overlay: Overlay) -> float | None:
+def drift(image: Image, unlit: Image, target: Target, projection: ProjectionMap) -> float | None:
     """How far the target is from where it should be, in the projection's units. None if it is nowhere near."""
     scale = target.size * _PATCH_WIDTHS / _PATCH_PX
     left, top = target.place - scale * _PATCH_PX / 2
-    to_camera: Floats = overlay.to_camera @ np.array([[scale, 0, left], [0, scale, top], [0, 0, 1]])
+    to_camera: Floats = projection.to_camera @ np.array([[scale, 0, left], [0, scale, top], [0, 0, 1]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     patches = [cv2.warpPerspective(one, to_camera, (_PATCH_PX, _PATCH_PX), flags=flags) for one in (image, unlit)]
     for view in _views(*patches):

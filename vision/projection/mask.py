@@ -7,7 +7,7 @@ import numpy as np
 
 from vision.frame import Frame
 from vision.geometry import Quad, point, rectangle
-from vision.projection.calibration import Overlay
+from vision.projection.calibration import ProjectionMap
 
 LINGER_S = 0.5
 """A picture stays masked for this long after it was last shown: over three times a slow projector's lag."""
@@ -28,9 +28,9 @@ class Mask:
         lingering = {area: at for area, at in self._shown_at.items() if t - at <= LINGER_S}
         self._shown_at = lingering | dict.fromkeys(areas, t)
 
-    def over(self, frame: Frame, overlay: Overlay) -> Frame:
+    def over(self, frame: Frame, projection: ProjectionMap) -> Frame:
         """The paint is the colour of the rest of the table, so that it dims and flickers with the room."""
-        outlines = [overlay.pixels(self._outline(area)) for area in self._shown_at]
+        outlines = [projection.pixels(self._outline(area)) for area in self._shown_at]
         samples = frame.image[::_SAMPLE_STEP_PX, ::_SAMPLE_STEP_PX]
         clear = np.ones(samples.shape[:2], np.uint8)
         for outline in outlines:

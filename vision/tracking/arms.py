@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from vision.crops import exposure_gain, shrunk
+from vision.detect.crops import exposure_gain, shrunk
+from vision.detect.hand_finder import COVER_CELL_PX, HANDS_CARD_PX, HANDS_STRIDE_PX, Hand, HandFinder
 from vision.frame import Frame
 from vision.geometry import Floats, Image, Point, Quad
-from vision.hands import COVER_CELL_PX, HANDS_CARD_PX, HANDS_STRIDE_PX, Hand, HandFinder
 
 AROUND_PILES = 2.4  # How far from the piles arms are watched: enough to see one coming, and which way it points.
 BARE_MEMORY_S, COVERED_MEMORY_S = 0.25, 20.0  # How soon a change joins the bare table: in the open, and under an arm.

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from vision.crops import swatch
-from vision.finder import STRIDE_PX, Box, Finder
+from vision.detect.crops import swatch
+from vision.detect.finder import STRIDE_PX, Box, Finder
+from vision.detect.hand_finder import Hand
+from vision.detect.reader import Reader
 from vision.frame import Frame
 from vision.geometry import Image, Point, Quad, apart, centre, length, norm, overlap
-from vision.hands import Hand
-from vision.reader import Reader
 from vision.tracking.arms import Arms
 from vision.tracking.memory import DeckMemory
 from vision.tracking.observation import ON_PILE, Face
@@ -29,7 +29,7 @@ EMPTY_HAND, IN_REACH = 0.15, 2.2  # Hands less likely than the first to hold a f
 
 
 @dataclass
-class Pile:  # Where a pile is, which is all that the observer knows of it.
+class WatchedPile:  # Where a pile is, which is all that the observer knows of it.
     place: Point
     spare: Point | None = None
     size: float = 1.0  # Of a card that lies here, which differs from pile to pile under a tilted camera.
@@ -41,7 +41,7 @@ class Pile:  # Where a pile is, which is all that the observer knows of it.
     known: tuple[Face, Image] | None = None  # Its plain top card and that card's swatch, until it looks different.
 
 
-def nearest(piles: Sequence[Pile], place: Point) -> Pile:
+def nearest(piles: Sequence[WatchedPile], place: Point) -> WatchedPile:
     return min(piles, key=lambda pile: norm(pile.place - place))
 
 
@@ -58,7 +58,7 @@ class FaceReader:
         found = self._finder.find_in(frame.image, middle, (width, height), scale)
         return [Box(box.quad / self._card_px, box.face_up, box.score) for box in found]
 
-    def find(self, frame: Frame, due: Sequence[Pile], hands: Sequence[Hand]) -> list[Box]:
+    def find(self, frame: Frame, due: Sequence[WatchedPile], hands: Sequence[Hand]) -> list[Box]:
         """The cards on and near those piles, except piles that are as they were and that no card can be coming to."""
         stirred = []
         for pile in due:
@@ -76,7 +76,7 @@ class FaceReader:
         return int(np.count_nonzero(cv2.absdiff(matched, before) > CHANGE * before.max())) > MOST_CHANGED
 
     def read(
-        self, frame: Frame, piles: Sequence[Pile], due: Sequence[Pile], boxes: list[Box], arms: Arms
+        self, frame: Frame, piles: Sequence[WatchedPile], due: Sequence[WatchedPile], boxes: list[Box], arms: Arms
     ) -> list[Face]:
         """Reads what `find` gave for the piles that are `due`, and notes what each of those shows."""
         self._looks += 1
@@ -112,7 +112,7 @@ class FaceReader:
                     pile.known = top, swatch(frame.image, top.quad * self._card_px)
         return faces
 
-    def _face(self, frame: Frame, quad: Quad, pile: Pile, arms: Arms) -> Face:
+    def _face(self, frame: Frame, quad: Quad, pile: WatchedPile, arms: Arms) -> Face:
         """Cards are read from each end in turn: a second opinion that costs nothing."""
         if pile.known and pile.reads_due and apart(pile.known[0].quad, quad) < SAME_BOX:
             return replace(pile.known[0], hidden=arms.over(pile.known[0].quad))

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from referee.cards import Seat
-from referee.inputs import Cleared, Input, Origin, Reshuffle, Slap
-from referee.pile import RACE_WINDOW_S
+from referee.deal.inputs import Cleared, Input, Origin, Reshuffle, Slap
+from referee.deal.pile import RACE_WINDOW_S
 from referee.rules import Rules
-from vision.lettering import Lettering, Namer
+from vision.detect.lettering import Lettering, Namer
 from vision.tracking.decoder import Decoder
 from vision.tracking.observation import Observation, Placing
 from vision.tracking.parameters import Parameters
 from vision.tracking.paths import Paths
-from vision.tracking.sightings import Deck, Sightings
+from vision.tracking.sightings import DeckInPlay, Sightings
 from vision.tracking.stories import RECENT, Storyteller
 from vision.tracking.views import Views
 from vision.tracking.visits import Visits
@@ -47,7 +47,7 @@ class Follower:
         self.seats, self._infer_seats = rules.seats, infer_seats and len(rules.seats) == 2
         self._ids, self._tuned = ids, parameters or Parameters()
         self.teller = Storyteller(rules, self._tuned, alone=alone)
-        self._deck = Deck(Namer(lettering), rules.decks)
+        self._deck = DeckInPlay(Namer(lettering), rules.decks)
         self.piles: list[FollowedPile] = []
         self.paths, self.visits = Paths(), Visits(self.seats, rules.piles, self._tuned)
         self._bare_since, self._t, self._won, self._name_again = math.inf, 0.0, False, False

@@ -5,10 +5,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from vision.crops import upright
+from vision.detect.crops import upright
+from vision.detect.lettering import LETTERS
+from vision.detect.reader import Reading
 from vision.geometry import Floats, Image, Quad
-from vision.lettering import LETTERS
-from vision.reader import Reading
 
 PLAIN, HIDDEN = (
     0.93,

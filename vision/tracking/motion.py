@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from vision.crops import exposure_gain
+from vision.detect.crops import exposure_gain
 from vision.geometry import Image, Point
 
 ACROSS_PX = 96  # The longer side of the thumbnail: about 12 px a card.

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from vision.detect.hand_finder import Hand
 from vision.geometry import Floats, Point, Quad, centre, norm
-from vision.hands import Hand
 
 ON_PILE = 0.85  # A card within this distance of a pile's middle is on that pile, unless another is nearer.
 IN_THE_OPEN = 0.06  # The share of a card that may seem hidden while no hand is really on it.

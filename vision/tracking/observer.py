@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import count
 from statistics import fmean, median
 
-from vision.finder import Box, Finder
+from vision.detect.finder import Box, Finder
+from vision.detect.hand_finder import HandFinder
+from vision.detect.mirror import MirrorReader
 from vision.frame import Frame
 from vision.geometry import Point, centre, length, norm, point, rectangle
-from vision.hands import HandFinder
-from vision.mirror import MirrorReader
 from vision.tracking.arms import Arms
-from vision.tracking.faces import READS_AFTER_MOVEMENT, FaceReader, Pile
+from vision.tracking.faces import READS_AFTER_MOVEMENT, FaceReader, WatchedPile
 from vision.tracking.layout import laid_out, likeliest_layout
 from vision.tracking.memory import DeckMemory
 from vision.tracking.motion import Motion
@@ -44,7 +44,7 @@ class Observer:
     def __init__(self, networks: Networks, piles: int, places: Sequence[Point] = (), card_px: float = 0.0) -> None:
         self._networks, self._count, self._given = networks, piles, list(places)
         self.card_px, self.motion, self._turns = card_px, Motion(), count()
-        self.piles: list[Pile] = []
+        self.piles: list[WatchedPile] = []
         self.hints: dict[int, Point] = {}  # Where the players have said that piles are, in pixels.
         self.moved: dict[int, Point] = {}  # The hints given since the last look.
         self._memory = DeckMemory()
@@ -107,7 +107,7 @@ class Observer:
             sights.append(PileSight(place=pile.place, hidden=hidden, read=read, spare=pile.spare, spare_left=left))
         return Observation(t, self._picture_px / px, tuple(sights), tuple(faces), arms.hands)
 
-    def _find(self, frame: Frame, due: Sequence[Pile], arms: Arms) -> list[Box]:
+    def _find(self, frame: Frame, due: Sequence[WatchedPile], arms: Arms) -> list[Box]:
         """Finds the hands too. Neither search needs the other's answer, so they can run side by side."""
         hands_before, helper = arms.hands, self._networks.helper
         if not (helper and due):
@@ -119,12 +119,12 @@ class Observer:
         finally:
             looking.result()
 
-    def _creep(self, pile: Pile, faces: Sequence[Face]) -> None:
+    def _creep(self, pile: WatchedPile, faces: Sequence[Face]) -> None:
         for top in (face for face in faces if face.quad is pile.top and face.in_the_open):
             pile.place = pile.place + CREEP * (top.place - pile.place)
             pile.size += CREEP * (min(max(length(top.quad), 0.75), 1.3) - pile.size)
 
-    def _spare_left(self, frame: Frame, pile: Pile, arms: Arms) -> bool | None:
+    def _spare_left(self, frame: Frame, pile: WatchedPile, arms: Arms) -> bool | None:
         if pile.spare is None or arms.over(rectangle(pile.spare, 1, 1)) > IN_THE_OPEN:
             return None
         backs = [box for box in self._faces.boxes(frame, [pile.spare], NEAR) if not box.face_up and box.score > 0.5]
@@ -140,7 +140,7 @@ class Observer:
         if not far:
             return None
         for number in far:
-            self.piles[number] = Pile(moved[number] / self.card_px, face_at=t)
+            self.piles[number] = WatchedPile(moved[number] / self.card_px, face_at=t)
         self._arms = Arms(self._networks.hands, [pile.place for pile in self.piles], self.card_px, self._picture_px)
         return Placing(tuple(far), t, face_up=True, by_players=True)
 
@@ -199,7 +199,7 @@ class Observer:
 
     def _place(self, places_px: Sequence[Point], card_px: float, face_at: float) -> None:
         places = [place / card_px for place in places_px]
-        self.piles, self.card_px = [Pile(place, face_at=face_at) for place in places], card_px
+        self.piles, self.card_px = [WatchedPile(place, face_at=face_at) for place in places], card_px
         self._arms = Arms(self._networks.hands, places, card_px, self._picture_px)
         self._faces = FaceReader(self._networks.finder, self._networks.reader, self._memory, card_px)
         self._no_faces = self._bare = False

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from itertools import count, product
 from typing import NamedTuple
 
+from vision.detect.hand_finder import Hand
 from vision.geometry import along, as_complex, norm, unit
-from vision.hands import Hand
-from vision.tracking.names import Name
+from vision.tracking.name_votes import NameVotes
 from vision.tracking.observation import Face, Observation
 
 FINGERS, WRIST = 0.4, 1.1  # How far back from the fingertips a card is usually held, and can be.
@@ -43,7 +43,9 @@ class Path:
     steps: list[Step]
     arm: complex  # Its usual direction, by which two hands on one pile are told apart.
     seen_at: float
-    cards: list[tuple[float, complex, Name]] = field(default_factory=list)  # What has been read in it, when and where.
+    cards: list[tuple[float, complex, NameVotes]] = field(
+        default_factory=list
+    )  # What has been read in it, when and where.
 
     def unlikeness(self, step: Step) -> float:
         """Under 1 for what may be the same hand."""
@@ -74,7 +76,11 @@ class Paths:
         for face, before in product(moving, flown if seen.t - then < LOST_S else ()):
             pile, way = seen.piles[seen.pile_nearest(face.place)].place, before.place - face.place
             coming = norm(before.place - pile) - norm(face.place - pile) > FLYING * (seen.t - then)
-            if coming and Name.of(before).is_like(face) and all(norm(h.tip - face.place) > WRIST for h in seen.hands):
+            if (
+                coming
+                and NameVotes.of(before).is_like(face)
+                and all(norm(h.tip - face.place) > WRIST for h in seen.hands)
+            ):
                 yield Hand(face.place, unit(way), score=0.7, face=1.0, back=0.0)
 
     def step(self, seen: Observation, moving: Sequence[Face]) -> None:
@@ -100,4 +106,4 @@ class Paths:
             holds = [path.holds(face) for path in here]
             if holds and (best := max(holds)) > 0.02:
                 holder, share = here[holds.index(best)], best / (sum(holds) + 0.02)
-                holder.cards.append((t, as_complex(face.place), Name.of(face, share)))
+                holder.cards.append((t, as_complex(face.place), NameVotes.of(face, share)))

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from vision.finder import STRIDE_PX, Box, Finder
+from vision.detect.finder import STRIDE_PX, Box, Finder
+from vision.detect.lettering import JOKER_INDEX
+from vision.detect.photo import FINDER_RANGE_PX
+from vision.detect.reader import Reader
 from vision.frame import Frame
 from vision.geometry import Point, Quad, centre, length, norm, overlap, point
-from vision.lettering import JOKER_INDEX
-from vision.photo import FINDER_RANGE_PX
-from vision.reader import Reader
 from vision.tracking.memory import DeckMemory
 
 FINDER_CARD_PX = 52  # The size at which the finder is shown cards. Its cost goes with the square of this.

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from referee.cards import JOKER, Card, Seat
-from referee.inputs import Correction, Input, Landing, Lift, Origin
-from referee.pile import TOGETHER_S, TWO_VISITS_S
-from referee.referee import TIMELY_BUZZ_S
+from referee.deal.inputs import Correction, Input, Landing, Lift, Origin
+from referee.deal.pile import TOGETHER_S, TWO_VISITS_S
+from referee.deal.referee import TIMELY_BUZZ_S
+from vision.detect.lettering import Namer
 from vision.geometry import Floats
-from vision.lettering import Namer
 from vision.tracking.parameters import Parameters
 from vision.tracking.stories import RECENT, Laid, Story
 from vision.tracking.visits import Visit
@@ -39,7 +39,7 @@ class Told:
 
 
 @dataclass
-class Deck:
+class DeckInPlay:
     """What the piles share: the deck's letters, and the cards that cannot come again."""
 
     namer: Namer
@@ -51,7 +51,7 @@ class Deck:
 class Sightings:
     _pile: int
     _seats: Sequence[Seat]
-    _deck: Deck
+    _deck: DeckInPlay
     _ids: Iterator[int]
     _tuned: Parameters
     told: list[Told] = field(default_factory=list)  # The latest few, in order.

@@ -13,10 +13,10 @@ from functools import cached_property
 import numpy as np
 
 from referee.cards import JOKER, KING, SUITS, Card
-from referee.pile import LONGEST_FLIGHT_S, RACE_WINDOW_S
+from referee.deal.pile import LONGEST_FLIGHT_S, RACE_WINDOW_S
 from referee.rules import JOKERS_A_DECK, Jokers, Rules
 from vision.geometry import Floats, Quad, apart, centre, norm
-from vision.tracking.names import RANKS, UNREAD, Name
+from vision.tracking.name_votes import RANKS, UNREAD, NameVotes
 from vision.tracking.parameters import Parameters
 from vision.tracking.views import View
 from vision.tracking.visits import Visit
@@ -39,7 +39,7 @@ class Act(IntEnum):
 class Laid:  # A card in a story.
     visit: Visit
     flip: bool
-    name: Name
+    name: NameVotes
     expected: Floats  # (3, ranks, suits): unread, the probability of each card as a good one, too late, and a foul.
     misread: float
     on: int | None  # The id of the visit that brought the card under it.

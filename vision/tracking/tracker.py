@@ -7,11 +7,11 @@ from itertools import count
 import cv2
 
 from referee.cards import Seat
-from referee.inputs import Input, Landing
+from referee.deal.inputs import Input, Landing
 from referee.rules import Rules
+from vision.detect.lettering import Lettering
 from vision.frame import Frame
 from vision.geometry import Point, Quad
-from vision.lettering import Lettering
 from vision.tracking.follower import Follower
 from vision.tracking.observation import Observation
 from vision.tracking.observer import Networks, Observer

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import count
 
 from vision.geometry import Floats, Point, Quad, apart, as_complex, norm
-from vision.tracking.names import UNREAD, Name
+from vision.tracking.name_votes import UNREAD, NameVotes
 from vision.tracking.observation import IN_THE_OPEN, ON_PILE, Face, Observation, PileSight
 from vision.tracking.parameters import Parameters
 
@@ -23,7 +23,7 @@ class View:
     first: float
     last: float
     quad: Quad | None = None  # None for a view of a place with no face on it.
-    name: Name = UNREAD
+    name: NameVotes = UNREAD
     in_the_open: bool = True  # No hand hides it or can be holding it.
     covered: float = 0.0  # The probability that another card lies on this one.
     away: float = 0.0  # From the pile's middle.
@@ -82,7 +82,7 @@ class Views:
         reach = LET_GO - PUT_DOWN * (t - self._touched_at < PUT_DOWN_S)
         near = (hand.tip for hand in seen.hands if norm(hand.tip - face.place) < reach)
         free = face.in_the_open and not any(norm(tip - then) < PUT_DOWN for tip in near for then in self._fingers)
-        view, name = self.latest, Name.of(face, 1 if free else self._parameters.under_hand)
+        view, name = self.latest, NameVotes.of(face, 1 if free else self._parameters.under_hand)
         if view and last_read - view.last < BROKEN_S * 0.7 and view.in_the_open == free and self._goes_on(view, face):
             if view.readings < MOST_READINGS:
                 covered = (view.covered * view.readings + face.covered) / (view.readings + 1)

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from referee.cards import Seat
-from referee.flips import LULL_S
+from referee.deal.flips import LULL_S
 from vision.geometry import Floats, along, as_complex
 from vision.seating import TOWARDS
-from vision.tracking.names import UNREAD, Name
+from vision.tracking.name_votes import UNREAD, NameVotes
 from vision.tracking.observation import Observation
 from vision.tracking.parameters import Parameters
 from vision.tracking.paths import FINGERS, KEPT_S, Path, Step
@@ -41,8 +41,8 @@ class Visit:
     went_with_card: float = 0.5
     flip: float = 0.0  # That a card which it put down was a spare card.
     flip_signs: tuple[float, ...] = ()
-    card: Name = UNREAD  # What was read in it on the way.
-    taken: Name = UNREAD  # And on the way back.
+    card: NameVotes = UNREAD  # What was read in it on the way.
+    taken: NameVotes = UNREAD  # And on the way back.
     kept: float = 0.0  # The weight of the readings on the way back that are of the card that it brought.
 
 
@@ -199,7 +199,7 @@ class FlipSigns(NamedTuple):
     face_up: float
 
 
-def _held(steps: Sequence[Step], read: Name) -> float:
+def _held(steps: Sequence[Step], read: NameVotes) -> float:
     seems = (sum(min(step.hand.face + step.hand.back, 1) for step in steps) + 0.25) / (len(steps) + 0.5)
     return 1 - (1 - seems) / (1 + read.weight**2)
 

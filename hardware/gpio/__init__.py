@@ -1,0 +1,1 @@
+"""Lights, buzzer and pads on a Raspberry Pi's own pins."""

@@ -1,0 +1,1 @@
+"""Pads on an Arduino, over a serial port."""

@@ -1,0 +1,1 @@
+"""Inputs in, calls out. `referee.py` is the way in."""

@@ -1,0 +1,112 @@
+"""Everything that the referee can be told. Times are seconds on one clock, by when the thing happened."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from referee.cards import Card, Seat
+from referee.deal.calls import Ruling
+
+
+class Origin(StrEnum):
+    """Where a card was seen to come from."""
+
+    HAND = "hand"
+    SPARE = "spare"
+    UNSEEN = "unseen"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Input:
+    id: int
+    """Chosen by the sender, unique, and never changed: corrections point at it."""
+    t: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Landing(Input):
+    """A card touched a pile. Of two on one pile, the one underneath has the earlier `t`."""
+
+    pile: int
+    card: Card | None
+    seat: Seat | None = None
+    origin: Origin = Origin.HAND
+    sure: bool = True
+    """Whether the rank was read well enough to buzz on."""
+    let_go: bool = True
+    """False while it could still be a hover. Such a card can be called legal, but cannot be a foul or win."""
+    set_off: float | None = None
+    """When it began its final move towards the pile."""
+    hidden_s: float = 0.0
+    """For how long before `t` the pile's top card had been out of sight."""
+    tied: bool = False
+    """Neither the time nor the stacking told it from the card before."""
+    overruled: Ruling | None = None
+    """The players' own ruling, which stands whatever the ranks say."""
+    virtual: bool = False
+    """A projected card, from the computer's own deck, so a real twin of it is no misreading."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Lift(Input):
+    """The card of that landing was taken off its pile."""
+
+    landing: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reshuffle(Input):
+    """New spare piles were made from the cards under the tops."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cleared(Input):
+    """The piles were gathered up, so the next card starts a new deal."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Abandoned(Cleared):
+    """The players gave the deal up, so nobody wins it."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pause(Input):
+    """Nobody is watching the table, so from now on its stillness means neither a stall nor a win."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Resume(Input):
+    """The table is being watched again."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stuck(Input):
+    """A player pressed their stall button."""
+
+    seat: Seat | None
+    """None for a button that speaks for everybody."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slap(Input):
+    seat: Seat | None
+    """None for a shared pad."""
+    by_camera: bool = False
+    """The camera can mistake a reach for a slap, so its slaps are never false calls."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Award(Input):
+    """The players say who won the deal."""
+
+    seat: Seat
+
+
+@dataclass(frozen=True, kw_only=True)
+class Correction(Input):
+    """Puts `to` in place of the input whose id is `of`, or withdraws that input if `to` is None.
+
+    The latest correction of an input stands. Withdrawing a correction undoes it.
+    """
+
+    of: int
+    to: Input | None

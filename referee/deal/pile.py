@@ -1,0 +1,140 @@
+"""One play pile, and the ruling on a card that lands on it.
+
+The order of the questions is the policy: does it fit, is there any doubt, was it a race. Only a card that gets past
+all three is illegal.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import takewhile
+from operator import countOf
+
+from referee.cards import JOKER, Card
+from referee.deal.calls import Reason, Ruling
+from referee.deal.inputs import Landing, Origin
+from referee.rules import Jokers, Rules
+
+RACE_WINDOW_S = 0.5
+"""A card that lands this soon after another player's could not have been held back."""
+LONGEST_FLIGHT_S = 1.0
+"""A card still "on its way" after this long was waiting, and its player could see the pile."""
+TWO_VISITS_S = 0.6
+"""A pile hidden for this long could have taken a card that we never saw."""
+TOGETHER_S = 0.04
+"""Two cards from one hand land this close together. Any further apart is more likely a race with a seat mistaken."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    ruling: Ruling
+    reason: Reason | None = None
+
+
+@dataclass(frozen=True)
+class Lying:
+    """A card on a pile. A flipped card has no verdict."""
+
+    landing: Landing
+    verdict: Verdict | None = None
+
+    @property
+    def rejected(self) -> bool:
+        return self.verdict is not None and self.verdict.ruling.rejects
+
+    @property
+    def good(self) -> bool:
+        return self.verdict is None or self.verdict.ruling is Ruling.LEGAL
+
+    @property
+    def out_of_the_deck(self) -> bool:
+        """It is a real card that will stay here, so it cannot rightly be seen again."""
+        return self.good and not self.landing.virtual and self.landing.card != JOKER
+
+
+@dataclass
+class Pile:
+    rules: Rules
+    cards: list[Lying] = field(default_factory=list)
+    """Bottom first."""
+    lifted: tuple[Lying, float] | None = None
+    """The last card to be taken back, and when, until another lands."""
+
+    @property
+    def top(self) -> Card | None:
+        return self.cards[-1].landing.card if self.cards else None
+
+    def verdict(self, landing: Landing, *, buried: Iterable[Card | None]) -> Verdict:
+        """`buried` are the cards, on any pile, that are out of the deck."""
+        if landing.overruled:
+            return Verdict(landing.overruled, Reason.OVERRULED)
+        if landing.card is None:
+            return Verdict(Ruling.UNSURE, Reason.UNREAD)
+        targets = self._targets(len(self.cards))
+        if JOKER in (landing.card, self.top):
+            return Verdict(Ruling.LEGAL) if self.rules.jokers is Jokers.WILD else Verdict(Ruling.UNSURE, Reason.JOKER)
+        if self._fits(landing.card, targets):
+            return Verdict(Ruling.LEGAL)
+        if any(lying.landing.card == JOKER for lying in targets):
+            return Verdict(Ruling.UNSURE, Reason.JOKER)
+        if self.lifted and landing.t - self.lifted[1] <= RACE_WINDOW_S and self._fits(landing.card, [self.lifted[0]]):
+            return Verdict(Ruling.UNSURE, Reason.PILE_CHANGED)
+        if doubt := self._doubt(landing, targets, buried):
+            return Verdict(Ruling.UNSURE, doubt)
+        beaten_by = self._beaten_by(landing, landing.card)
+        if beaten_by is None and self._meant_for_a_joker(landing):
+            return Verdict(Ruling.UNSURE, Reason.JOKER)
+        if beaten_by is None and self._top_may_be_imagined(landing.card):
+            return Verdict(Ruling.UNSURE, Reason.PILE_UNREAD)
+        if beaten_by is None:
+            return Verdict(Ruling.ILLEGAL)
+        if beaten_by.verdict and landing.seat is not None and beaten_by.landing.seat is landing.seat:
+            return Verdict(Ruling.UNSURE, Reason.SEAT_UNCLEAR)  # Nobody races against themselves.
+        return Verdict(Ruling.TOO_LATE)
+
+    def _targets(self, height: int) -> list[Lying]:
+        """What may be played on when the pile is this high: its top card, and on down to the last good one."""
+        targets = []
+        for lying in reversed(self.cards[:height]):
+            targets.append(lying)
+            if lying.good or (len(targets) > 1 and not lying.rejected):
+                break
+        return targets
+
+    def _fits(self, card: Card, targets: list[Lying]) -> bool:
+        ends = targets[:1] + targets[-1:]
+        return any(lying.landing.card and self.rules.fits(card, lying.landing.card) for lying in ends)
+
+    def _doubt(self, landing: Landing, targets: list[Lying], buried: Iterable[Card | None]) -> Reason | None:
+        if not landing.sure:
+            return Reason.UNREAD
+        if landing.hidden_s >= TWO_VISITS_S:
+            return Reason.PILE_HIDDEN
+        if self.lifted and self.lifted[0].landing.card == JOKER and landing.t - self.lifted[1] <= RACE_WINDOW_S:
+            return Reason.JOKER
+        if self.lifted and self.lifted[0].good:
+            return Reason.PILE_UNREAD  # Players seldom take back a good card, so it may well still be there.
+        if not all((lying.good or lying.rejected) and lying.landing.sure and lying.landing.card for lying in targets):
+            return Reason.PILE_UNREAD
+        if landing.origin is Origin.UNSEEN:
+            return Reason.ARRIVAL_UNSEEN
+        seen_before = not landing.virtual and countOf(buried, landing.card) >= self.rules.decks
+        return Reason.SEEN_BEFORE if seen_before else None
+
+    def _top_may_be_imagined(self, card: Card) -> bool:
+        """The top card was never seen to arrive, and this one would be good without it."""
+        unseen = self.cards[-1].verdict is not None and self.cards[-1].landing.origin is Origin.UNSEEN
+        return unseen and self._fits(card, self._targets(len(self.cards) - 1))
+
+    def _beaten_by(self, landing: Landing, card: Card) -> Lying | None:
+        """The card that took the place which this one was meant for."""
+        rivals = ((self.cards[height], self._targets(height)) for height in self._raced(landing))
+        return next((rival for rival, under in rivals if not rival.rejected and self._fits(card, under)), None)
+
+    def _meant_for_a_joker(self, landing: Landing) -> bool:
+        return any(lying.landing.card == JOKER for height in self._raced(landing) for lying in self._targets(height))
+
+    def _raced(self, landing: Landing) -> Iterator[int]:
+        """The heights of the cards that landed while this one was on its way, from the top down."""
+        set_off = landing.t if landing.set_off is None else max(landing.set_off, landing.t - LONGEST_FLIGHT_S)
+        since = min(landing.t - RACE_WINDOW_S, set_off)
+        return takewhile(lambda height: self.cards[height].landing.t >= since, reversed(range(len(self.cards))))

@@ -1,0 +1,35 @@
+"""Which two cards raced, and how well their margin is known."""
+
+from collections.abc import Iterable
+
+from referee.deal.calls import Call, Event, Finding, Reason, Ruling
+from referee.deal.pile import LONGEST_FLIGHT_S
+
+TOUCH_ERROR_S = 0.05
+"""A hand slows so much that the moment of touching is hard to see, most of all under a rival's hand."""
+
+
+def is_race(finding: Finding) -> bool:
+    return finding.ruling is Ruling.TOO_LATE or finding.reason is Reason.DEAD_HEAT
+
+
+def rival_of(call: Call, standing: Iterable[Call]) -> Call | None:
+    """Somebody else's card on the same pile, close enough in time to have raced this one."""
+    own = call.finding
+    cards = [
+        other
+        for other in standing
+        if other.finding.event in (Event.PLAY, Event.FLIP)
+        and (other.deal, other.finding.pile) == (call.deal, own.pile)
+        and other.input != call.input
+        and (own.seat is None or other.finding.seat is not own.seat)
+        and abs(other.finding.t - own.t) <= LONGEST_FLIGHT_S
+        and (other.finding.t <= own.t or own.ruling is not Ruling.TOO_LATE)
+    ]
+    return min(
+        cards, key=lambda other: (is_race(other.finding) == is_race(own), abs(other.finding.t - own.t)), default=None
+    )
+
+
+def margin_error_s(frame_s: float) -> float:
+    return TOUCH_ERROR_S + frame_s

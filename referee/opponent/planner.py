@@ -1,0 +1,82 @@
+"""Expert's choice of card: it plans runs across the piles, and works out from the table what its rival may hold."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from random import Random
+
+from referee.cards import ACE, DECK, KING, SUITS, Card
+from referee.play.game import Move, PlayerView
+from referee.rules import HAND_SIZE
+
+# What a plan is worth, in cards played. Set by trials against a player who picks any card that fits.
+GOOD_TOPS = 2.0
+"""Lost for tops, at the end of the run, that the rival is sure to be able to play on."""
+BREAK_IN = 1.0
+"""Lost for each card of the run that the rival is sure to be able to follow."""
+BLOCK = 1.0
+"""Won for first covering a top that the rival is sure to need."""
+VARIETY = 0.2
+"""Won for each rank that the cards left in hand could be played on."""
+
+_ONE_OF_EACH_RANK = [Card(rank, SUITS[0]) for rank in range(ACE, KING + 1)]
+
+
+class Planner:
+    """It remembers only what anybody at the table could: the cards shown, and the tops that its rival was stuck on."""
+
+    def __init__(self) -> None:
+        self._last: PlayerView | None = None
+        self._shown: set[Card] = set()
+        self._drawn_since: dict[int, int] = {}
+        """For each rank that the rival has been seen to lack, how many cards they have drawn since."""
+
+    def sees(self, view: PlayerView) -> None:
+        last, self._last = self._last, view
+        if last is None or view.left > last.left or view.rival_left > last.rival_left:
+            self._shown, self._drawn_since = set(), {}
+        elif view.rival_left < last.rival_left:
+            drawn = max(last.rival_left - max(view.rival_left, HAND_SIZE), 0)
+            self._drawn_since = {rank: cards + drawn for rank, cards in self._drawn_since.items()}
+        elif view.left == last.left and set(view.tops).isdisjoint(last.tops):  # A flip: the rival had nothing to play.
+            self._drawn_since |= dict.fromkeys(_ranks_that_fit(view, *last.tops), 0)
+        self._shown.update(view.tops)
+
+    def choose(self, view: PlayerView, rng: Random) -> Move | None:
+        unseen = Counter(card.rank for card in DECK if card not in self._shown and card not in view.hand)
+        total, held = max(unseen.total(), 1), min(view.rival_left, HAND_SIZE)
+        lacks = {rank: (1 - n / total) ** min(held, self._drawn_since.get(rank, held)) for rank, n in unseen.items()}
+
+        def wanted(*tops: Card) -> float:
+            """The chance that the rival can play on any of these."""
+            return 1 - math.prod(lacks.get(rank, 1.0) for rank in sorted(_ranks_that_fit(view, *tops)))
+
+        def worth(plan: tuple[tuple[Move, ...], PlayerView]) -> float:
+            run, end = plan
+            return (
+                sum(1 - BREAK_IN * wanted(move.card) for move in run)
+                + BLOCK * wanted(view.tops[run[0].pile])
+                + VARIETY * len(_ranks_that_fit(view, *end.hand))
+                - GOOD_TOPS * wanted(*end.tops)
+            )
+
+        plans = list(_runs(view))
+        rng.shuffle(plans)
+        return max(plans, key=worth)[0][0] if plans else None
+
+
+def longest_run(view: PlayerView) -> tuple[Move, ...]:
+    """The most cards that this hand could play one after another, if nobody else played."""
+    return max((run for run, _ in _runs(view)), key=len, default=())
+
+
+def _runs(view: PlayerView) -> Iterator[tuple[tuple[Move, ...], PlayerView]]:
+    """Every way to play on until nothing fits, and the table that it leaves."""
+    for move in view.moves:
+        after = view.after(move)
+        for rest, end in list(_runs(after)) or [((), after)]:
+            yield (move, *rest), end
+
+
+def _ranks_that_fit(view: PlayerView, *tops: Card) -> set[int]:
+    return {card.rank for card in _ONE_OF_EACH_RANK for top in tops if view.rules.fits(card, top)}

@@ -1,0 +1,165 @@
+"""A deal with no real cards: it keeps them, lets the computers play, and turns the spare cards when nobody can.
+
+Every card goes to the referee as a landing, whoever played it, and moves only if the referee calls it legal.
+Times are seconds from the first flip.
+"""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
+from random import Random
+
+from referee.cards import Seat
+from referee.deal.calls import Call, Ruling, win_among
+from referee.deal.inputs import Abandoned, Input, Landing, Lift, Origin, Reshuffle, Stuck
+from referee.deal.lull import COUNTDOWN_S
+from referee.deal.pile import TOGETHER_S
+from referee.opponent.chances import Chances
+from referee.opponent.computer import DEAD_END_ROUNDS, ActionKind, Computer
+from referee.play.game import Game, Move
+from referee.rules import BestOf, Rules
+
+RULES = Rules(match=BestOf(1), stall_after_s=86_400)
+"""Each deal is a match. Every hand is known here, so the referee need never take a slow player for a stall."""
+QUICK_COUNTDOWN_S = 1.8
+"""Before a spare card. A new hand gets the full countdown, which is time to read it."""
+TAKE_BACK_S = 0.5
+"""A person's hand is busy for this long after a foul, so trying every card in turn is slower than looking."""
+MOST_RETURNS = 200
+"""After this many in a deal, cards that do not fit just go back: a cat on the keys must not fill the log."""
+
+Tell = Callable[[Sequence[Input], float], list[Call]]
+"""Hands inputs to a referee, as `Referee.sees_all` does."""
+
+
+class ScreenDeal:
+    """People play from the seats that have no computer."""
+
+    def __init__(self, game: Game, computers: Mapping[Seat, Computer], tell: Tell) -> None:
+        self.game, self._computers, self._referee = game, computers, tell
+        self.now = -COUNTDOWN_S
+        self.flips_at: float | None = 0.0
+        """While a countdown runs."""
+        self.over = False
+        self.winner: Seat | None = None
+        self.dead_ends = 0
+        self.calls: list[Call] = []
+        self.chances = {seat: Chances() for seat in game.rules.seats if seat not in computers}
+        self._ids = count(1)
+        self._idle_flips = self._returns = 0
+        self._last_card = dict.fromkeys(game.rules.seats, -math.inf)
+        self._busy_until = dict.fromkeys(game.rules.seats, -math.inf)
+        self._rest()
+
+    @classmethod
+    def dealt(cls, rng: Random, computers: Mapping[Seat, Computer], tell: Tell) -> "ScreenDeal":
+        return cls(Game(RULES, rng), computers, tell)
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.calls)
+
+    def advance(self, now: float) -> None:
+        """Everything happens at its own time, however seldom this is called."""
+        while not self.over and (due := self._due()) <= now and due < math.inf:
+            self.now = due
+            if self.flips_at is not None:
+                self._flip()
+            self._play_on()
+        if not self.over:
+            self.now = max(self.now, now)
+
+    def play(self, seat: Seat, move: Move, now: float) -> None:
+        """A person's card. Nothing happens if they do not hold it, or cannot play just now."""
+        # Two messages that a network has bunched are not two cards put down together.
+        self.advance(max(now, self._last_card[seat] + 1.25 * TOGETHER_S))
+        if self.over or self.flips_at is not None or self.now < self._busy_until[seat]:
+            return
+        view = self.game.view(seat)
+        if move.card in view.hand and (move in view.moves or self._returns < MOST_RETURNS):
+            self._land(seat, move, set_off=None)
+            self._play_on()
+
+    def look_up(self) -> None:
+        """After a pause the computers start their thoughts again, as a person has to."""
+        self._rest()
+        self._play_on()
+
+    def abandon(self) -> None:
+        if self.begun and not self.over:
+            self._tell(Abandoned(id=next(self._ids), t=self.now))
+        self.over = True
+
+    def _due(self) -> float:
+        if self.flips_at is not None:
+            return self.flips_at
+        return min((computer.due for computer in self._computers.values()), default=math.inf)
+
+    def _rest(self) -> None:
+        for computer in self._computers.values():
+            computer.rest()
+
+    def _tell(self, *inputs: Input) -> list[Call]:
+        calls = self._referee(inputs, self.now)
+        self.calls += calls
+        return calls
+
+    def _play_on(self) -> None:
+        """Lets everybody see the table as it is now, which may have a card land and change it again."""
+        if self.over or self.flips_at is not None:
+            return None
+        for seat, computer in self._computers.items():
+            action = computer.step(self.now, self.game.view(seat))
+            if action and action.act is ActionKind.LANDS:
+                self._land(seat, action.reach.move, action.reach.set_off)
+                return self._play_on()
+        for seat, chances in self.chances.items():
+            chances.sees(self.game.view(seat), self.now)
+        nothing_fits = not any(self.game.view(seat).moves for seat in self.chances)
+        if nothing_fits and all(computer.stuck for computer in self._computers.values()):
+            self._stall()
+        return None
+
+    def _land(self, seat: Seat, move: Move, set_off: float | None) -> None:
+        landing = Landing(id=next(self._ids), t=self.now, pile=move.pile, card=move.card, seat=seat, set_off=set_off)
+        calls = self._tell(landing)
+        ruling = next(call.finding.ruling for call in calls if call.input == landing.id)
+        self._last_card[seat] = self.now
+        if ruling is not Ruling.LEGAL:
+            self._tell(Lift(id=next(self._ids), t=self.now, landing=landing.id))
+            self._returns += 1
+            if ruling is Ruling.ILLEGAL:
+                self._busy_until[seat] = self.now + TAKE_BACK_S
+            return
+        if seat in self.chances:
+            self.chances[seat].plays(self.game.view(seat), move, self.now)
+        self.game.play(seat, move)
+        self._idle_flips = 0
+        if win := win_among(calls):
+            self.over, self.winner = True, win.seat
+            self._rest()
+
+    def _stall(self) -> None:
+        game = self.game
+        self._rest()
+        self._tell(Stuck(id=next(self._ids), t=self.now, seat=None))
+        self.flips_at = self.now + QUICK_COUNTDOWN_S
+        if not all(game.spares):
+            game.reshuffle()
+            self._tell(Reshuffle(id=next(self._ids), t=self.now))
+        flips_a_round = sum(map(len, game.piles + game.spares)) // game.rules.piles - 1
+        if self._idle_flips >= DEAD_END_ROUNDS * flips_a_round:
+            for seat in game.rules.seats:
+                game.redraw(seat)
+            self._idle_flips, self.flips_at = 0, self.now + COUNTDOWN_S
+            self.dead_ends += 1
+
+    def _flip(self) -> None:
+        self._idle_flips += self.begun
+        self.flips_at = None
+        self._tell(
+            *(
+                Landing(id=next(self._ids), t=self.now, pile=pile, card=self.game.flip(pile), origin=Origin.SPARE)
+                for pile in range(self.game.rules.piles)
+            )
+        )

@@ -1,0 +1,1 @@
+"""A whole game with every card known: dealing, stalls and flips."""

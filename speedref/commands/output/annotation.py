@@ -1,0 +1,132 @@
+"""Draws what the referee saw on photographs and on video frames."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import cv2
+import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageDraw
+
+from referee.cards import Seat
+from referee.deal.calls import Call, Event, Finding, Ruling
+from referee.deal.counts import Count
+from speedref.commands.output.workings import stories_of, visits_to
+from speedref.commentary import clock, described
+from speedref.pipeline import RecordingPipeline
+from vision.detect.photo import SeenCard
+from vision.frame import Frame
+from vision.geometry import Colour, Image, Point, Quad, centre, length, point
+from vision.media.font import font_at
+from vision.seating import TOWARDS
+from vision.tracking.layout import NEW_ROW
+
+_WHITE, _DARK, _ARM = (255, 255, 255), (40, 36, 34), (0, 215, 255)
+_COLOURS: dict[Ruling | None, Colour] = {
+    Ruling.LEGAL: (60, 150, 30),
+    Ruling.ILLEGAL: (40, 30, 215),
+    Ruling.TOO_LATE: (0, 125, 225),
+    Ruling.UNSURE: (160, 90, 130),
+    None: (170, 105, 30),
+}
+RULING_SHOWN_S = 1.2
+LINES = 4
+
+
+@lru_cache(maxsize=128)
+def _label(text: str, height_px: int, ground: Colour) -> Image:
+    font = font_at(max(height_px * 0.68, 6))
+    picture = Pillow.new("RGB", (int(font.getlength(text) + 0.6 * height_px), height_px), ground)
+    ImageDraw.Draw(picture).text((picture.width / 2, height_px / 2), text, _WHITE, font, "mm")
+    return np.asarray(picture)
+
+
+def _write(image: Image, text: str, at: Point, height_px: float, ground: Colour, *, anchor: float = 0.5) -> None:
+    """`anchor` is 0 when `at` is the label's left end, and 0.5 when it is the middle. It stays inside the picture."""
+    label = _label(text, max(round(height_px), 10), ground)[: image.shape[0], : image.shape[1]]
+    size = point(*label.shape[1::-1])
+    left, top = np.clip(at - size * (anchor, 0.5), 0, image.shape[1::-1] - size).astype(int)
+    image[top : top + label.shape[0], left : left + label.shape[1]] = label
+
+
+def _mark(image: Image, quad: Quad, text: str, colour: Colour, *, below: bool = False) -> None:
+    size = length(quad)
+    cv2.polylines(image, [quad.round().astype(np.int32)], True, colour, max(round(size / 45), 2), cv2.LINE_AA)
+    height = min(max(size * 0.16, 16), image.shape[0] / 12)
+    y = quad[:, 1].max() + 0.7 * height if below else quad[:, 1].min() - 0.7 * height
+    _write(image, text, point(centre(quad)[0], y), height, colour)
+
+
+def annotated_photo(image: Image, cards: Iterable[SeenCard]) -> Image:
+    drawn = image.copy()
+    for seen in cards:
+        text = f"{seen.card} {seen.confidence:.0%}" if seen.card else "?"
+        _mark(drawn, seen.corners, text, _COLOURS[Ruling.LEGAL if seen.card else Ruling.UNSURE])
+    return drawn
+
+
+def _cards_left(seat: Seat, count: Count) -> str:
+    doubt = f" ({count.low} to {count.high})" if count.low != count.high else ""
+    return f"{seat.capitalize()}: {count.best}{doubt}"
+
+
+class Annotator:
+    """Marks the piles, and shows the latest calls, the card counts and the winner. `explain` adds the workings."""
+
+    def __init__(self, pipeline: RecordingPipeline, *, explain: bool = False) -> None:
+        self._pipeline, self._explain = pipeline, explain
+        self._standing: dict[int, Call] = {}
+
+    def drawn_on(self, frame: Frame, calls: Iterable[Call]) -> Frame:
+        for call in calls:
+            self._standing.pop(call.replaces or 0, None)
+            if call.finding.event is Event.DEAL:
+                self._standing.clear()
+            if call.finding.event is not Event.VOID:
+                self._standing[call.id] = call
+        image = frame.image.copy()
+        picture = point(*image.shape[1::-1])
+        line = min(picture) / 30
+        findings = sorted((call.finding for call in self._standing.values()), key=lambda finding: finding.t)
+        self._piles(image, frame.t)
+        if self._explain:
+            self._workings(image, line)
+        for row, finding in enumerate(findings[-LINES:]):
+            ground = _COLOURS[finding.ruling] if finding.ruling not in (Ruling.LEGAL, None) else _DARK
+            at = point(line / 2, line * (1 + 1.08 * row))
+            _write(image, f"{clock(finding.t)}  {described(finding)}", at, line, ground, anchor=0)
+        if findings:
+            for seat, count in self._pipeline.referee.counts.items():
+                at = picture / 2 * (1 + TOWARDS[seat]) + point(0.2 * picture[0] * abs(TOWARDS[seat][1]), 0)
+                _write(image, _cards_left(seat, count), at, 1.6 * line, _DARK)
+        for win in (finding for finding in findings if finding.event is Event.WIN):
+            text = f"{win.seat.capitalize()} wins" if win.seat else "Who won?"
+            _write(image, text, picture * (0.5, 0.85), 3 * line, _COLOURS[Ruling.LEGAL])
+        return Frame(image, frame.t)
+
+    def _piles(self, image: Image, t: float) -> None:
+        piles = self._pipeline.tracker.piles
+        plays: dict[int | None, Finding] = {call.input: call.finding for call in self._standing.values()}
+        for pile in piles:
+            if pile.landing is None or pile.outline is None:
+                continue
+            text, ruling = f"{pile.number}: {pile.landing.card or '?'}", None
+            play = plays.get(pile.landing.id)
+            if play and play.ruling and (play.ruling is not Ruling.LEGAL or t - play.t < RULING_SHOWN_S):
+                text, ruling = f"{text} {play.ruling.replace('-', ' ')}", play.ruling
+            lower_row = pile.place[1] - min(other.place[1] for other in piles) > NEW_ROW * length(pile.outline)
+            _mark(image, pile.outline, text, _COLOURS[ruling], below=lower_row)
+
+    def _workings(self, image: Image, line: float) -> None:
+        """The arms, the hands that are visiting each pile, and its leading stories."""
+        tracker = self._pipeline.tracker
+        px, follower = tracker.card_px or 0, tracker.follower
+        for hand in tracker.seen.hands if tracker.seen else ():
+            tip, elbow = ((place * px).astype(int).tolist() for place in (hand.tip, hand.tip + 2 * hand.arm))
+            cv2.arrowedLine(image, elbow, tip, _ARM, max(round(px / 30), 2), cv2.LINE_AA)
+        rows = []
+        for pile in tracker.piles:
+            rows += [(f"{pile.number}: {text}", _COLOURS[None]) for text in visits_to(follower, pile.number)]
+            rows += [(f"{pile.number}: {text}", _DARK) for text in stories_of(follower, pile.number)]
+        for row, (text, ground) in enumerate(reversed(rows)):
+            _write(image, text, point(line / 2, image.shape[0] - line * (1 + 1.08 * row)), line, ground, anchor=0)

@@ -1,0 +1,87 @@
+"""The paired devices, kept in one small file. It holds only a hash of each device's secret."""
+
+import hashlib
+import logging
+import os
+import secrets
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from pydantic import ValidationError
+
+from speedref.dashboard.messages import Data
+from speedref.dashboard.orders import Refused
+
+log = logging.getLogger(__name__)
+
+MOST_DEVICES = 100
+
+
+class Device(Data):
+    id: str
+    name: str
+    paired: datetime
+
+
+class _DevicesFile(Data):
+    format: Literal[1] = 1
+    devices: dict[str, Device]
+    """By the SHA-256 of the secret."""
+
+
+def _digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class Devices:
+    def __init__(self, folder: Path) -> None:
+        self._path, self._unread = folder / "devices.json", False
+        self._known: dict[str, Device] = {}
+        try:
+            self._known = _DevicesFile.model_validate_json(self._path.read_bytes()).devices
+        except FileNotFoundError:
+            pass
+        except (OSError, ValidationError):
+            self._unread = True
+            log.warning("%s is damaged or from a newer version: pair your devices again", self._path)
+
+    def all(self) -> list[Device]:
+        return list(self._known.values())
+
+    def holding(self, secret: str | None) -> Device | None:
+        return self._known.get(_digest(secret)) if secret else None
+
+    def add(self, name: str) -> str:
+        """Returns the new device's secret."""
+        if len(self._known) >= MOST_DEVICES:
+            raise Refused(f"{MOST_DEVICES} devices are paired already: revoke some")
+        secret = secrets.token_urlsafe(32)
+        device = Device(id=secrets.token_hex(8), name=name, paired=datetime.now(UTC))
+        self._save(self._known | {_digest(secret): device})
+        return secret
+
+    def revoke(self, id: str) -> bool:
+        before = len(self._known)
+        # It is shut out at once, even if the disk then fails.
+        self._known = {digest: device for digest, device in self._known.items() if device.id != id}
+        if len(self._known) < before:
+            self._save(self._known)
+        return len(self._known) < before
+
+    def _save(self, known: dict[str, Device]) -> None:
+        draft = self._path.with_suffix(".new")
+        try:
+            with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+                file.write(_DevicesFile(devices=known).model_dump_json(indent=1).encode())
+                file.flush()
+                os.fsync(file.fileno())
+            if self._unread:
+                names = (self._path.with_suffix(f".unread-{number}.json") for number in count(1))
+                self._path.rename(next(name for name in names if not name.exists()))
+                self._unread = False
+            draft.replace(self._path)
+        except OSError as error:
+            raise Refused(f"the paired devices cannot be saved ({error.strerror}): free some space") from None
+        self._known = known

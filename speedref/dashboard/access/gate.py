@@ -1,0 +1,109 @@
+"""Turns away other sites and unpaired devices, on WebSockets too."""
+
+import socket
+from collections.abc import Sequence
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from urllib.parse import urlencode, urlsplit
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import JSONResponse, RedirectResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketDisconnect
+
+from speedref.dashboard.access.pairing import Pairing
+
+COOKIE = "speedref-device"
+FORBIDDEN = 1008
+"""The WebSocket close code."""
+_FOR_ANYBODY = ("/api/health", "/api/pair", "/pair", "/styles/pair.css")
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cache-Control": "no-cache",
+}
+
+
+def _address(text: str) -> IPv4Address | IPv6Address | None:
+    try:
+        address = ip_address(text)
+    except ValueError:
+        return None
+    return (address.ipv4_mapped or address) if isinstance(address, IPv6Address) else address
+
+
+def is_local(connection: HTTPConnection) -> bool:
+    """On this machine, and not merely passed on by a proxy that is."""
+    client = _address(connection.client.host) if connection.client else None
+    if client is None or any(header in connection.headers for header in _PROXY_HEADERS):
+        return False
+    server = connection.scope.get("server")
+    return client.is_loopback or (server is not None and client == _address(server[0]))
+
+
+def secret_of(connection: HTTPConnection) -> str | None:
+    scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
+    return secret if scheme.lower() == "bearer" else connection.cookies.get(COOKIE)
+
+
+async def refuse(connection: HTTPConnection, receive: Receive, send: Send, status: int, cause: str) -> None:
+    if connection.scope["type"] == "websocket":
+        await send({"type": "websocket.close", "code": FORBIDDEN})
+    else:
+        await JSONResponse({"detail": cause}, status)(connection.scope, receive, send)
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, pairing: Pairing, host_names: Sequence[str]) -> None:
+        self._app, self._devices = app, pairing.devices
+        full = socket.gethostname().lower()
+        short = full.partition(".")[0]
+        self._names = {"localhost", full, short, f"{short}.local", *(name.lower() for name in host_names)}
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        connection, path = HTTPConnection(scope), scope["path"]
+        if cause := self._foreign(connection):
+            return await refuse(connection, receive, send, 403, cause)
+        free = is_local(connection) or path in _FOR_ANYBODY or path.startswith("/static/")
+        secret = secret_of(connection)
+
+        def allowed() -> bool:
+            return free or self._devices.holding(secret) is not None
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update({name: value for name, value in _HEADERS.items() if name not in headers})
+            elif message["type"] == "websocket.send" and not allowed():
+                await send({"type": "websocket.close", "code": FORBIDDEN})
+                raise WebSocketDisconnect(FORBIDDEN)
+            await send(message)
+
+        async def receive_guarded() -> Message:
+            message = await receive()
+            revoked = message["type"] == "websocket.receive" and not allowed()
+            return {"type": "websocket.disconnect", "code": FORBIDDEN} if revoked else message
+
+        if allowed():
+            return await self._app(scope, receive_guarded, send_guarded)
+        if scope["type"] == "http" and "text/html" in connection.headers.get("accept", ""):
+            wanted = urlencode({"then": (path.encode(errors="replace") + b"?" + scope["query_string"]).rstrip(b"?")})
+            return await RedirectResponse(f"/pair?{wanted}", 303)(scope, receive, send_guarded)
+        return await refuse(connection, receive, send, 401, "this device is not paired: open /pair")
+
+    def _foreign(self, connection: HTTPConnection) -> str | None:
+        """A site on the internet can point its own name at this machine, but cannot pose as a bare address."""
+        host, origin = connection.headers.get("host", "").lower(), connection.headers.get("origin")
+        try:
+            name = (urlsplit(f"//{host}").hostname or "").rstrip(".")
+            same_origin = origin is None or urlsplit(origin.lower()).netloc == host
+        except ValueError:
+            name, same_origin = "", False
+        if name not in self._names and _address(name) is None:
+            return "this server does not go by that name: use its address, or add the name to web.host_names"
+        return None if same_origin else "pages of other sites may not use this server"

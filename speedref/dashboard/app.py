@@ -1,0 +1,57 @@
+"""Puts the routes, the pages and the gate together."""
+
+import mimetypes
+import pkgutil
+from importlib import import_module
+from pathlib import Path
+
+from fastapi import FastAPI, Response
+from fastapi.responses import FileResponse
+from fastapi.staticfiles import StaticFiles
+
+from speedref.dashboard import routes
+from speedref.dashboard.access.gate import Gate
+from speedref.dashboard.access.limits import BODY_BYTES, IMPORT_BYTES, Limits
+from speedref.dashboard.problems import PROBLEMS, answer_problems
+from speedref.dashboard.site import Site
+
+STATIC = Path(__file__).parent / "static"
+ABOUT = f"""A referee for the card game Speed: its live table, its match log and its replays.
+
+A client on the same machine needs no pairing. Any other gets a secret from `POST /api/pair`, and sends it as
+`Authorization: Bearer SECRET`. A body may have {BODY_BYTES:,} bytes, and an import {IMPORT_BYTES:,}.
+Times within a match are seconds from its first flip."""
+
+
+def create_app(site: Site, version: str = "0") -> FastAPI:
+    # FastAPI's own documentation pages load from a CDN.
+    app = FastAPI(
+        title="speedref",
+        version=version,
+        description=ABOUT,
+        responses=PROBLEMS,
+        generate_unique_id_function=lambda route: "_".join(map(str, [*route.tags, route.name])),
+        docs_url=None,
+        redoc_url=None,
+    )
+    app.state.site = site
+    answer_problems(app)
+    for module in pkgutil.iter_modules(routes.__path__):
+        app.include_router(import_module(f"{routes.__name__}.{module.name}").router)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, and then no module loads.
+    app.mount("/static", StaticFiles(directory=STATIC))
+    pages = {script.stem for script in (STATIC / "pages").glob("*.js")}
+
+    @app.get("/", include_in_schema=False)
+    @app.get("/{name}", include_in_schema=False)
+    async def page(name: str = "live") -> FileResponse:
+        return FileResponse(STATIC / "shell.html") if name in pages else FileResponse(STATIC / "missing.html", 404)
+
+    @app.get("/styles/{name}.css", include_in_schema=False)
+    async def page_style(name: str) -> Response:
+        own = STATIC / "pages" / f"{name}.css"
+        return FileResponse(own) if name in pages and own.exists() else Response(media_type="text/css")
+
+    app.add_middleware(Limits)
+    app.add_middleware(Gate, pairing=site.pairing, host_names=site.host_names)
+    return app

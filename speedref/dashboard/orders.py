@@ -1,0 +1,83 @@
+"""What the pages ask of the table."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from referee.cards import Card, Seat
+from referee.deal.calls import Ruling
+from speedref.match_setup import Setup
+from speedref.matchlog.codec import Record
+from speedref.matchlog.errors import Refused as Refused
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Order(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
+
+
+class PressPad(Order):
+    pad: Literal["slap", "stall"]
+    seat: Seat | None = None
+    """Null for a shared pad."""
+    t: float | None = None
+    """When, on the clock that the stream's `pong` gives. Without it, now."""
+
+
+class Correct(Order):
+    """Says what really happened. Whatever is left out stays as it is."""
+
+    input: int
+    """The `input` of the call, which is not its `id`."""
+    card: Annotated[str, Field(max_length=8), AfterValidator(lambda name: str(Card.parse(name)))] | None = None
+    seat: Seat | None = None
+    ruling: Ruling | None = None
+    first: bool = False
+    """This card won its race."""
+    flip: bool = False
+    """It was turned up from a spare pile."""
+    withdraw: bool = False
+    """It never happened."""
+
+
+class AwardDeal(Order):
+    seat: Seat
+
+
+class Undo(Order):
+    """Takes back the latest correction or award."""
+
+
+class Abandon(Order):
+    """Ends the deal with no winner."""
+
+
+class Controls(Order):
+    paused: bool | None = None
+    muted: bool | None = None
+    deck: Literal["auto", "english", "german", "french", "dutch"] | None = None
+
+
+class MovePile(Order):
+    pile: int = Field(ge=0, le=3)
+    place: tuple[Share, Share]
+    """Its middle, as shares of the picture's width and height."""
+
+
+@dataclass(frozen=True)
+class NewMatch:
+    setup: Setup
+
+
+@dataclass(frozen=True)
+class NameSeats:
+    """The match's named seats, as the log now has them."""
+
+    names: dict[Seat, str]
+
+
+@dataclass(frozen=True)
+class CarryOn:
+    record: Record

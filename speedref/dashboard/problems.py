@@ -1,0 +1,60 @@
+"""How a route says no."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from speedref.dashboard.messages import Data
+from speedref.matchlog.errors import LogError, NotInLog, Refused
+
+
+class Fault(Data):
+    loc: list[str]
+    """The path to the field."""
+    msg: str
+    type: str
+
+
+class Problem(Data):
+    detail: str | list[Fault]
+    """The cause and what to do, in one line. With status 422, the fields that are wrong."""
+
+
+PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {
+        "model": Problem,
+        "description": "400 a bad file, 401 not paired, 403 another site or a wrong code, 404 no such thing, "
+        "409 it cannot be done just now, 413 too large, 422 a wrong field, 429 too many requests",
+    },
+    503: {"model": Problem, "description": "The disk or the match log is failing"},
+}
+
+
+def answer_problems(app: FastAPI) -> None:
+    app.add_exception_handler(RequestValidationError, _invalid)
+    app.add_exception_handler(LogError, _failed)
+
+
+def _sendable(text: object, longest: int | None = None) -> str:
+    return str(text).encode(errors="replace").decode()[:longest]
+
+
+def _failed(request: Request, error: Exception) -> JSONResponse:
+    status = 404 if isinstance(error, NotInLog) else 409 if isinstance(error, Refused) else 503
+    return JSONResponse({"detail": _sendable(error)}, status)
+
+
+def _invalid(request: Request, error: Exception) -> JSONResponse:
+    """FastAPI's own answer repeats the input, and fails on input that is not text."""
+    assert isinstance(error, RequestValidationError)
+    faults = [
+        Fault(
+            loc=[_sendable(step, 80) for step in fault["loc"]],
+            msg=_sendable(fault["msg"].removeprefix("Value error, "), 300),
+            type=fault["type"],
+        )
+        for fault in error.errors()[:10]
+    ]
+    return JSONResponse(Problem(detail=faults).model_dump(), 422)

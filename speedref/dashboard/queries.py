@@ -1,0 +1,37 @@
+"""What the routes of the log share: ids, searches and pages."""
+
+from datetime import UTC, datetime
+from typing import Annotated
+
+from fastapi import Depends, Query, Request
+from pydantic import AfterValidator, Field
+
+from speedref.dashboard.site import SiteDep
+from speedref.matchlog.forms import LARGEST_ID, in_utc
+from speedref.matchlog.history import MatchFilter
+from speedref.matchlog.log import MatchLog
+
+LONGEST_PAGE = 200
+Number = Annotated[int, Field(ge=1, le=LARGEST_ID)]
+Limit = Annotated[int, Query(ge=1, le=LONGEST_PAGE, description="The most on a page.")]
+Instant = Annotated[datetime, AfterValidator(lambda at: in_utc(at) if at.tzinfo else at.replace(tzinfo=UTC))]
+
+
+async def _log(site: SiteDep) -> MatchLog:
+    return site.log
+
+
+async def _search(
+    player: Annotated[Number | None, Query(description="An id from /api/players.")] = None,
+    since: Annotated[Instant | None, Query(description="A date or a time, in UTC unless it has an offset.")] = None,
+    before: Annotated[Instant | None, Query(description="The same, but not included.")] = None,
+) -> MatchFilter:
+    return MatchFilter(player=player, since=since, before=before)
+
+
+LogDep = Annotated[MatchLog, Depends(_log)]
+SearchDep = Annotated[MatchFilter, Depends(_search)]
+
+
+def next_page(request: Request, cursor: object) -> str:
+    return f"{request.url.path}?{request.url.include_query_params(cursor=cursor).query}"

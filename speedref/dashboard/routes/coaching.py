@@ -1,0 +1,100 @@
+"""How a deal against the computer went, from the log alone, so that it is the same on screen and at the table."""
+
+from statistics import fmean
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query
+
+from referee.deal.calls import Event
+from referee.opponent.coach import next_level
+from referee.opponent.computer import Level
+from speedref.dashboard.messages import Data
+from speedref.dashboard.queries import LogDep, Number
+from speedref.dashboard.site import SiteDep
+from speedref.matchlog.figures import deal_figures, standing
+from speedref.matchlog.practice_history import recent_deals
+
+router = APIRouter(prefix="/api/matches", tags=["practice"])
+
+TREND_DEALS = 10
+LOG_WAIT_S = 1.0
+"""A page asks as soon as a deal is won, when its last calls may still be on their way to the disk."""
+
+
+class TrendDeal(Data):
+    won: bool
+    reaction_s: float | None
+    fouls: int
+
+
+class Coaching(Data):
+    deal: int
+    level: Level
+    won: bool
+    reactions_s: list[float]
+    """From a flip or the computer's card to the player's card on it."""
+    reaction_s: float | None
+    """Their mean."""
+    computer_reaction_s: float | None
+    longest_run: int
+    fouls: int
+    trend: list[TrendDeal]
+    """This player's deals at this level and of this kind, oldest first, ending with this one."""
+    suggested_level: Level
+    suggestion: str
+
+
+class Answer(Data):
+    coaching: Coaching | None
+    """Null until the deal has been won."""
+
+
+@router.get("/{id}/coaching")
+def coaching(
+    id: str,
+    site: SiteDep,
+    log: LogDep,
+    deal: Annotated[Number | None, Query(description="Without it, the latest that was won.")] = None,
+) -> Answer:
+    """Reaction times, fouls, the trend and a level to try next, for one deal of a practice match."""
+    site.log_writer.flush(LOG_WAIT_S)
+    record = log.record(id)
+    if record is None:
+        raise HTTPException(404, "there is no such match in the log")
+    header, computer = record.header, record.header.computer
+    if not header.kind.is_practice or computer not in header.rules.seats or header.level not in tuple(Level):
+        raise HTTPException(404, "only a match against the computer has coaching")
+    level, player = Level(header.level), next(seat for seat in header.rules.seats if seat is not computer)
+    calls = [call for entry in record.entries for call in entry.calls]
+    wins = [call for call in standing(calls) if call.finding.event is Event.WIN and call.finding.seat]
+    win = next((call for call in reversed(wins) if deal in (None, call.deal)), None)
+    if win is None:
+        return Answer(coaching=None)
+
+    figures = deal_figures(header.rules.seats, [call for call in calls if call.deal == win.deal])
+    own, reaction_s = figures[player], _mean(figures[player].reactions)
+    recent = recent_deals(log, level, kind=header.kind, like=id, limit=TREND_DEALS + len(wins))
+    earlier = [past for past in recent if past.match != id or past.deal < win.deal]
+    trend = [TrendDeal(won=past.won, reaction_s=past.reaction_s, fouls=past.fouls) for past in earlier]
+    trend = [*trend, TrendDeal(won=own.won, reaction_s=reaction_s, fouls=own.fouls)][-TREND_DEALS:]
+    margin = sum((win.finding.left or {}).values())
+    suggested, why = next_level(level, [past.won for past in trend], margin, reaction_s)
+    return Answer(
+        coaching=Coaching(
+            deal=win.deal,
+            level=level,
+            won=own.won,
+            reactions_s=own.reactions,
+            reaction_s=reaction_s,
+            computer_reaction_s=_mean(figures[computer].reactions),
+            longest_run=own.longest_run,
+            fouls=own.fouls,
+            trend=trend,
+            suggested_level=suggested,
+            suggestion=why,
+        )
+    )
+
+
+def _mean(seconds: list[float]) -> float | None:
+    return fmean(seconds) if seconds else None

@@ -1,0 +1,81 @@
+"""The matches in the log."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+from pydantic import Field
+
+from referee.cards import Seat
+from speedref.dashboard.edits import edit_of
+from speedref.dashboard.messages import Data
+from speedref.dashboard.orders import Order
+from speedref.dashboard.queries import Limit, LogDep, Number, SearchDep, next_page
+from speedref.dashboard.site import SiteDep
+from speedref.match_setup import Name
+from speedref.matchlog import editing
+from speedref.matchlog.history import find_matches, match_detail, match_summary, summaries
+from speedref.matchlog.summaries import MatchDetail, MatchSummary
+
+router = APIRouter(prefix="/api/matches", tags=["matches"])
+
+
+class MatchList(Data):
+    matches: list[MatchSummary]
+    next: str | None
+
+
+class MatchNames(Order):
+    """What is left out stays as it is. Empty text clears a title or a name."""
+
+    title: Annotated[str, Field(max_length=editing.LONGEST_TITLE)] | None = None
+    names: dict[Seat, Name] = Field(default_factory=dict)
+
+
+class OtherMatch(Order):
+    match: Annotated[str, Field(max_length=64)]
+
+
+@router.get("")
+def list_matches(
+    request: Request,
+    log: LogDep,
+    search: SearchDep,
+    limit: Limit = 20,
+    cursor: Annotated[Number | None, Query(description="As `next` gives it.")] = None,
+) -> MatchList:
+    """Newest first, by when they reached the log. `next` is the path of the next page."""
+    with log.reading() as connection:
+        found = find_matches(connection, search, limit + 1, below=cursor)
+        more = next_page(request, found[limit - 1].number) if len(found) > limit else None
+        return MatchList(matches=summaries(connection, found[:limit]), next=more)
+
+
+@router.get("/{id}")
+def get_match(id: str, log: LogDep) -> MatchDetail:
+    """Its deals, each with the calls that stand and the corrections that were made."""
+    with log.reading() as connection:
+        return match_detail(connection, log.replay_store, id)
+
+
+@router.patch("/{id}")
+def rename_match(id: str, change: MatchNames, site: SiteDep) -> MatchSummary:
+    """Sets its title, and who sat where."""
+    with edit_of(site) as connection:
+        editing.name_seats(connection, id, change.names)
+        if change.title is not None:
+            editing.title_match(connection, id, change.title)
+        return match_summary(connection, id)
+
+
+@router.post("/{id}/merge")
+def merge_matches(id: str, other: OtherMatch, site: SiteDep) -> MatchSummary:
+    """The later match's deals follow the earlier one's. Both ids then lead to the result."""
+    with edit_of(site) as connection:
+        return match_summary(connection, editing.merge_matches(connection, id, other.match))
+
+
+@router.delete("/{id}", status_code=204)
+def delete_match(id: str, site: SiteDep) -> None:
+    """With its replays. If it is being played, the deal on the table starts a new match."""
+    with edit_of(site) as connection:
+        editing.delete_match(connection, site.log.replay_store, id)

@@ -1,0 +1,76 @@
+"""The players in the log, and their statistics."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request
+
+from speedref.dashboard.edits import edit_of
+from speedref.dashboard.messages import Data
+from speedref.dashboard.orders import Order
+from speedref.dashboard.queries import Limit, LogDep, Number, next_page
+from speedref.dashboard.site import SiteDep
+from speedref.match_setup import Name
+from speedref.matchlog import editing
+from speedref.matchlog.careers import find_players, player_detail, player_summary
+from speedref.matchlog.records import LONGEST_NAME
+from speedref.matchlog.summaries import PlayerDetail, PlayerSummary
+
+router = APIRouter(prefix="/api/players", tags=["players"])
+
+
+class PlayerList(Data):
+    players: list[PlayerSummary]
+    next: str | None
+
+
+class PlayerName(Order):
+    name: Name
+
+
+class OtherPlayer(Order):
+    into: Number
+
+
+@router.get("")
+def list_players(
+    request: Request,
+    log: LogDep,
+    name: Annotated[str, Query(max_length=LONGEST_NAME, description="Part of a name, in any letter case.")] = "",
+    limit: Limit = 100,
+    cursor: Annotated[str, Query(description="As `next` gives it.")] = "",
+) -> PlayerList:
+    """In order of name. `next` is the path of the next page."""
+    with log.reading() as connection:
+        found = find_players(connection, name, limit + 1, after=cursor)
+    more = next_page(request, found[limit - 1].folded) if len(found) > limit else None
+    return PlayerList(players=[player_summary(career) for career in found[:limit]], next=more)
+
+
+@router.get("/{id}")
+def get_player(id: Number, log: LogDep) -> PlayerDetail:
+    """Their totals, their most frequent rivals and their latest matches."""
+    with log.reading() as connection:
+        return player_detail(connection, id)
+
+
+@router.patch("/{id}")
+def rename_player(id: Number, change: PlayerName, site: SiteDep) -> PlayerDetail:
+    """In all of their matches."""
+    with edit_of(site) as connection:
+        editing.rename_player(connection, id, change.name)
+        return player_detail(connection, id)
+
+
+@router.post("/{id}/merge")
+def merge_players(id: Number, other: OtherPlayer, site: SiteDep) -> PlayerDetail:
+    """This player's matches become the other's."""
+    with edit_of(site) as connection:
+        editing.merge_players(connection, id, other.into)
+        return player_detail(connection, other.into)
+
+
+@router.delete("/{id}", status_code=204)
+def delete_player(id: Number, site: SiteDep) -> None:
+    """Their matches stay, with that seat unnamed."""
+    with edit_of(site) as connection:
+        editing.delete_player(connection, id)

@@ -1,0 +1,47 @@
+"""The projected game: its scene, its calibration and its level."""
+
+from fastapi import APIRouter
+
+from speedref.dashboard.messages import Data, Scoreboard
+from speedref.dashboard.orders import NewMatch
+from speedref.dashboard.scene import ChooseLevel, Recalibrate, Scene, SetCorners, StillShown
+from speedref.dashboard.site import SiteDep, TableDep
+
+router = APIRouter(prefix="/api/projector", tags=["projector"])
+
+
+class Projection(Data):
+    scene: Scene | None
+    """Null unless the table was started with `--practice`."""
+
+
+@router.get("")
+def projection(site: SiteDep) -> Projection:
+    """What the projector shows, or null outside practice."""
+    return Projection(scene=site.hub.latest(Scene))
+
+
+@router.put("/calibration", status_code=204)
+def set_corners(corners: SetCorners, table: TableDep) -> None:
+    """Says by hand where the projected picture lies in the camera's."""
+    table.ask(corners)
+
+
+@router.delete("/calibration", status_code=204)
+def recalibrate(table: TableDep) -> None:
+    """Forgets the calibration, and shows the markers again."""
+    table.ask(Recalibrate())
+
+
+@router.post("/shown", status_code=204)
+def still_shown(table: TableDep) -> None:
+    """The page says so twice a second, so that the computer never plays cards that the person cannot see."""
+    table.ask(StillShown())
+
+
+@router.put("/level", status_code=204)
+def choose_level(level: ChooseLevel, site: SiteDep, table: TableDep) -> None:
+    """Starts a new match, since a match has one level."""
+    table.ask(level)
+    if board := site.hub.latest(Scoreboard):
+        table.ask(NewMatch(board.setup))

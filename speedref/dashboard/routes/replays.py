@@ -1,0 +1,102 @@
+"""The replay of a call, and for a race its photo finish."""
+
+from itertools import pairwise
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, HTTPException, Path, Response
+
+from referee.deal.calls import Call, Reason
+from referee.deal.races import is_race, margin_error_s, rival_of
+from speedref.dashboard.messages import Data
+from speedref.dashboard.site import SiteDep
+from speedref.dashboard.stills import stills
+from speedref.matchlog.codec import CallOut, call_fields
+from speedref.matchlog.figures import standing
+from speedref.matchlog.forms import LARGEST_ID
+from speedref.matchlog.records import Moment, Replay
+
+router = APIRouter(prefix="/api/matches/{match}/replays/{call}", tags=["replays"])
+
+
+class Race(Data):
+    first: CallOut
+    second: CallOut
+    margin_s: float
+    error_s: float
+    """The margin may be out by this much either way."""
+    dead_heat: bool
+
+
+class ReplayOut(Data):
+    moment: Moment
+    call: CallOut
+    """As it stands now."""
+    times: list[float]
+    """Of each frame."""
+    race: Race | None
+
+
+class Readiness(Data):
+    ready: bool
+
+
+CallId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
+
+
+def _replay(match: str, call: CallId, site: SiteDep) -> Replay:
+    if (replay := site.log.replay(match, call)) is None:
+        raise HTTPException(404, "that call has no replay: it is not ready yet, or it made room for newer ones")
+    return replay
+
+
+ReplayDep = Annotated[Replay, Depends(_replay)]
+
+
+def _as_it_stands(id: int, calls: list[Call]) -> Call | None:
+    latest = None
+    for call in calls:
+        if id in (call.id, call.replaces):
+            latest, id = call, call.id
+    return latest
+
+
+@router.get("/ready")
+def ready(match: str, call: CallId, site: SiteDep) -> Readiness:
+    """A replay is stored about a second after its call."""
+    return Readiness(ready=site.log.replay(match, call) is not None)
+
+
+@router.get("")
+def describe(replay: ReplayDep, site: SiteDep) -> ReplayOut:
+    """The times of the frames, and for a race both cards and the margin. `call` is a call's `id`."""
+    record = site.log.record(replay.match)
+    calls = [call for entry in record.entries for call in entry.calls] if record else []
+    if (call := _as_it_stands(replay.call, calls)) is None:
+        raise HTTPException(404, "that call is not in the log")
+    race, raced = None, replay.moment is Moment.RACE or is_race(call.finding)
+    if raced and (rival := rival_of(call, standing(calls))):
+        first, second = sorted((call, rival), key=lambda one: one.finding.t)
+        frame_s = min((later - earlier for earlier, later in pairwise(replay.times)), default=0.0)
+        race = Race(
+            first=call_fields(first),
+            second=call_fields(second),
+            margin_s=round(second.finding.t - first.finding.t, 3),
+            error_s=round(margin_error_s(frame_s), 3),
+            dead_heat=call.finding.reason is Reason.DEAD_HEAT,
+        )
+    return ReplayOut(moment=replay.moment, call=call_fields(call), times=list(replay.times), race=race)
+
+
+@router.get("/frames/{number}.jpg", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
+def frame(replay: ReplayDep, number: Annotated[int, Path(ge=0)]) -> Response:
+    """Cropped to the pile."""
+    jpegs = stills(replay)
+    if number >= len(jpegs):
+        raise HTTPException(404, f"this replay has {len(jpegs)} frames, from 0")
+    return Response(jpegs[number], 200, {"Cache-Control": "private, max-age=3600"}, "image/jpeg")
+
+
+@router.get("/video.mp4", response_class=Response, responses={200: {"content": {"video/mp4": {}}}})
+def video(replay: ReplayDep) -> Response:
+    """The whole picture, in H.264."""
+    return Response(replay.video, media_type="video/mp4")

@@ -1,0 +1,59 @@
+"""Whether the server is up, and the live stream."""
+
+import asyncio
+import time
+from contextlib import suppress
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
+
+from speedref.dashboard.hub import Listener
+from speedref.dashboard.messages import CallMade, Data, Message, Scoreboard, Sight, Signalled, Status
+from speedref.dashboard.scene import Scene
+from speedref.dashboard.site import SiteDep
+
+router = APIRouter(prefix="/api", tags=["server"])
+
+
+class Health(Data):
+    ok: bool = True
+
+
+class Pong(Message):
+    type: Literal["pong"] = "pong"
+    t: float
+    """The server's clock, by which a press may be timed."""
+
+
+@router.get("/health")
+async def health() -> Health:
+    """It never needs pairing."""
+    return Health()
+
+
+_NEWS = Status | Scoreboard | Sight | Scene | CallMade | Signalled | Pong
+
+
+@router.get("/stream", status_code=426, responses={"default": {"model": _NEWS, "description": "Each message"}})
+async def open_stream() -> None:
+    """A WebSocket. It sends each state at once and when it changes, each call and signal, and a `pong` for any text."""
+    raise HTTPException(426, "this is a WebSocket: connect to it with ws://")
+
+
+@router.websocket("/stream")
+async def stream(socket: WebSocket, site: SiteDep) -> None:
+    await socket.accept()
+    with site.hub.listening() as listener:
+        telling = asyncio.create_task(_tell(socket, listener))
+        try:
+            with suppress(WebSocketDisconnect, RuntimeError):
+                while (await socket.receive())["type"] == "websocket.receive":
+                    await socket.send_text(Pong(t=time.monotonic()).model_dump_json())
+        finally:
+            telling.cancel()
+
+
+async def _tell(socket: WebSocket, listener: Listener) -> None:
+    with suppress(WebSocketDisconnect, RuntimeError):  # Starlette's word for sending on a closed socket.
+        while True:
+            await socket.send_text(await listener.next())

@@ -1,0 +1,146 @@
+"""The live table: what it sees, and what the players ask of it."""
+
+import time
+from contextlib import suppress
+from datetime import datetime
+
+from fastapi import APIRouter, HTTPException, Response
+
+from referee.cards import Seat
+from speedref.dashboard import orders
+from speedref.dashboard.messages import Data, Scoreboard, Sight
+from speedref.dashboard.site import Site, SiteDep, TableDep
+from speedref.match_setup import Setup
+from speedref.matchlog.codec import Record
+from speedref.matchlog.errors import LogError
+from speedref.matchlog.logged_referee import LoggedReferee
+
+router = APIRouter(prefix="/api/table", tags=["table"])
+
+OLDEST_PRESS_S = 0.5
+"""A press may have spent this long on the network. No page can claim an earlier time."""
+
+
+class TableState(Data):
+    scoreboard: Scoreboard | None
+    sight: Sight | None
+
+
+class Unfinished(Data):
+    id: str
+    started: datetime
+    names: dict[Seat, str]
+    score: dict[Seat, int]
+
+
+class Offer(Data):
+    match: Unfinished | None
+
+
+@router.get("")
+def state(site: SiteDep) -> TableState:
+    """The latest of what the stream tells. Both are null with no live table."""
+    return TableState(scoreboard=site.hub.latest(Scoreboard), sight=site.hub.latest(Sight))
+
+
+@router.get("/picture.jpg", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}, 204: {}})
+def picture(table: TableDep) -> Response:
+    """The camera's latest frame, or 204 before the first."""
+    jpeg = table.picture()
+    return Response(jpeg, 200 if jpeg else 204, {"Cache-Control": "no-store"}, "image/jpeg")
+
+
+@router.post("/presses", status_code=204)
+def press(pressed: orders.PressPad, table: TableDep) -> None:
+    """Presses a slap pad or a stall button."""
+    now = time.monotonic()
+    t = now if pressed.t is None else min(max(pressed.t, now - OLDEST_PRESS_S), now)
+    table.ask(pressed.model_copy(update={"t": t}))
+
+
+@router.post("/corrections", status_code=204)
+def correct(correction: orders.Correct, table: TableDep) -> None:
+    """Changes a call of the match in play. The counts and the score follow."""
+    table.ask(correction)
+
+
+@router.post("/winner", status_code=204)
+def award(award: orders.AwardDeal, table: TableDep) -> None:
+    """Says who won the latest deal."""
+    table.ask(award)
+
+
+@router.post("/undo", status_code=204)
+def undo(table: TableDep) -> None:
+    """Takes back the latest correction or award of this match."""
+    table.ask(orders.Undo())
+
+
+@router.post("/abandon", status_code=204)
+def abandon(table: TableDep) -> None:
+    """Ends the deal with no winner."""
+    table.ask(orders.Abandon())
+
+
+@router.patch("/controls", status_code=204)
+def control(controls: orders.Controls, table: TableDep) -> None:
+    """Pauses, mutes, or sets the letters on the court cards. What is left out stays as it is."""
+    table.ask(controls)
+
+
+@router.post("/piles", status_code=204)
+def move_pile(move: orders.MovePile, table: TableDep) -> None:
+    """Says where in the picture a pile is."""
+    table.ask(move)
+
+
+@router.post("/match", status_code=204)
+def new_match(setup: Setup, site: SiteDep, table: TableDep) -> None:
+    """A deal that is being played becomes the new match's first, if the seats are the same."""
+    board, offered = site.hub.latest(Scoreboard), None
+    with suppress(LogError):  # The table plays on without its log.
+        offered = _unfinished(site)
+    table.ask(orders.NewMatch(setup))
+    site.given_up.update(filter(None, (board.match if board else None, offered.header.id if offered else None)))
+
+
+def _unfinished(site: Site) -> Record | None:
+    board = site.hub.latest(Scoreboard)
+    if board is None or board.practice or board.deal > 1:
+        return None
+    record = site.log.to_carry_on(except_for=board.match)
+    return record if record and record.header.id not in site.given_up else None
+
+
+@router.get("/carry-on")
+def offer(site: SiteDep) -> Offer:
+    """The match that was being played when the table last stopped, until another is set up or into its second deal."""
+    record = _unfinished(site)
+    if record is None:
+        return Offer(match=None)
+    header, score = record.header, LoggedReferee(record.header, record.entries).referee.standing.score
+    return Offer(match=Unfinished(id=header.id, started=header.started, names=dict(header.names), score=dict(score)))
+
+
+@router.post("/carry-on", status_code=204)
+def carry_on(site: SiteDep, table: TableDep) -> None:
+    """Takes up the match that is on offer, with its names, rules and score."""
+    if (record := _unfinished(site)) is None:
+        raise HTTPException(409, "there is no match to carry on")
+    table.ask(orders.CarryOn(record))
+
+
+@router.get("/report", response_class=Response, responses={200: {"content": {"application/zip": {}}}})
+def report(table: TableDep, previous: bool = False) -> Response:
+    """This deal or the one before, as a file that `speedref judge` replays."""
+    name = f"speedref-deal-{datetime.now():%Y%m%d-%H%M%S}.zip"
+    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+    return Response(table.report(previous=previous), 200, headers, "application/zip")
+
+
+@router.post("/shutdown", status_code=204)
+def shut_down(site: SiteDep) -> None:
+    """Switches the machine off, if `web.poweroff` allows it."""
+    if site.shut_down is None:
+        raise HTTPException(409, "this server may not switch its machine off: set web.poweroff to allow it")
+    site.shut_down()

@@ -1,0 +1,177 @@
+"""Films the table within a budget, cuts a replay for each call that may be argued over, and keeps two whole deals."""
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from referee.deal.calls import Call, Event, Ruling
+from referee.deal.races import is_race
+from speedref.dashboard.messages import Message, Scoreboard, Sight
+from speedref.matchlog.records import Moment, RecordPart, Replay
+from vision.frame import Frame
+from vision.media.frame_buffer import Encoder, FrameBuffer
+
+log = logging.getLogger(__name__)
+
+CPU_SHARE = 0.5
+"""Of one core, for encoding. Beyond it, frames are left out."""
+CPU_SAVED_S = 1.0
+"""What a still moment can save up for a flurry of play."""
+DEAL_BYTES, RECENT_BYTES = 48_000_000, 16_000_000
+RECENT_S = 15.0
+"""A correction can ask for a replay long after its card landed."""
+BEFORE_DEAL_S, AFTER_DEAL_S = 3.0, 4.0
+BEFORE_S, AFTER_S = 1.0, 0.6
+WAITING_FRAMES = 12
+AROUND_A_PILE = 1.35
+"""How far a replay looks to each side of the pile, in card lengths."""
+_WHOLE_PICTURE = (0.0, 0.0, 1.0, 1.0)
+
+
+def moment_of(call: Call) -> Moment | None:
+    finding = call.finding
+    if is_race(finding):
+        return Moment.RACE
+    moments = {Ruling.ILLEGAL: Moment.FOUL, Ruling.UNSURE: Moment.DOUBT, Event.WIN: Moment.FINISH}
+    return moments.get(finding.ruling or finding.event)
+
+
+@dataclass(frozen=True)
+class DealFilm:
+    match: str
+    deal: int
+    video: bytes
+    starts_at: float
+    """On the match's clock."""
+
+
+@dataclass
+class _FilmedDeal:
+    match: str
+    number: int
+    buffer: FrameBuffer
+    until: float = math.inf
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    match: str
+    call: Call
+    moment: Moment
+    origin: float
+    t: float
+    """On the frames' clock."""
+
+
+class ReplayRecorder:
+    """The work is done in a thread of its own, so that a slow encoder never holds up a call."""
+
+    def __init__(self, keep: Callable[[Replay], None]) -> None:
+        self._keep = keep
+        self._news = threading.Condition()
+        self._frames: deque[Frame] = deque(maxlen=WAITING_FRAMES)
+        self._recent = FrameBuffer(RECENT_BYTES)
+        self._deals: deque[_FilmedDeal] = deque(maxlen=2)
+        self._origins: dict[str, float] = {}
+        self._wanted: deque[_Wanted] = deque(maxlen=64)
+        self._covered: deque[tuple[str, int, Moment]] = deque(maxlen=64)
+        self._sight: Sight | None = None
+        self._filmed_until = -math.inf
+        threading.Thread(target=self._work, name="replays", daemon=True).start()
+
+    def film(self, frame: Frame) -> None:
+        with self._news:
+            self._frames.append(frame)
+            self._news.notify()
+
+    def note(self, part: RecordPart, origin: float) -> None:
+        match = part.header.id
+        with self._news:
+            self._origins = {d.match: self._origins.get(d.match, 0.0) for d in self._deals} | {match: origin}
+            for call in (call for entry in part.entries for call in entry.calls):
+                if call.finding.event is Event.DEAL:
+                    self._begin(match, call.deal, origin + call.finding.t)
+                if moment := moment_of(call):
+                    if (match, call.replaces, moment) not in self._covered:
+                        self._wanted.append(_Wanted(match, call, moment, origin, origin + call.finding.t))
+                    self._covered.append((match, call.id, moment))
+
+    def follow(self, message: Message) -> None:
+        with self._news:
+            if isinstance(message, Sight):
+                self._sight = message
+            elif isinstance(message, Scoreboard) and message.match:
+                playing = message.phase == "playing"
+                if playing:
+                    self._begin(message.match, message.deal, self._filmed_until)
+                for deal in self._deals:
+                    goes_on = playing and (deal.match, deal.number) == (message.match, message.deal)
+                    deal.until = math.inf if goes_on else min(deal.until, self._filmed_until + AFTER_DEAL_S)
+
+    def deal_film(self, *, previous: bool) -> DealFilm | None:
+        with self._news:
+            if len(self._deals) <= previous or not (deal := self._deals[-1 - previous]).buffer.frames:
+                return None
+            buffer, origin = deal.buffer.between(-math.inf, math.inf), self._origins.get(deal.match, 0.0)
+        return DealFilm(deal.match, deal.number, buffer.mp4(), buffer.frames[0].t - origin)
+
+    def _begin(self, match: str, number: int, t: float) -> None:
+        if all((deal.match, deal.number) != (match, number) for deal in self._deals):
+            buffer = self._recent.between(t - BEFORE_DEAL_S, math.inf)
+            buffer.most_bytes = DEAL_BYTES
+            self._deals.append(_FilmedDeal(match, number, buffer))
+
+    def _work(self) -> None:
+        encoder, credit_s, paid_at = Encoder(), CPU_SAVED_S, time.monotonic()
+        while True:
+            with self._news:
+                ended = not self._news.wait_for(lambda: self._frames, 2 * AFTER_S)
+                frame = None if ended else self._frames.popleft()
+            now, began = time.monotonic(), time.thread_time()
+            credit_s, paid_at = min(credit_s + (now - paid_at) * CPU_SHARE, CPU_SAVED_S), now
+            try:
+                if frame and credit_s > 0:
+                    self._add(encoder, frame)
+                self._cut(math.inf if ended else self._filmed_until)
+            except Exception:  # Whatever went wrong with this picture, later calls still get their replays.
+                log.exception("a replay could not be made")
+                encoder = Encoder()
+            credit_s -= time.thread_time() - began
+
+    def _add(self, encoder: Encoder, frame: Frame) -> None:
+        encoded = encoder.encoded(frame)
+        with self._news:
+            self._filmed_until = frame.t
+            self._recent.add(encoded)
+            self._recent.forget_before(frame.t - RECENT_S)
+            for deal in self._deals:
+                if frame.t <= deal.until:
+                    deal.buffer.add(encoded)
+
+    def _cut(self, until: float) -> None:
+        while True:
+            with self._news:
+                if not self._wanted or self._wanted[0].t + AFTER_S > until:
+                    return
+                wanted = self._wanted.popleft()
+                buffer = self._recent.between(wanted.t - BEFORE_S, wanted.t + AFTER_S)
+            if buffer.frames and buffer.frames[0].t <= wanted.t:
+                times = tuple(encoded.t - wanted.origin for encoded in buffer.frames)
+                focus = self._focus(wanted.call.finding.pile, buffer.frames[0].size)
+                match, call, moment = wanted.match, wanted.call.id, wanted.moment
+                self._keep(Replay(match=match, call=call, moment=moment, times=times, focus=focus, video=buffer.mp4()))
+
+    def _focus(self, pile: int | None, size: tuple[int, int]) -> tuple[float, float, float, float]:
+        marks = self._sight.piles if self._sight else []
+        tops = [np.array(mark.corners) * size for mark in marks if mark.corners]
+        if pile is None or pile >= len(marks) or not tops:
+            return _WHOLE_PICTURE
+        sides = np.minimum(2 * AROUND_A_PILE * np.linalg.norm(tops[0][3] - tops[0][0]) / size, 1)
+        left, top = np.clip(marks[pile].place - sides / 2, 0, 1 - sides)
+        return float(left), float(top), float(sides[0]), float(sides[1])

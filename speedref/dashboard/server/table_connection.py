@@ -1,0 +1,113 @@
+"""The web process's end of the link: it passes the table's news to the pages, the log and the replays."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from itertools import count
+from typing import IO
+
+import cv2
+
+from speedref.dashboard.hub import STALE_S
+from speedref.dashboard.messages import Message
+from speedref.dashboard.orders import Refused
+from speedref.dashboard.server.pipe_messages import (
+    ForTheLog,
+    Listening,
+    LogReceipt,
+    OpenPairing,
+    OrderAnswer,
+    OrderRequest,
+    TimedSignal,
+    send,
+)
+from speedref.dashboard.server.replay_recorder import ReplayRecorder
+from speedref.dashboard.site import Site
+from speedref.matchlog.deal_report import Report
+from speedref.matchlog.records import RecordPart
+from vision.frame import Frame
+
+ANSWER_WITHIN_S = 5.0
+PICTURE_PX, PICTURE_QUALITY = 960, 75
+PICTURES_A_SECOND = 15
+"""However many pages are open."""
+
+
+class TableConnection:
+    def __init__(self, news: Iterator[object], to_table: IO[bytes], table_gone: threading.Event) -> None:
+        self._news, self._to_table, self._table_gone = news, to_table, table_gone
+        self._sending, self._encoding = threading.Lock(), threading.Lock()
+        self._numbers = count()
+        self._waiting: dict[int, Future[str | None]] = {}
+        self._frame: Frame | None = None
+        self._picture: tuple[float, bytes] | None = None
+
+    def join(self, site: Site, url: str, port: int, *, on_end: Callable[[], None]) -> None:
+        self._site, self._films = site, ReplayRecorder(site.log_writer.keep)
+        self._send(Listening(url, port))
+        threading.Thread(target=self._listen, args=(on_end,), name="table connection", daemon=True).start()
+
+    def ask(self, order: object) -> None:
+        number = next(self._numbers)
+        answer = self._waiting[number] = Future()
+        self._send(OrderRequest(number, order))
+        try:
+            refusal = answer.result(ANSWER_WITHIN_S)
+        except TimeoutError:
+            refusal = "the table is not answering: try again in a moment"
+        finally:
+            del self._waiting[number]
+        if refusal:
+            raise Refused(refusal)
+
+    def picture(self) -> bytes | None:
+        with self._encoding:
+            frame = self._frame
+            if frame and (self._picture is None or frame.t - self._picture[0] >= 0.9 / PICTURES_A_SECOND):
+                scale = min(PICTURE_PX / max(frame.image.shape[:2]), 1)
+                image = cv2.resize(frame.image, None, fx=scale, fy=scale)
+                jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1]
+                self._picture = frame.t, jpeg.tobytes()
+            return self._picture[1] if self._picture else None
+
+    def report(self, *, previous: bool) -> bytes:
+        if (film := self._films.deal_film(previous=previous)) is None:
+            raise Refused(f"{'no earlier' if previous else 'no'} deal has been filmed since the dashboard started")
+        self._site.log_writer.flush(ANSWER_WITHIN_S)
+        if (record := self._site.log.record(film.match)) is None:
+            raise Refused("that deal is not in the log, so it cannot be saved")
+        return Report(record, film.deal, film.video, film.starts_at).zipped()
+
+    def _send(self, news: object) -> None:
+        with self._sending, suppress(OSError):
+            send(self._to_table, news)
+
+    def _listen(self, on_end: Callable[[], None]) -> None:
+        try:
+            for news in self._news:
+                self._hear(news)
+        finally:
+            self._table_gone.set()
+            on_end()
+
+    def _hear(self, news: object) -> None:
+        match news:
+            case Frame():
+                self._frame = news
+                self._films.film(news)
+            case ForTheLog():
+                self._site.log_writer.keep(news.item, partial(self._send, LogReceipt(news.number)))
+                if isinstance(news.item, RecordPart):
+                    self._films.note(news.item, news.origin)
+            case TimedSignal() if time.monotonic() - news.at < STALE_S or not news.signal.pulses:
+                self._site.hub.publish(news.signal)
+            case Message():
+                self._site.hub.publish(news)
+                self._films.follow(news)
+            case OrderAnswer() if answer := self._waiting.get(news.number):
+                answer.set_result(news.refusal)
+            case OpenPairing():
+                self._site.pairing.open()

@@ -1,0 +1,59 @@
+"""All that the routes have to work with."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Protocol
+
+from fastapi import Depends, HTTPException
+from fastapi.requests import HTTPConnection
+
+from speedref.dashboard.access.pairing import Pairing
+from speedref.dashboard.hub import Hub
+from speedref.matchlog.log import MatchLog
+from speedref.matchlog.log_writer import LogWriter
+
+
+class TableProxy(Protocol):
+    """The live table, which is in another process. Each of these blocks for a moment."""
+
+    def ask(self, order: object) -> None:
+        """Returns when the table has obeyed, or raises `Refused`."""
+
+    def picture(self) -> bytes | None:
+        """The camera's latest frame as a JPEG."""
+
+    def report(self, *, previous: bool) -> bytes:
+        """This deal or the one before, as a file for `speedref judge`, or raises `Refused`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Site:
+    log: MatchLog
+    log_writer: LogWriter
+    pairing: Pairing
+    hub: Hub = field(default_factory=Hub)
+    table: TableProxy | None = None
+    addresses: Callable[[], Sequence[str]] = tuple
+    """The URLs at which other devices can reach it, best first."""
+    host_names: Sequence[str] = ()
+    """Names for this machine, besides those that it knows by itself."""
+    shut_down: Callable[[], None] | None = None
+    given_up: set[str] = field(default_factory=set)
+    """The matches that the players left for a new one, and so need not be offered."""
+
+
+def _site(connection: HTTPConnection) -> Site:
+    site: Site = connection.app.state.site
+    return site
+
+
+SiteDep = Annotated[Site, Depends(_site)]
+
+
+def _table(site: SiteDep) -> TableProxy:
+    if site.table is None:
+        raise HTTPException(409, "there is no live table: start one with `speedref run`")
+    return site.table
+
+
+TableDep = Annotated[TableProxy, Depends(_table)]

@@ -1,0 +1,201 @@
+"""The SQLite file: checking it, migrating it, and transactions that outlive a power cut."""
+
+import errno
+import logging
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
+from itertools import count
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import DBAPIError
+
+from speedref.matchlog.errors import LogError
+
+FILE_NAME = "matches.sqlite"
+REPLAY_FOLDER = "replays"
+MIGRATIONS = Path(__file__).with_name("migrations")
+BUSY_S = 20.0
+"""How long to wait for another writer."""
+
+logger = logging.getLogger(__name__)
+_MIGRATING = threading.Lock()
+"""Alembic keeps its state in globals."""
+
+
+class NoRoom(LogError):
+    """The disk takes no more for now."""
+
+
+class Damaged(LogError):
+    """The file is not a sound log."""
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turns a failure of the disk or the file into one line."""
+    try:
+        yield
+    except (DBAPIError, sqlite3.Error, OSError) as wrapped:
+        error = wrapped.orig if isinstance(wrapped, DBAPIError) else wrapped
+        code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            raise Damaged(f"{path} is damaged ({error}): restore a backup") from error
+        if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) or getattr(error, "errno", 0) == errno.ENOSPC:
+            raise NoRoom(f"cannot write to {path}, because the disk is full or failing: free some space") from error
+        if code == sqlite3.SQLITE_BUSY:
+            raise LogError(f"another program is holding {path}: close it, or try again") from error
+        if isinstance(error, OSError | sqlite3.OperationalError):
+            cause = getattr(error, "strerror", None) or error
+            raise LogError(f"cannot use {path} ({cause}): choose a folder that you may write to") from error
+        raise
+
+
+@contextmanager
+def untouched(path: Path) -> Iterator[sqlite3.Connection]:
+    """A writer would fold the journal into the file as it closed. A reader would leave an empty one lying about."""
+    mode = "ro" if path.with_name(f"{path.name}-wal").exists() else "rw"
+    with (
+        explained(path),
+        closing(sqlite3.connect(f"{path.as_uri()}?mode={mode}", timeout=BUSY_S, uri=True)) as connection,
+    ):
+        yield connection
+
+
+def format_of(path: Path) -> str | None:
+    """None if it is empty. Raises unless it is a sound log that this version can open."""
+    with untouched(path) as connection:
+        tables = {name for (name,) in connection.execute("SELECT name FROM sqlite_master")}
+        if not tables:
+            return None
+        row = "alembic_version" in tables and connection.execute("SELECT version_num FROM alembic_version").fetchone()
+        if row and row[0] not in {script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()}:
+            raise LogError(f"{path} was written by a newer speedref: upgrade, or choose another folder with --data")
+        if not row or connection.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+            raise Damaged(f"{path} is damaged: restore a backup")
+        return str(row[0])
+
+
+def copy_database(path: Path, to: Path) -> None:
+    """One moment of it, even while it is being written. The copy has its name only once it is whole."""
+    partial = to.with_name(f"{to.name}.part")
+    try:
+        with untouched(path) as source, explained(to), closing(sqlite3.connect(partial)) as copy:
+            source.backup(copy)
+        partial.replace(to)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+class Database:
+    """If the disk is too full to open it, or it turns out to be damaged, it is opened afresh at the next use."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder.resolve() / FILE_NAME
+        self._engine: Engine | None = None
+        self._file = 0
+        self._set_aside: str | None = None
+        self._unopened: str | None = None
+        self._opening, self._writing = threading.Lock(), threading.Lock()
+        with suppress(NoRoom):
+            self._opened()
+
+    @property
+    def warning(self) -> str | None:
+        return self._unopened or self._set_aside
+
+    def close(self) -> None:
+        engine, self._engine = self._engine, None
+        if engine:
+            engine.dispose()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+        """A reader sees one moment of the log. A writer's work is on the disk, or undone, when this ends."""
+        engine = self._opened()
+        try:
+            with self._turn() if write else nullcontext(), explained(self.path), engine.begin() as connection:
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield connection
+        except Damaged:
+            self.close()
+            raise
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """SQLite's own waiting is by polling, so a run of short writes could keep a call out until it ends."""
+        if not self._writing.acquire(timeout=BUSY_S):
+            raise LogError(f"{self.path} is busy: try again")
+        try:
+            yield
+        finally:
+            self._writing.release()
+
+    def _opened(self) -> Engine:
+        with self._opening:
+            try:
+                with explained(self.path):
+                    # Another process may have set the file aside.
+                    if self._engine is None or not self.path.exists() or self.path.stat().st_ino != self._file:
+                        self.close()
+                        self._engine, self._file, self._unopened = self._open(), self.path.stat().st_ino, None
+                    return self._engine
+            except LogError as error:
+                self._unopened = str(error)
+                raise
+
+    def _open(self) -> Engine:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            found = format_of(self.path) if self.path.exists() else None
+        except Damaged:
+            found = None
+            self._move_aside()
+        url = URL.create("sqlite", database=str(self.path))
+        if found != ScriptDirectory(MIGRATIONS).get_current_head():
+            if found:
+                copy_database(self.path, _unused(self.path.with_name(f"matches-format-{found}.sqlite")))
+            _migrate(url)
+        engine = create_engine(url, max_overflow=-1, connect_args={"timeout": BUSY_S, "isolation_level": None})
+        event.listen(engine, "connect", _prepare)
+        return engine
+
+    def _move_aside(self) -> None:
+        aside = _unused(self.path.with_name("damaged"))
+        aside.mkdir()
+        # The file itself goes last, so that a power cut cannot leave its journal beside a new log.
+        for name in (REPLAY_FOLDER, f"{FILE_NAME}-shm", f"{FILE_NAME}-wal", FILE_NAME):
+            with suppress(FileNotFoundError):
+                self.path.with_name(name).rename(aside / name)
+        self._set_aside = f"the match log was damaged, so a new one was begun: the old one is kept in {aside}"
+        logger.warning(self._set_aside)
+
+
+def _unused(path: Path) -> Path:
+    names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _prepare(connection: sqlite3.Connection, _: object) -> None:
+    for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _migrate(url: URL) -> None:
+    """All or nothing. Foreign keys stay off, or rebuilding a table would delete the rows that point at it."""
+    config = Config()
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    engine = create_engine(url, connect_args={"timeout": BUSY_S, "isolation_level": None})
+    try:
+        with _MIGRATING, engine.begin() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+    finally:
+        engine.dispose()

@@ -1,0 +1,119 @@
+"""What the players may change afterwards: names, titles, merges and deletions. No call is ever rewritten."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy.dialects.sqlite import insert
+
+from referee.cards import Seat
+from speedref.matchlog.errors import NotInLog, Refused
+from speedref.matchlog.forms import RulesForm
+from speedref.matchlog.record_store import RecordRow, record_rows_of
+from speedref.matchlog.replay_store import ReplayStore
+from speedref.matchlog.schema import deleted, matches, players, rivalries, seats, stored_records
+from speedref.matchlog.seat_names import forget_idle_players, names_at, player_called, seat_players
+from speedref.matchlog.spelling import folded, shares_a_name, tidy
+from speedref.matchlog.tally import retallied, score_match
+
+LONGEST_TITLE = 80
+"""In characters."""
+
+
+def find_match(connection: Connection, id: str) -> Row[Any]:
+    """The id of a match that was merged into another leads to that other."""
+    if row := connection.execute(select(matches).join(stored_records).where(stored_records.c.id == id)).first():
+        return row
+    raise NotInLog("there is no such match: it may have been deleted")
+
+
+def find_player(connection: Connection, id: int) -> Row[Any]:
+    if row := connection.execute(select(players).filter_by(id=id)).first():
+        return row
+    raise NotInLog("there is no such player: they may have been merged or deleted")
+
+
+def name_seats(connection: Connection, match_id: str, names: Mapping[Seat, str]) -> None:
+    """Seats that are left out keep their names. An empty name clears one."""
+    match = find_match(connection, match_id)
+    people = [seat for seat in RulesForm.model_validate_json(match.rules).seats if seat != match.computer]
+    if stray := [seat for seat, name in names.items() if seat not in people and tidy(name)]:
+        raise Refused(f"no person sat {stray[0]} in this match: name {' or '.join(people)}")
+    if names and shares_a_name({**names_at(connection, match.number), **names}.values()):
+        raise Refused("one player cannot have two seats: give each a name of their own")
+    with retallied(connection, match.number):
+        seat_players(connection, match.number, names)
+    forget_idle_players(connection)
+
+
+def title_match(connection: Connection, match_id: str, title: str) -> None:
+    number = find_match(connection, match_id).number
+    connection.execute(update(matches).filter_by(number=number), {"title": tidy(title, LONGEST_TITLE) or None})
+
+
+def merge_matches(connection: Connection, one_id: str, other_id: str) -> str:
+    """The later one's deals follow the earlier one's, under its id and its match format. Returns that id."""
+    first, second = sorted((find_match(connection, id) for id in (one_id, other_id)), key=lambda row: row.number)
+    if first.number == second.number:
+        raise Refused("those are already one match: choose another")
+    layouts = [(set(RulesForm.model_validate_json(m.rules).seats), m.computer, m.level) for m in (first, second)]
+    if layouts[0] != layouts[1]:
+        raise Refused("those matches had other seats or another opponent: only parts of one match can be merged")
+    names, later_names = names_at(connection, first.number), names_at(connection, second.number)
+    if any(names.get(seat, name) != name for seat, name in later_names.items()):
+        raise Refused("those matches had other players in the seats: give them the same names first")
+    name_seats(connection, first.id, later_names)
+    with retallied(connection, first.number, second.number):
+        connection.execute(update(stored_records).filter_by(match=second.number).values(match=first.number))
+        connection.execute(delete(matches).filter_by(number=second.number))
+        connection.execute(update(matches).filter_by(number=first.number), {"title": first.title or second.title})
+        score_match(connection, first.number)
+    return str(first.id)
+
+
+def delete_match(connection: Connection, replay_store: ReplayStore, match_id: str) -> None:
+    for record_row in record_rows_of(connection, find_match(connection, match_id).number):
+        delete_record_row(connection, replay_store, record_row)
+
+
+def delete_record_row(connection: Connection, replay_store: ReplayStore, record_row: RecordRow) -> None:
+    with retallied(connection, record_row.match):
+        connection.execute(delete(stored_records).filter_by(number=record_row.number))
+        if others := record_rows_of(connection, record_row.match):
+            connection.execute(update(matches).filter_by(number=record_row.match), {"id": others[0].id})
+            score_match(connection, record_row.match)
+        else:
+            connection.execute(delete(matches).filter_by(number=record_row.match))
+    forget_idle_players(connection)
+    bar(connection, replay_store, record_row.id)
+
+
+def bar(connection: Connection, replay_store: ReplayStore, record_id: str) -> None:
+    """Pages and replays that are still on their way must not bring half of it back."""
+    connection.execute(insert(deleted).on_conflict_do_nothing(), {"record_id": record_id})
+    replay_store.remove_all(connection, record_id)
+
+
+def rename_player(connection: Connection, id: int, name: str) -> None:
+    find_player(connection, id)
+    if not tidy(name):
+        raise Refused("a player needs a name: type one, or delete the player")
+    if player_called(connection, name) not in (None, id):
+        raise Refused(f"there is already a player called {tidy(name)}: choose another name, or merge the two")
+    connection.execute(update(players).filter_by(id=id), {"name": tidy(name), "folded": folded(name)})
+
+
+def merge_players(connection: Connection, id: int, into: int) -> None:
+    gone, kept = find_player(connection, id), find_player(connection, into)
+    if id == into:
+        raise Refused(f"{gone.name} is already {kept.name}: choose another player")
+    if connection.scalar(select(rivalries.c.matches).filter_by(player=id, rival=into)):
+        raise Refused(f"{gone.name} and {kept.name} have played each other: rename the seats in those matches first")
+    with retallied(connection, *set(connection.scalars(select(seats.c.match).filter_by(player=id)))):
+        connection.execute(update(seats).filter_by(player=id).values(player=into))
+    connection.execute(delete(players).filter_by(id=id))
+
+
+def delete_player(connection: Connection, id: int) -> None:
+    """Their matches stay, with that seat unnamed."""
+    connection.execute(delete(players).filter_by(id=find_player(connection, id).id))

@@ -1,0 +1,95 @@
+"""Matches as a file: JSON with everything but the replays, or CSV for a spreadsheet. Both come a match at a time."""
+
+import csv
+import io
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from sqlalchemy import select
+
+from speedref.matchlog.codec import RecordForm
+from speedref.matchlog.editing import find_match
+from speedref.matchlog.errors import NotInLog
+from speedref.matchlog.forms import Form, Text
+from speedref.matchlog.history import match_summary
+from speedref.matchlog.log import MatchLog
+from speedref.matchlog.record_store import read_record, record_rows_of
+from speedref.matchlog.schema import figures, stored_records
+from speedref.matchlog.summaries import Performance
+
+FORMAT, VERSION = "speedref-matches", 1
+_FIGURES = ("cards", "cards_a_minute", "reaction_s", "longest_run", "races_won", "races_lost", "fouls")
+COLUMNS = (
+    "match",
+    "title",
+    "started",
+    "kind",
+    "level",
+    "deal",
+    "seat",
+    "player",
+    "won_match",
+    "won_deal",
+    "seconds",
+    *_FIGURES,
+)
+
+
+class MatchForm(Form):
+    title: Text | None = None
+    records: tuple[RecordForm, ...]
+    """More than one after a merge."""
+
+
+def as_json(log: MatchLog, ids: Sequence[str]) -> Iterator[bytes]:
+    """A match that is deleted meanwhile is left out."""
+    yield f'{{"format":"{FORMAT}","version":{VERSION},"matches":['.encode()
+    comma = ""
+    for id in ids:
+        with suppress(NotInLog):
+            with log.reading() as connection:
+                match = find_match(connection, id)
+                records = [
+                    read_record(connection, record_row) for record_row in record_rows_of(connection, match.number)
+                ]
+            yield f"{comma}\n{MatchForm.model_validate({'title': match.title, 'records': records}).text()}".encode()
+            comma = ","
+    yield b"\n]}\n"
+
+
+def as_csv(log: MatchLog, ids: Sequence[str]) -> Iterator[bytes]:
+    """A row for each seat in each deal. Without the byte-order mark, Excel misreads accents."""
+    yield _lines([COLUMNS]).encode("utf-8-sig")
+    for id in ids:
+        with suppress(NotInLog):
+            yield _lines(_rows(log, id)).encode()
+
+
+def _rows(log: MatchLog, id: str) -> list[list[object]]:
+    with log.reading() as connection:
+        match = match_summary(connection, id)
+        query = select(figures).join(stored_records).where(stored_records.c.match == find_match(connection, id).number)
+        played = {(row.record, row.deal, row.seat): row for row in connection.execute(query)}
+    about = [match.id, match.title, match.started.isoformat(timespec="seconds"), match.kind, match.level]
+    rows: list[list[object]] = []
+    for number, deal in enumerate(sorted({key[:2] for key in played}), 1):
+        for seat in match.seats:
+            row = played[*deal, seat.seat]
+            own = Performance.of(row._mapping)
+            result = [int(match.winner is seat.seat), own.deals_won, row.playing_ms / 1000]
+            rows.append([*about, number, seat.seat, seat.name, *result, *(getattr(own, name) for name in _FIGURES)])
+    return rows
+
+
+def _lines(rows: Sequence[Sequence[object]]) -> str:
+    """All text is quoted, or a spreadsheet that splits at semicolons could start a cell in the middle of a name."""
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([_as_text(cell) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def _as_text(cell: object) -> object:
+    """An apostrophe keeps a spreadsheet from taking it for a formula."""
+    formula = isinstance(cell, str) and unicodedata.normalize("NFKC", cell).lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if formula else cell

@@ -1,0 +1,185 @@
+"""Reads an exported file into the log, and no match twice.
+
+The whole file is checked first. Then each match is written by itself, so that the table's calls never wait for long.
+"""
+
+import json
+import pickle
+import re
+import threading
+import zlib
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+from sqlalchemy import Connection, delete, update
+
+from speedref.matchlog.codec import Record, reading
+from speedref.matchlog.editing import LONGEST_TITLE, title_match
+from speedref.matchlog.errors import Refused
+from speedref.matchlog.exports import FORMAT, VERSION, MatchForm
+from speedref.matchlog.forms import plain
+from speedref.matchlog.log import MatchLog
+from speedref.matchlog.record_store import (
+    RecordRow,
+    add_entries,
+    begin_match,
+    begin_record_row,
+    find_record_row,
+    read_record,
+)
+from speedref.matchlog.records import LONGEST_NAME
+from speedref.matchlog.schema import deleted, stored_records
+from speedref.matchlog.spelling import tidy
+from speedref.matchlog.summaries import LogModel
+from speedref.matchlog.tally import add_to_totals, tally_entries
+
+MOST_MATCHES = 5000
+"""Each is synced to the disk, and a page is waiting for the answer."""
+MOST_OBJECTS = 1_500_000
+"""Brackets and commas cost far more memory than file. A real export of 50 MB has under a million brackets."""
+MOST_VALUES = 6_000_000
+
+_ONE_AT_A_TIME = threading.Lock()
+"""The largest file takes about 100 MB of memory."""
+
+
+class Imported(LogModel):
+    added: int = 0
+    extended: int = 0
+    """The log had only the start of these."""
+    known: int = 0
+
+
+@dataclass(frozen=True)
+class ImportedMatch:
+    title: str | None
+    records: list[Record]
+
+
+class _Packed:
+    """A match as Python objects takes ten times the room of its text, so only one at a time is kept that way."""
+
+    def __init__(self, value: object) -> None:
+        self._bytes = zlib.compress(pickle.dumps(value), 1)
+
+    def unpacked(self) -> Any:
+        return pickle.loads(zlib.decompress(self._bytes))
+
+
+def import_matches(log: MatchLog, data: bytes) -> Imported:
+    with _ONE_AT_A_TIME:
+        outcomes: Counter[str] = Counter()
+        for packed in _checked_matches(log, _listed(data)):
+            match = packed.unpacked()
+            with log.writing() as connection:
+                outcomes[add_match(connection, match)] += 1
+        return Imported(**outcomes)
+
+
+def _packing_matches(fields: dict[str, object]) -> object:
+    is_match = any(isinstance(value, list) and plain(name) == "records" for name, value in fields.items())
+    return _Packed(fields) if is_match else fields
+
+
+def _listed(data: bytes) -> list[object]:
+    if data.count(b"{") + data.count(b"[") > MOST_OBJECTS or data.count(b",") > MOST_VALUES:
+        raise Refused("that file holds too much for one import: export fewer days at a time")
+    with reading("that file"):
+        top = json.loads(data, object_hook=_packing_matches)
+    fields = {plain(name): value for name, value in top.items()} if isinstance(top, dict) else {}
+    version, listed = plain(fields.get("version")), fields.get("matches")
+    if plain(fields.get("format")) != FORMAT or not isinstance(listed, list):
+        raise Refused("that file is not a speedref export: choose one that was saved with Export JSON")
+    if version not in (VERSION, str(VERSION)):
+        raise Refused(f"that file is not in version {VERSION} of the format: upgrade speedref, if a newer one saved it")
+    if len(listed) > MOST_MATCHES:
+        raise Refused(f"that file has over {MOST_MATCHES} matches: export fewer days at a time")
+    return listed
+
+
+def _checked_matches(log: MatchLog, listed: list[object]) -> list[_Packed]:
+    matches, seen = [], dict[str, _Packed]()
+    for place, given in enumerate(listed, 1):
+        with reading(f"match {place} in that file"):
+            match = _checked(MatchForm.model_validate(given.unpacked() if isinstance(given, _Packed) else given))
+            matches.append(_Packed(match))
+            for record in match.records:
+                if (earlier := seen.get(record.header.id)) and _contradicts(record, earlier.unpacked()):
+                    raise ValueError("it has the id of an earlier match, but differs from it")
+                seen[record.header.id] = _Packed(record)
+        with log.reading() as connection:
+            for record in match.records:
+                _known_record_row(connection, record)
+    return matches
+
+
+def _checked(form: MatchForm) -> ImportedMatch:
+    records = [_checked_record(record.value()) for record in form.records]
+    if len({(frozenset(r.header.rules.seats), r.header.computer, r.header.level) for r in records}) != 1:
+        raise ValueError("it needs one record, or several with the same seats")
+    if len(tidy(form.title or "", LONGEST_TITLE + 2)) > LONGEST_TITLE:
+        raise ValueError(f"its title is over {LONGEST_TITLE} characters")
+    return ImportedMatch(form.title, records)
+
+
+def _checked_record(record: Record) -> Record:
+    """The calls are taken as they were made, not made again. They need only fit the table."""
+    level = record.header.level and tidy(record.header.level).lower()
+    header = replace(record.header, id=record.header.id.strip().lower(), level=level)
+    rules, calls = header.rules, [call for entry in record.entries for call in entry.calls]
+    if not re.fullmatch(r"[0-9a-z_-]{1,64}", header.id):
+        raise ValueError("its id must be 1 to 64 letters, digits, dashes and underscores")
+    if any(len(tidy(name, LONGEST_NAME + 2)) > LONGEST_NAME for name in header.names.values()):
+        raise ValueError(f"a name is over {LONGEST_NAME} characters")
+    if any(one.number >= other.number for one, other in pairwise(record.entries)):
+        raise ValueError("its entries are repeated or out of order")
+    if any(one.id >= other.id for one, other in pairwise(calls)):
+        raise ValueError("its calls are repeated or out of order")
+    findings = [call.finding for call in calls]
+    named = {seat for finding in findings for seat in (finding.seat, *(finding.left or ()), *(finding.score or ()))}
+    if stray := {*named, *header.names, header.computer} - {None, *rules.seats}:
+        raise ValueError(f"it names {min(map(str, stray))}, where nobody sits")
+    if any(finding.pile is not None and finding.pile >= rules.piles for finding in findings):
+        raise ValueError(f"it names a pile that is not on the table, which has {rules.piles}, from 0")
+    return Record(header, record.entries)
+
+
+def add_match(connection: Connection, match: ImportedMatch) -> str:
+    """Returns the field of `Imported` that it counts under. A known match keeps its names and title."""
+    begun, grown = False, False
+    record_row: RecordRow | None = None
+    for record in match.records:
+        if known := _known_record_row(connection, record):
+            record_row = known
+        elif record_row:
+            record_row = begin_record_row(connection, record.header, record_row.match, imported=True)
+        else:
+            record_row = begin_record_row(
+                connection, record.header, begin_match(connection, record.header), imported=True
+            )
+            add_to_totals(connection, [record_row.match])
+            begun = True
+            if match.title:
+                title_match(connection, record_row.id, match.title)
+        connection.execute(delete(deleted).filter_by(record_id=record_row.id))
+        if added := add_entries(connection, record_row, record.entries):
+            tally_entries(connection, record_row, added)
+            # The table must never carry on from inputs that came out of a file.
+            connection.execute(update(stored_records).filter_by(number=record_row.number), {"imported": True})
+            grown = True
+    return "added" if begun else "extended" if grown else "known"
+
+
+def _known_record_row(connection: Connection, record: Record) -> RecordRow | None:
+    record_row = find_record_row(connection, record.header.id)
+    if record_row and _contradicts(read_record(connection, record_row), record):
+        raise Refused(f"match {record_row.id} differs from the one in the log: delete that one first to replace it")
+    return record_row
+
+
+def _contradicts(one: Record, other: Record) -> bool:
+    entries = {entry.number: entry for entry in one.entries}
+    same_start = replace(one.header, names={}) == replace(other.header, names={})
+    return not same_start or any(entries.get(entry.number, entry) != entry for entry in other.entries)

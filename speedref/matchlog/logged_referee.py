@@ -1,0 +1,42 @@
+"""A referee for one match, which writes down all that it is told and all that it says."""
+
+from collections.abc import Sequence
+
+from referee.deal.calls import Call
+from referee.deal.inputs import Input
+from referee.deal.referee import Referee
+from speedref.matchlog.records import Entry, Header, RecordPart
+
+
+class LoggedReferee:
+    """With `earlier` entries, it carries on from them."""
+
+    def __init__(self, header: Header, earlier: Sequence[Entry] = ()) -> None:
+        self.header = header
+        self.referee = Referee(header.rules)
+        self.entries = list(earlier)
+        for entry in earlier:
+            self.referee.sees_all(entry.inputs, entry.now)
+        self._handed = len(earlier)
+
+    @property
+    def now(self) -> float:
+        return self.entries[-1].now if self.entries else 0.0
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for entry in self.entries for call in entry.calls]
+
+    def tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
+        """Call it with no inputs to let time pass. That is written down only when something falls due."""
+        now = max(now, self.now)
+        if not inputs and now < self.referee.deal.next_change:
+            return []
+        calls = self.referee.sees_all(inputs, now)
+        self.entries.append(Entry(len(self.entries), now, tuple(inputs), tuple(calls)))
+        return calls
+
+    def new_part(self) -> RecordPart | None:
+        """The entries since the last page, for the log."""
+        fresh, self._handed = self.entries[self._handed :], len(self.entries)
+        return RecordPart(self.header, tuple(fresh)) if fresh else None

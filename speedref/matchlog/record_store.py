@@ -1,0 +1,101 @@
+"""Writes headers and entries to the tables, and reads them back as they were."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, Row, insert, select
+
+from referee.deal.calls import Call
+from referee.deal.inputs import Input
+from speedref.matchlog import schema
+from speedref.matchlog.codec import Record
+from speedref.matchlog.forms import CallForm, EntryForm, HeaderForm, InputForm
+from speedref.matchlog.records import Entry, Header
+from speedref.matchlog.seat_names import names_at, seat_players
+
+_INPUT: TypeAdapter[InputForm] = TypeAdapter(InputForm)
+
+RecordRow = Row[Any]
+"""A row of `tables.stored_records`."""
+
+
+def find_record_row(connection: Connection, id: str) -> RecordRow | None:
+    return connection.execute(select(schema.stored_records).where(schema.stored_records.c.id == id)).first()
+
+
+def record_rows_of(connection: Connection, match: int) -> Sequence[RecordRow]:
+    stored_records = schema.stored_records
+    return connection.execute(
+        select(stored_records).where(stored_records.c.match == match).order_by(stored_records.c.number)
+    ).all()
+
+
+def begin_match(connection: Connection, header: Header) -> int:
+    form = HeaderForm.model_validate(header)
+    fields = {name: getattr(form, name) for name in ("id", "started", "kind", "computer", "level")}
+    made = connection.execute(insert(schema.matches), fields | {"rules": form.rules.text()})
+    rows = [{"match": made.lastrowid, "seat": seat, "practice": form.kind.is_practice} for seat in form.rules.seats]
+    connection.execute(insert(schema.seats), rows)
+    people = {seat: form.names[seat] for seat in form.rules.seats if seat in form.names and seat != form.computer}
+    seat_players(connection, made.lastrowid, people)
+    return made.lastrowid
+
+
+def begin_record_row(connection: Connection, header: Header, match: int, *, imported: bool = False) -> RecordRow:
+    """Names are kept in the players' table alone, where they can be changed and deleted."""
+    nameless = HeaderForm.model_validate(replace(header, names={}))
+    fields = {"id": nameless.id, "match": match, "header": nameless.text(), "imported": imported}
+    connection.execute(insert(schema.stored_records), fields)
+    return connection.execute(select(schema.stored_records).where(schema.stored_records.c.id == nameless.id)).one()
+
+
+def add_entries(connection: Connection, record_row: RecordRow, entries: Sequence[Entry]) -> list[Entry]:
+    """Returns those that were new. What is already stored stays as it is."""
+    if not entries:
+        return []
+    stored = schema.entries.c
+    known = set(
+        connection.scalars(
+            select(stored.number).filter_by(record=record_row.number).where(stored.number >= entries[0].number)
+        )
+    )
+    fresh = [entry for entry in entries if entry.number not in known]
+    rows: dict[Any, list[dict[str, object]]] = defaultdict(list)
+    for form in map(EntryForm.model_validate, fresh):
+        rows[schema.entries].append({"record": record_row.number, "number": form.number, "now": form.now})
+        within = {"record": record_row.number, "entry": form.number}
+        for place, item in enumerate(form.inputs):
+            rows[schema.inputs].append(within | {"place": place, "json": item.text()})
+        for place, call in enumerate(form.calls):
+            rows[schema.calls].append(within | {"place": place, "deal": call.deal, "json": call.text()})
+    for table, values in rows.items():
+        connection.execute(insert(table), values)
+    return fresh
+
+
+def read_header(record_row: RecordRow) -> Header:
+    """With no names."""
+    return HeaderForm.model_validate_json(record_row.header).value()
+
+
+def read_calls(connection: Connection, record_row: RecordRow, deal: int | None = None) -> list[Call]:
+    """In the order in which they were made."""
+    calls = schema.calls.c
+    query = select(calls.json).where(calls.record == record_row.number).order_by(calls.entry, calls.place)
+    texts = connection.scalars(query if deal is None else query.where(calls.deal == deal))
+    return [CallForm.model_validate_json(text).value() for text in texts]
+
+
+def read_record(connection: Connection, record_row: RecordRow) -> Record:
+    told: dict[int, list[Input]] = defaultdict(list)
+    said: dict[int, list[Call]] = defaultdict(list)
+    for row in connection.execute(select(schema.inputs).filter_by(record=record_row.number).order_by("entry", "place")):
+        told[row.entry].append(_INPUT.validate_json(row.json).value())
+    for row in connection.execute(select(schema.calls).filter_by(record=record_row.number).order_by("entry", "place")):
+        said[row.entry].append(CallForm.model_validate_json(row.json).value())
+    rows = connection.execute(select(schema.entries).filter_by(record=record_row.number).order_by("number"))
+    entries = tuple(Entry(row.number, row.now, tuple(told[row.number]), tuple(said[row.number])) for row in rows)
+    return Record(replace(read_header(record_row), names=names_at(connection, record_row.match)), entries)

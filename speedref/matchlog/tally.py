@@ -1,0 +1,120 @@
+"""Keeps the figures of deals, matches and players in step with the calls."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection, Integer, Select, Table, bindparam, delete, func, select, update
+from sqlalchemy.dialects.sqlite import Insert, insert
+
+from referee.deal.calls import Event, Finding
+from referee.deal.score import Standing, standing_after
+from referee.rules import Rules
+from speedref.matchlog.figures import Figures, deal_figures, standing
+from speedref.matchlog.forms import CallForm, RulesForm
+from speedref.matchlog.record_store import RecordRow, read_calls, read_header
+from speedref.matchlog.records import Entry
+from speedref.matchlog.schema import SUMS, deals, figures, matches, rivalries, seats, stored_records, totals
+
+_SIGN = bindparam("sign", type_=Integer)
+_COUNTED = (seats.c.match == bindparam("match"), ~seats.c.practice, seats.c.player.is_not(None))
+_rival = seats.alias()
+
+
+def _adding(table: Table, rows: Select) -> Insert:  # type: ignore[type-arg]
+    statement = insert(table).from_select(list(table.c), rows)
+    sums = {column: column + statement.excluded[column.name] for column in table.c if not column.primary_key}
+    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=sums)
+
+
+_TO_TOTALS = _adding(
+    totals, select(seats.c.player, _SIGN, *(seats.c[name] * _SIGN for name in ("won", "lost", *SUMS))).where(*_COUNTED)
+)
+_TO_RIVALRIES = _adding(
+    rivalries,
+    select(seats.c.player, _rival.c.player, _SIGN, seats.c.won * _SIGN, _rival.c.won * _SIGN).where(
+        *_COUNTED, _rival.c.match == seats.c.match, _rival.c.player != seats.c.player
+    ),
+)
+_SEAT_SUMS = (
+    select(figures.c.seat, func.max(figures.c.longest_run), *(func.sum(figures.c[name]) for name in SUMS))
+    .join(stored_records)
+    .where(stored_records.c.match == bindparam("match"))
+    .group_by(figures.c.seat)
+)
+_WINS = (
+    select(deals.c.win)
+    .join(stored_records)
+    .where(stored_records.c.match == bindparam("match"), deals.c.win.is_not(None))
+    .order_by(deals.c.record, deals.c.deal)
+)
+_SET_SEAT = update(seats).where(seats.c.match == bindparam("of_match"), seats.c.seat == bindparam("of_seat"))
+
+
+def add_to_totals(connection: Connection, numbers: Iterable[int], sign: int = 1) -> None:
+    if rows := [{"match": number, "sign": sign} for number in numbers]:
+        connection.execute(_TO_TOTALS, rows)
+        connection.execute(_TO_RIVALRIES, rows)
+
+
+@contextmanager
+def retallied(connection: Connection, *numbers: int) -> Iterator[None]:
+    """Goes round any change to those matches. It takes them out of the players' totals, and puts back the rest."""
+    add_to_totals(connection, numbers, -1)
+    yield
+    add_to_totals(connection, numbers)
+
+
+def tally_entries(connection: Connection, record_row: RecordRow, added: Iterable[Entry]) -> None:
+    if changed := {call.deal for entry in added for call in entry.calls}:
+        with retallied(connection, record_row.match):
+            _figure_deals(connection, record_row, changed)
+            score_match(connection, record_row.match)
+
+
+def _figure_deals(connection: Connection, record_row: RecordRow, numbers: Iterable[int]) -> None:
+    at_table = read_header(record_row).rules.seats
+    for number in numbers:
+        key = {"record": record_row.number, "deal": number}
+        for table in (deals, figures):
+            connection.execute(delete(table).filter_by(**key))
+        if calls := standing(read_calls(connection, record_row, number)):
+            wins = (CallForm.model_validate(call).text() for call in calls if call.finding.event is Event.WIN)
+            connection.execute(insert(deals), key | {"win": next(wins, None)})
+            rows = [key | {"seat": seat} | _as_sums(own) for seat, own in deal_figures(at_table, calls).items()]
+            connection.execute(insert(figures), rows)
+
+
+def _as_sums(own: Figures) -> dict[str, int]:
+    return {name: getattr(own, name) for name in ("cards", "longest_run", "races_won", "races_lost", "fouls")} | {
+        "deals": 1,
+        "deals_won": int(own.won),
+        "playing_ms": round(own.seconds * 1000),
+        "reactions": len(own.reactions),
+        "reaction_ms": round(sum(own.reactions) * 1000),
+    }
+
+
+def score_match(connection: Connection, match: int) -> None:
+    rules = RulesForm.model_validate_json(connection.execute(select(matches.c.rules).filter_by(number=match)).one()[0])
+    wins = [CallForm.model_validate_json(text).value().finding for text in connection.scalars(_WINS, {"match": match})]
+    result = _result(rules.value(), wins)
+    sums = {seat: rest for seat, *rest in connection.execute(_SEAT_SUMS, {"match": match})}
+    names = ("longest_run", *SUMS)
+    rows = [
+        dict(zip(names, sums.get(seat, [0] * len(names)), strict=True))
+        | {"of_match": match, "of_seat": seat, "score": result.score[seat]}
+        | {"won": result.winner is seat, "lost": result.winner not in (seat, None)}
+        for seat in rules.seats
+    ]
+    connection.execute(_SET_SEAT, rows)
+    connection.execute(update(matches).filter_by(number=match), {"winner": result.winner})
+
+
+def _result(rules: Rules, wins: Iterable[Finding]) -> Standing:
+    """A recording or a merge may run on past the deciding deal. Every deal then counts, and the leader wins."""
+    now, decided = standing_after(rules, None, None), False
+    for win in wins:
+        now = standing_after(rules, Standing(now.score), win)
+        decided |= now.winner is not None
+    leaders = [seat for seat, score in now.score.items() if score == max(now.score.values())]
+    return Standing(now.score, leaders[0] if decided and len(leaders) == 1 else None)

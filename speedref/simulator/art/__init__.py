@@ -1,0 +1,1 @@
+"""Decks, hands and table tops, drawn by code."""

@@ -1,0 +1,35 @@
+"""The size of a printed face, and what faces are made from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from referee.cards import Card
+from speedref.simulator.art.marks import Pips
+from vision.geometry import Image, point
+from vision.media.font import FONT
+
+WIDTH, HEIGHT = 200, 280
+MIDDLE = point(WIDTH, HEIGHT) / 2
+WHITE = (255, 255, 255)
+
+
+@dataclass(frozen=True)
+class FaceMaterials:
+    """The default needs nothing but this package."""
+
+    fonts: Sequence[Path] = (FONT,)
+    pips: Sequence[Pips] = ()
+    courts: Sequence[Mapping[Card, Image]] = ()
+    display_fonts: Sequence[Path] = (FONT,)
+    """Thin, slanted and ornate ones."""
+    pictures: Sequence[Image] = ()
+    """Cut-outs of anything at all, with an alpha channel."""
+    people: Sequence[Image] = ()
+    """Cut-outs of figures that could be a court or a joker."""
+
+
+def blank() -> Image:
+    return np.full((HEIGHT, WIDTH, 3), 255, np.uint8)

@@ -1,0 +1,35 @@
+"""Small seeded choices."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from vision.geometry import Colour, Floats
+
+T = TypeVar("T")
+
+
+def pick(rng: Generator, options: Sequence[T]) -> T:
+    return options[int(rng.integers(len(options)))]
+
+
+def log_uniform(rng: Generator, low: float, high: float) -> float:
+    return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def colour(values: Floats) -> Colour:
+    blue, green, red = (int(value) for value in np.clip(values, 0, 255))
+    return blue, green, red
+
+
+def any_colour(rng: Generator) -> Colour:
+    return colour(rng.uniform(0, 1, 3) ** 1.4 * 255)
+
+
+def clouds(rng: Generator, size: tuple[int, int], across: int, down: int) -> Floats:
+    """Smooth noise of about unit strength and of (width, height) `size`, with so many blobs each way."""
+    coarse = rng.standard_normal((max(down, 2), max(across, 2)), dtype=np.float32)
+    return cv2.resize(coarse, size, interpolation=cv2.INTER_CUBIC)

@@ -1,0 +1,35 @@
+"""A camera over the synthetic table, for a demo with no hardware."""
+
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import count
+
+from referee.rules import Rules
+from speedref.simulator.filming.film import Film, Look
+from speedref.simulator.players.player import Manners
+from speedref.simulator.players.simulated_table import SimulatedTable
+from vision.frame import Frame
+
+LOOK = Look(size=(960, 540), fps=30, card_px=130)
+MANNERS = Manners(reaction_s=0.55)
+
+
+class DemoCamera:
+    """The simulated players follow the rules that are set, and deal afresh when those change."""
+
+    name = "the simulated table"
+    live = False
+
+    def __init__(self, rules: Callable[[], Rules], seed: int) -> None:
+        self._rules, self._seed = rules, seed
+
+    def frames(self) -> Iterator[Frame]:
+        table, began = None, 0.0
+        for t in (number / LOOK.fps for number in count()):
+            rules = replace(self._rules(), match=Rules().match, stall_after_s=Rules().stall_after_s)
+            if table is None or rules != table.rules:
+                table = SimulatedTable(rules, seed=self._seed, deals=sys.maxsize, manners=MANNERS)
+                film, began = Film(table, LOOK, seed=self._seed), t
+            table.events.clear()  # Nobody reads the true record, and it would grow all evening.
+            yield Frame(film.frame(t - began).image, t)

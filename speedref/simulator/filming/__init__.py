@@ -1,0 +1,1 @@
+"""A simulated camera's pictures of them."""

@@ -1,0 +1,1 @@
+"""Simulated people, and where their hands and cards are."""

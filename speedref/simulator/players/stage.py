@@ -1,0 +1,206 @@
+"""The things on the synthetic table and the way they move. Places are in card lengths from the middle.
+
+A movement is a generator that yields once for every tick of the table's clock.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from referee.cards import Card, Seat
+from referee.rules import Rules
+from speedref.simulator.players.fan import Fan
+from vision.geometry import CARD_WIDTH, Point, point, unit
+from vision.seating import TOWARDS
+
+TICK_S = 0.005
+Movement = Iterator[None]
+RELAXED = 0.5
+"""The curl of fingers that hold nothing, or hold a card by its end."""
+LIFT_GROWTH = 0.14
+"""A card in a raised hand looks this much larger."""
+STOCK_ASIDE = 1.7
+"""How far to one side of a player their stock lies."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Arrangement:
+    """How the cards are set out, in card lengths."""
+
+    spread: float = 1.0
+    """Scales the distance between the piles: at 0.8 untidy ones touch."""
+    spares_out: float = 0.0
+    """How much farther than usual the spare piles lie from the piles: 3.5 is out of most pictures."""
+    stock_gap: float | None = None
+    """From the piles' edge to each stock. With None, the stocks are at the edge of the picture."""
+
+
+@dataclass(eq=False)
+class Piece:
+    """A physical card."""
+
+    card: Card | None
+    place: Point
+    angle: float
+    height: float = 0.0
+    """From 0 on the table to 1 in a raised hand."""
+    turn: float = 1.0
+    """From 1 face up, through 0 on edge, to -1 face down."""
+    velocity: Point = field(default_factory=lambda: point(0, 0))
+    tilt: float = 0.0
+    """In radians: how far one end is raised."""
+
+
+@dataclass(eq=False)
+class Arm:
+    seat: Seat
+    shoulder: Point
+    rest: Point
+    """Where the fingertips wait, out of the picture."""
+    tip: Point
+    room: float = 1.0
+    """How far it is from a card's middle to the edge that this hand holds, in half card lengths."""
+    flat: bool = False
+    holding: list[Piece] = field(default_factory=list)
+    velocity: Point = field(default_factory=lambda: point(0, 0))
+    curl: float = RELAXED
+    """From 0 for straight fingers to 1 for a pinch."""
+    fan: Fan | None = None
+    """The cards in the player's other hand, if they are held in view."""
+
+    @property
+    def outwards(self) -> Point:
+        """The unit vector along the player's edge of the table, towards this arm's side of the body."""
+        out = TOWARDS[self.seat]
+        right = point(out[1], -out[0])
+        return right if self.shoulder @ right >= 0 else -right
+
+    def towards_elbow(self, place: Point) -> Point:
+        return unit(self.shoulder - place)
+
+    def grip(self, place: Point, depth: float = 0.25) -> Point:
+        """Where the fingertips go to hold a card that lies at `place`."""
+        return place + self.towards_elbow(place) * depth * self.room
+
+
+@dataclass
+class Stage:
+    """What a camera could see. `lying` is bottom first, and the last of `arms` is on top."""
+
+    piles: list[Point]
+    spares: list[Point]
+    angle: float
+    """Of a card that is laid square."""
+    lying: list[Piece] = field(default_factory=list)
+    arms: list[Arm] = field(default_factory=list)
+
+    @classmethod
+    def set_for(cls, rules: Rules, layout: Arrangement | None = None) -> "Stage":
+        usual, layout = cls._usual(rules), layout or Arrangement()
+        piles = [pile * layout.spread for pile in usual.piles]
+        spares = [
+            spare + (moved - pile) + unit(spare - pile) * layout.spares_out
+            for spare, pile, moved in zip(usual.spares, usual.piles, piles, strict=True)
+        ]
+        return cls(piles, spares, usual.angle)
+
+    @classmethod
+    def _usual(cls, rules: Rules) -> "Stage":
+        if rules.piles == 4:
+            corners = [point(x, y) for y in (-1, 1) for x in (-1, 1)]
+            return cls([c * (0.6, 0.72) for c in corners], [c * (1.9, 1.1) for c in corners], 0.0)
+        if set(rules.seats) == {Seat.WEST, Seat.EAST}:
+            return cls([point(0, -0.62), point(0, 0.62)], [point(0, -1.8), point(0, 1.8)], math.pi / 2)
+        return cls([point(-0.68, 0), point(0.68, 0)], [point(-2.05, 0), point(2.05, 0)], 0.0)
+
+    def seat(self, seat: Seat, lean: float) -> Arm:
+        """Adds an arm whose shoulder is `lean` card lengths to one side."""
+        out = TOWARDS[seat]
+        side = point(out[1], -out[0])
+        distance = 5.6 if out[0] else 3.8
+        rest = out * distance + side * lean * 0.6
+        room = CARD_WIDTH if bool(out[0]) != bool(self.angle) else 1.0
+        self.arms.append(Arm(seat, out * (distance + 2.5) + side * lean, rest, rest.copy(), room))
+        return self.arms[-1]
+
+    def edge(self, arm: Arm) -> float:
+        """How far the piles reach from the middle towards this player."""
+        return max(float(pile @ TOWARDS[arm.seat]) for pile in self.piles) + arm.room / 2
+
+    def stock(self, arm: Arm, gap: float | None) -> Point:
+        """Where this player's stock lies."""
+        out = TOWARDS[arm.seat]
+        if gap is None:
+            return out * (3.9 if out[0] else 2.3) + point(out[1], -out[0]) * -STOCK_ASIDE
+        return out * (self.edge(arm) + gap + arm.room / 2) + arm.outwards * STOCK_ASIDE
+
+    def raise_arm(self, arm: Arm) -> None:
+        self.arms.remove(arm)
+        self.arms.append(arm)
+
+    def pick_up(self, arm: Arm, piece: Piece) -> None:
+        self.lying.remove(piece)
+        arm.holding.append(piece)
+
+    def put_down(self, arm: Arm) -> None:
+        self.lying += arm.holding
+        arm.holding = []
+
+
+def pause(seconds: float) -> Movement:
+    for _ in range(round(seconds / TICK_S)):
+        yield
+
+
+def together(*movements: Movement) -> Movement:
+    running = list(movements)
+    while running := [movement for movement in running if next(movement, StopIteration) is None]:
+        yield
+
+
+def _shares(seconds: float, *, coasting: bool) -> Iterator[float]:
+    """For each tick, the share of the remaining way to cover: a hand's minimum-jerk reach, or a slide to a stop."""
+    ticks, done = max(round(seconds / TICK_S), 1), 0.0
+    for tick in range(1, ticks + 1):
+        x = tick / ticks
+        way = 1 - (1 - x) ** 2 if coasting else x**3 * (10 - 15 * x + 6 * x * x)
+        yield (way - done) / (1 - done)
+        done = way
+
+
+def _swerves(seconds: float) -> Iterator[float]:
+    """For each tick of a reach, the sideways push that bends it into a parabola one unit deep."""
+    left = 1.0
+    for share in _shares(seconds, coasting=False):
+        yield 4 * left * share * left * (1 - share)
+        left *= 1 - share
+
+
+def reach(arm: Arm, to: Point, seconds: float, *, curl: float | None = None, bow: Point | None = None) -> Movement:
+    """Moves the fingertips. Half way there, they are `bow` off the straight line."""
+    swerves = _swerves(seconds)
+    for share in _shares(seconds, coasting=False):
+        step = (to - arm.tip) * share
+        if bow is not None:
+            step += bow * next(swerves)
+        if curl is not None:
+            arm.curl += (curl - arm.curl) * share
+        arm.tip, arm.velocity = arm.tip + step, step / TICK_S
+        yield
+    arm.velocity = point(0, 0)
+
+
+def carry(piece: Piece, to: Piece, seconds: float, *, coasting: bool = False, bow: Point | None = None) -> Movement:
+    """Moves the piece until it lies as `to` does."""
+    swerves = _swerves(seconds)
+    for share in _shares(seconds, coasting=coasting):
+        step = (to.place - piece.place) * share
+        if bow is not None:
+            step += bow * next(swerves)
+        piece.tilt += (to.tilt - piece.tilt) * share
+        piece.place, piece.velocity = piece.place + step, step / TICK_S
+        piece.angle += (to.angle - piece.angle) * share
+        piece.height += (to.height - piece.height) * share
+        piece.turn += (to.turn - piece.turn) * share
+        yield
+    piece.velocity = point(0, 0)

@@ -1,0 +1,91 @@
+"""Which calls get a light or a sound. Most corrections get none: by then the players have moved on."""
+
+from collections.abc import Callable, Sequence
+
+from hardware.lights import Lights
+from hardware.signals import BUZZER, Cue, Signal, pulses
+from referee.deal.calls import Call, Event, Finding, Reason, Ruling
+from referee.deal.races import rival_of
+from referee.deal.referee import TIMELY_BUZZ_S
+from speedref.dashboard.messages import Flash, Message, Signalled
+from speedref.table.live_match import LiveMatch
+
+SLAP_WAIT_S = 0.7
+"""A slap can come before the last card has been read, so it is not signalled as false until this much later."""
+
+_RULINGS = {
+    Ruling.LEGAL: Signal.LEGAL,
+    Ruling.ILLEGAL: Signal.ILLEGAL,
+    Ruling.TOO_LATE: Signal.TOO_LATE,
+    Ruling.UNSURE: Signal.UNSURE,
+}
+_MOVES = (Event.PLAY, Event.FLIP, Event.TAKEBACK, Event.RESHUFFLE)
+_STALLED = (Signal.STALL, Signal.COUNTDOWN)
+_ENDINGS = (Signal.WIN, Signal.MATCH, Signal.ASK)
+
+
+class Announcer:
+    def __init__(self, lights: Lights, clock: Callable[[], float], post: Callable[[Message], None]) -> None:
+        self.lights, self._clock, self._post = lights, clock, post
+        self._showing: set[Signal] = set()
+        self._slaps: dict[int, Call] = {}
+
+    def show(self, cue: Cue) -> None:
+        self.lights.show(cue, self._clock())
+        self._showing.add(cue.signal)
+        played = pulses(cue, self.lights.seats, soft=self.lights.soft)
+        flashes = [Flash(**vars(pulse)) for pulse in played if not (self.lights.muted and pulse.part == BUZZER)]
+        self._post(Signalled(signal=cue.signal, seat=cue.seat, pulses=flashes))
+
+    def cancel(self, *signals: Signal) -> None:
+        for signal in signals:
+            if signal in self._showing:
+                self._showing.remove(signal)
+                self.lights.cancel(signal, self._clock())
+                self._post(Signalled(signal=signal))
+
+    def hush(self) -> None:
+        self.cancel(*_STALLED)
+        self._slaps.clear()
+
+    def announce(self, calls: Sequence[Call], match: LiveMatch, *, corrected: bool) -> None:
+        """What the players have `corrected` can name a winner, but accuses nobody: they may be half way through."""
+        takes_match = any(call.finding.event is Event.MATCH for call in calls)
+        for call in (call for call in calls if call.deal == match.deal):
+            finding = call.finding
+            before = match.said[call.replaces].finding if call.replaces else None
+            timely = not corrected and call.decided - finding.t <= TIMELY_BUZZ_S
+            if finding.event in _MOVES and before is None:
+                self.cancel(*_STALLED)
+            match finding.event:
+                case Event.PLAY if timely:
+                    self._play(call, before, match)
+                case Event.STALL if timely and before is None:
+                    for signal in _STALLED:
+                        self.show(Cue(signal))
+                case Event.SLAP if timely and finding.reason is Reason.FALSE_CALL and before is None:
+                    self._slaps[call.id] = call
+                case Event.WIN if before is None or before.seat is not finding.seat:
+                    self.cancel(*_STALLED, *_ENDINGS)
+                    won = Signal.MATCH if takes_match else Signal.WIN
+                    self.show(Cue(won if finding.seat else Signal.ASK, finding.seat))
+                case Event.VOID if before and before.event in (Event.STALL, Event.WIN):
+                    self.cancel(*(_STALLED if before.event is Event.STALL else _ENDINGS))
+
+    def settle_slaps(self, match: LiveMatch, seen_since: float, seen_until: float) -> None:
+        """The times are those of the latest unbroken run of frames. Any card played before it may be uncounted."""
+        for call in [c for c in self._slaps.values() if seen_until - match.origin - c.finding.t >= SLAP_WAIT_S]:
+            del self._slaps[call.id]
+            stands = match.standing.get(call.id) is call and call.deal == match.referee.deal_number
+            if stands and not match.referee.deal_is_won and seen_since <= match.dealt_at:
+                self.show(Cue(Signal.FALSE_SLAP, call.finding.seat))
+
+    def _play(self, call: Call, before: Finding | None, match: LiveMatch) -> None:
+        ruling, seat = call.finding.ruling or Ruling.UNSURE, call.finding.seat
+        is_news = before is None or (before.ruling, before.seat) != (ruling, seat)
+        if call.buzz or (is_news and not ruling.rejects):
+            self.show(Cue(_RULINGS[ruling], seat))
+        if call.buzz and ruling is Ruling.TOO_LATE:
+            first = rival_of(call, match.standing.values())
+            if first and first.finding.seat and first.finding.ruling is Ruling.LEGAL:
+                self.show(Cue(Signal.FIRST, first.finding.seat))

@@ -1,0 +1,122 @@
+"""The frame loop. It waits in one place only, for a frame, a press, an order or the next change of a light."""
+
+import logging
+import math
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+from typing import Protocol
+
+from hardware.presses import Pad, Press
+from hardware.signals import Cue, Signal
+from speedref.dashboard.orders import PressPad, Refused
+from speedref.dashboard.server.pipe_messages import OpenPairing, OrderAnswer, OrderRequest
+from speedref.table.live_table import LiveTable, Outbox
+from speedref.table.picture_check import REPORT_EVERY_S, PictureCheck
+from vision.cameras.feed import Feed
+from vision.frame import Frame
+
+log = logging.getLogger(__name__)
+
+STILL_FRAME_S = 0.2
+"""How often the web process is sent a picture of a table on which nothing moves."""
+STIRRED_S = 0.5
+
+
+class Web(Outbox, Protocol):
+    def send(self, news: OrderAnswer | OpenPairing) -> None: ...
+    def show(self, frame: Frame) -> None: ...
+
+
+class Inbox:
+    """Any thread may use it, and so may a signal handler."""
+
+    def __init__(self) -> None:
+        self.stopping = False
+        self._items: SimpleQueue[Press | OrderRequest | None] = SimpleQueue()
+
+    def put(self, item: Press | OrderRequest | None = None) -> None:
+        """With nothing, it only wakes the loop."""
+        self._items.put(item)
+
+    def stop(self) -> None:
+        self.stopping = True
+        self.put()
+
+    def take(self, wait_s: float) -> list[Press | OrderRequest]:
+        items = []
+        with suppress(Empty):
+            items.append(self._items.get(timeout=max(wait_s, 0)))
+            while True:
+                items.append(self._items.get_nowait())
+        return [item for item in items if item]
+
+
+class FrameLoop:
+    def __init__(
+        self,
+        table: LiveTable,
+        feed: Feed,
+        inbox: Inbox,
+        web: Web,
+        notes: Callable[[], list[str]],
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.table, self.feed, self._inbox, self._web, self._clock = table, feed, inbox, web, clock
+        self._picture_check = PictureCheck(table, feed, notes, web.post)
+        self._stirred_at = self._shown_at = -math.inf
+        self._idle = False
+
+    def turn(self) -> Frame | None:
+        """Returns the frame that it dealt with, if there was one."""
+        lights = self.table.announcer.lights
+        for item in self._inbox.take(min(lights.next_change - self._clock(), REPORT_EVERY_S) if self._idle else 0):
+            if isinstance(item, Press):
+                self._press(item)
+            else:
+                self._web.send(OrderAnswer(item.number, self._obey(item.order)))
+        frame = self.feed.take()
+        self._idle = frame is None
+        if frame:
+            self._see(frame)
+        else:
+            self._picture_check.check(self._now())
+        lights.tick(self._clock())
+        self._picture_check.report(self._clock())
+        return frame
+
+    def _now(self) -> float:
+        return self._clock() - self.feed.behind_s
+
+    def _see(self, frame: Frame) -> None:
+        self._picture_check.see(frame)
+        self.table.see(frame)
+        tracker = self.table.input_source.tracker
+        if not self.table.blind and (self.table.paused or tracker is None or not tracker.still):
+            self._stirred_at = frame.t
+        if frame.t - self._stirred_at < STIRRED_S or frame.t - self._shown_at >= STILL_FRAME_S:
+            self._shown_at = frame.t
+            self._web.show(frame)
+
+    def _press(self, press: Press) -> None:
+        if press.held:
+            self._web.send(OpenPairing())
+            self.table.announcer.show(Cue(Signal.PAIRING))
+        else:
+            self.table.press(replace(press, t=press.t - self.feed.behind_s))
+
+    def _obey(self, order: object) -> str | None:
+        """Returns the reason for refusing."""
+        try:
+            if isinstance(order, PressPad):
+                self._press(Press(Pad(order.pad), order.seat, self._clock() if order.t is None else order.t))
+            else:
+                self.table.obey(order, self._now())
+        except Refused as refusal:
+            return str(refusal)
+        except Exception:  # Whatever a page asks, the game goes on.
+            log.exception("the table could not do as a page asked")
+            return "the table could not do that: please report this, with speedref's output"
+        return None

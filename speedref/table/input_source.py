@@ -1,0 +1,107 @@
+"""Turns frames into inputs at a table of people. The projected game extends it with the computer's side."""
+
+import secrets
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+
+from referee.deal.inputs import Input, Slap, Stuck
+from referee.rules import Rules
+from speedref.dashboard.messages import Message
+from speedref.dashboard.orders import MovePile, Refused
+from speedref.matchlog.records import Header
+from speedref.pipeline import shipped_networks
+from speedref.table.match_series import MatchSeries
+from vision.detect.lettering import Lettering
+from vision.frame import Frame
+from vision.geometry import Point, point
+from vision.tracking.tracker import Tracker
+
+
+def fresh_ids() -> Iterator[int]:
+    """A match that is carried on holds the ids of an earlier run. These stay small enough for JavaScript."""
+    return count(secrets.randbelow(2**26) << 26)
+
+
+class InputSource:
+    """Every time here is on the camera's clock."""
+
+    practice = False
+
+    def __init__(self, lettering: Lettering = Lettering.AUTO, *, mirrored: bool | None = None) -> None:
+        self.lettering, self.ids = lettering, fresh_ids()
+        self.networks = shipped_networks(mirrored=mirrored, two_cores=True)
+        self.tracker: Tracker | None = None
+        self._rules = Rules()
+        self._seats_inferred = self._has_seen_cards = False
+
+    @property
+    def rules(self) -> Rules:
+        """Those of the next match. The seats may have been worked out from the piles."""
+        return self._rules
+
+    def set_up(self, rules: Rules, *, infer_seats: bool) -> bool:
+        """Called at the start and for each new match. Tells whether the cards on the table are still being followed."""
+        infer_seats &= len(rules.seats) == 2
+        old = self.tracker
+        same_piles = old is not None and (set(old.seats) == set(rules.seats) or (infer_seats and self._seats_inferred))
+        if old and same_piles and self._has_seen_cards:
+            self._rules = replace(rules, seats=old.seats)
+            old.follow(self._rules)
+            return True
+        # One that has yet to find the piles is replaced too, or it would still choose the seats for itself.
+        self.tracker = Tracker(self.networks, rules, lettering=self.lettering, infer_seats=infer_seats, ids=self.ids)
+        self.tracker.observer.hints = old.observer.hints if old and same_piles else {}
+        self._rules, self._seats_inferred, self._has_seen_cards = rules, infer_seats, False
+        return same_piles
+
+    def header(self, header: Header) -> Header:
+        """Has its say in a match that is about to begin."""
+        return header
+
+    def watch(self, frame: Frame, series: MatchSeries) -> list[Input]:
+        """A match begins with its first `Landing`, and a deal ends with a `Cleared`."""
+        inputs = self.tracker.step(frame, deal_is_won=series.deal_is_over) if self.tracker else []
+        if self.tracker and inputs and not self._has_seen_cards:
+            self._rules, self._has_seen_cards = replace(self._rules, seats=self.tracker.seats), True
+        return inputs
+
+    def pressed(self, press: Slap | Stuck, series: MatchSeries) -> list[Input]:
+        """What the referee should be told of a press."""
+        return [press] if press.seat in (None, *self.rules.seats) else []
+
+    def pause(self, paused: bool, now: float) -> None:
+        """No frames come during a pause, whether the players asked for it or the camera has gone."""
+
+    def letter(self, lettering: Lettering) -> None:
+        self.lettering = lettering
+        if self.tracker:
+            self.tracker.letter(lettering)
+
+    def obey(self, order: object) -> None:
+        """Takes the orders that the table itself does not know."""
+        if not isinstance(order, MovePile):
+            raise Refused("this table cannot do that: it is for the projected game, `speedref run --practice`")
+        if self.tracker is None or self.tracker.size is None or order.pile >= self.rules.piles:
+            raise Refused(f"pile {order.pile} is not in the picture")
+        self.tracker.observer.hints |= dict(enumerate(self.places()))
+        self.tracker.move_pile(order.pile, point(*order.place) * self.tracker.size)
+
+    def places(self) -> list[Point]:
+        """Of the piles, in pixels: where they are, or were said to be, or would usually be."""
+        tracker = self.tracker
+        if tracker is None or tracker.size is None:
+            return []
+        if piles := tracker.piles:
+            return [pile.place for pile in piles]
+        rows = (0.5,) if self.rules.piles == 2 else (0.33, 0.67)
+        usual = [point(x, y) * tracker.size for y in rows for x in (0.41, 0.59)]
+        return [tracker.observer.hints.get(number, place) for number, place in enumerate(usual)]
+
+    def messages(self) -> list[Message]:
+        """Asked for after every frame and every change: whatever is new for the pages."""
+        return []
+
+    def notes(self) -> list[str]:
+        """What is wrong just now, a sentence each."""
+        return []

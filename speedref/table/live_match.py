@@ -1,0 +1,77 @@
+"""One match at the live table. The camera's clock ends here: the scoresheet counts from the first flip."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from referee.deal.calls import Call, Event, Finding, win_among
+from referee.deal.inputs import Cleared, Correction, Input, Landing
+from speedref.matchlog.logged_referee import LoggedReferee
+
+AnInput = TypeVar("AnInput", bound=Input)
+
+
+def shifted(item: AnInput, by: float) -> AnInput:
+    moved = replace(item, t=item.t + by)
+    if isinstance(moved, Landing) and moved.set_off is not None:
+        return replace(moved, set_off=moved.set_off + by)
+    if isinstance(moved, Correction) and moved.to:
+        return replace(moved, to=shifted(moved.to, by))
+    return moved
+
+
+class LiveMatch:
+    def __init__(self, logged: LoggedReferee, origin: float) -> None:
+        self.logged, self.header, self.referee = logged, logged.header, logged.referee
+        self.origin = origin
+        """Add this to a time of the referee's to have it on the camera's clock."""
+        self.said = {call.id: call for call in logged.calls}
+        """Every call, including those that were replaced."""
+        self.standing: dict[int, Call] = {}
+        self._note(list(self.said.values()))
+
+    @property
+    def deal(self) -> int:
+        """The latest that has begun."""
+        return max(self.referee.deal_number - (not self.referee.deal_has_begun), 1)
+
+    @property
+    def calls(self) -> list[Call]:
+        """Those of that deal which stand, in the order in which things happened."""
+        deal = self.deal
+        return sorted((call for call in self.standing.values() if call.deal == deal), key=lambda call: call.finding.t)
+
+    @property
+    def dealt_at(self) -> float:
+        """When that deal began, on the camera's clock."""
+        return self.origin + next((call.finding.t for call in self.calls if call.finding.event is Event.DEAL), 0.0)
+
+    @property
+    def win(self) -> Finding | None:
+        return win_among(self.calls)
+
+    def tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
+        calls = self.logged.tell([shifted(item, -self.origin) for item in inputs], now - self.origin)
+        self._note(calls)
+        return calls
+
+    def standing_input(self, id: int) -> Input | None:
+        item = self.referee.standing_input(id)
+        return item and shifted(item, self.origin)
+
+    def deal_inputs(self) -> list[Input]:
+        """All that belongs to the latest deal, so that another match can take it over."""
+        deal, kept = 1, dict[int, Input]()
+        for item in (item for entry in self.logged.entries for item in entry.inputs):
+            belongs = item.of in kept if isinstance(item, Correction) else bool(kept) or isinstance(item, Landing)
+            if deal >= self.deal and belongs:
+                kept[item.id] = shifted(item, self.origin)
+            deal += isinstance(item, Cleared)
+        return list(kept.values())
+
+    def _note(self, calls: list[Call]) -> None:
+        for call in calls:
+            self.said[call.id] = call
+            self.standing.pop(call.replaces or 0, None)
+            if call.finding.event is not Event.VOID:
+                self.standing[call.id] = call

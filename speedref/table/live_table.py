@@ -1,0 +1,187 @@
+"""The live table, without threads or devices: frames, presses and orders go in, and lights and messages come out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Protocol
+
+from hardware.lights import Lights
+from hardware.presses import Pad, Press
+from hardware.signals import Cue, Signal
+from referee.cards import Seat
+from referee.deal.calls import Call
+from referee.deal.inputs import Input, Pause, Resume, Slap, Stuck
+from speedref.dashboard import orders
+from speedref.dashboard.messages import CallMade, Message
+from speedref.dashboard.orders import Refused
+from speedref.gaps import Gaps
+from speedref.match_setup import Setup
+from speedref.matchlog.codec import Record
+from speedref.matchlog.records import Dropped, Header, RecordPart
+from speedref.pipeline import Pipeline
+from speedref.table.announcer import Announcer
+from speedref.table.corrections import Corrections
+from speedref.table.input_source import InputSource
+from speedref.table.match_series import MatchSeries
+from speedref.table.scoreboard import line_of, scoreboard
+from vision.detect.lettering import Lettering
+from vision.frame import Frame
+
+CLAIM_AFTER_S = 2.0
+"""When the players are asked who won, a pad answers. Any sooner, it is the second slap of a close finish."""
+
+
+class Outbox(Protocol):
+    """None of these may block."""
+
+    def post(self, message: Message) -> None: ...
+    def keep(self, item: RecordPart | Dropped, origin: float) -> None: ...
+
+
+class LiveTable:
+    """`clock` times the lights. Every other time is on the camera's clock."""
+
+    def __init__(
+        self, input_source: InputSource, setup: Setup, lights: Lights, outbox: Outbox, clock: Callable[[], float]
+    ) -> None:
+        self.input_source, self._outbox = input_source, outbox
+        self.announcer = Announcer(lights, clock, outbox.post)
+        self.series = MatchSeries(self._new_header, input_source.ids, outbox.keep)
+        self.paused = self.blind = False
+        self._pipeline = Pipeline(lambda frame: self.input_source.watch(frame, self.series), self._tell_sightings)
+        self._corrections: Corrections | None = None
+        self._set_up(setup)
+        self._publish([])
+
+    def see(self, frame: Frame) -> None:
+        if self.paused or self.blind:
+            return
+        self._pipeline.watch(frame)
+        if self.series.match:
+            self.announcer.settle_slaps(self.series.match, self._pipeline.gaps.watched_since, frame.t)
+        self._pass_on_messages()
+
+    def press(self, press: Press) -> None:
+        if self.paused:
+            return
+        kind = Slap if press.pad is Pad.SLAP else Stuck
+        for item in self.input_source.pressed(
+            kind(id=next(self.input_source.ids), t=press.t, seat=press.seat), self.series
+        ):
+            match = self.series.match if self.series.dealt else None
+            asked_at = match.win.t + match.origin if match and match.win and match.win.seat is None else None
+            if isinstance(item, Slap) and item.seat and asked_at is not None and item.t - asked_at >= CLAIM_AFTER_S:
+                self.obey(orders.AwardDeal(seat=item.seat), item.t)
+            elif isinstance(item, Slap | Stuck) and not self.series.dealt:
+                self.announcer.show(Cue(Signal.READY, item.seat))
+            else:
+                if isinstance(item, Stuck) and not self.series.deal_is_over:
+                    self.announcer.show(Cue(Signal.STUCK, item.seat))
+                self._tell([item], item.t)
+
+    def hold(self, now: float, *, paused: bool | None = None, blind: bool | None = None) -> None:
+        """The players pause the game, or the camera stops seeing it."""
+        was_held = self.paused or self.blind
+        self.paused, self.blind = self.paused if paused is None else paused, self.blind if blind is None else blind
+        if (held := self.paused or self.blind) != was_held:
+            self.input_source.pause(held, now)
+            self.announcer.hush()
+            self._tell([(Pause if held else Resume)(id=next(self.input_source.ids), t=now)], now)
+
+    def obey(self, order: object, now: float) -> None:
+        """Raises `Refused`, having changed nothing."""
+        calls: list[Call] = []
+        match order:
+            case orders.Correct():
+                calls = self.series.tell_match(self._corrector().correct(order, now), now)
+            case orders.AwardDeal():
+                calls = self.series.tell_match(self._corrector().award(order, now), now)
+            case orders.Undo():
+                calls = self.series.tell_match(self._corrector().undo(now), now)
+            case orders.Abandon():
+                if not self.series.dealt:
+                    raise Refused("no deal is being played")
+                calls = self.series.abandon(now)
+                self.announcer.hush()
+            case orders.Controls():
+                self._control(order, now)
+            case orders.NewMatch():
+                self.series.start_match(now, same_piles=self._set_up(order.setup))
+            case orders.CarryOn():
+                self._carry_on(order.record, now)
+            case orders.NameSeats():
+                self._name(order.names)
+            case _:
+                self.input_source.obey(order)
+                return self._pass_on_messages()
+        return self._publish(calls, corrected=True)
+
+    def _control(self, controls: orders.Controls, now: float) -> None:
+        if controls.muted is not None:
+            self.announcer.lights.muted = controls.muted
+        if controls.deck:
+            self.input_source.letter(Lettering(controls.deck))
+        self.hold(now, paused=controls.paused)
+
+    def _set_up(self, setup: Setup) -> bool:
+        unseated = not (setup.seats or setup.names or setup.handicap)
+        same_piles = self.input_source.set_up(setup.rules, infer_seats=unseated)
+        self._setup, self._pipeline.gaps = setup, self._pipeline.gaps if same_piles else Gaps()
+        self.announcer.hush()
+        return same_piles
+
+    def _name(self, names: dict[Seat, str]) -> None:
+        """The log has them already."""
+        self._setup = self._setup.model_copy(update={"names": names})
+        if match := self.series.match:
+            match.header = replace(match.header, names=names)
+
+    def _carry_on(self, record: Record, now: float) -> None:
+        header = record.header
+        if self.series.match and self.series.match.header.id == header.id:
+            raise Refused("that match is already being carried on")
+        setup = Setup.of(header.rules, dict(header.names), family=bool(header.settings.get("family")))
+        self.series.carry_on(record, now, same_piles=self._set_up(setup))
+
+    def _new_header(self) -> Header:
+        names = {seat: name for seat, name in self._setup.names.items() if name}
+        settings: dict[str, str | float | bool] = {
+            "deck": self.input_source.lettering.value,
+            "family": self._setup.family,
+        }
+        return self.input_source.header(Header(rules=self.input_source.rules, names=names, settings=settings))
+
+    def _corrector(self) -> Corrections:
+        if self._corrections is None:
+            raise Refused("there is nothing to correct until a deal has begun")
+        return self._corrections
+
+    def _tell_sightings(self, inputs: Sequence[Input], now: float) -> list[Call]:
+        """The players' corrections stand over whatever the camera now makes of those cards."""
+        return self._tell([self._corrections.over(item) if self._corrections else item for item in inputs], now)
+
+    def _tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
+        calls = self.series.tell(inputs, now)
+        if inputs or calls:
+            self._publish(calls)
+        return calls
+
+    def _pass_on_messages(self) -> None:
+        for message in self.input_source.messages():
+            self._outbox.post(message)
+
+    def _publish(self, calls: Sequence[Call], *, corrected: bool = False) -> None:
+        """The lights come first."""
+        match, lights = self.series.match, self.announcer.lights
+        lights.seats, lights.soft = self.input_source.rules.seats, self._setup.family
+        if match is None or self._corrections is None or self._corrections.match is not match:
+            self._corrections = Corrections(match, self.input_source.ids) if match else None
+        if match:
+            calls = [call for call in calls if match.said.get(call.id) is call]  # Not the last word of the one before.
+            self.announcer.announce(calls, match, corrected=corrected)
+            for call in calls:
+                self._outbox.post(CallMade(match=match.header.id, **dict(line_of(call))))
+        header = match.header if match else self._new_header()
+        can_undo = self._corrections is not None and self._corrections.can_undo
+        controls = {"paused": self.paused, "muted": lights.muted, "can_undo": can_undo}
+        self._outbox.post(scoreboard(header, self.series, self.input_source.lettering, **controls))
+        self._pass_on_messages()

@@ -1,0 +1,123 @@
+"""Watches over the camera and the devices, and says when the table cannot see."""
+
+import logging
+import math
+from collections.abc import Callable
+
+from hardware.signals import Cue, Signal
+from referee.deal.pile import TWO_VISITS_S
+from speedref.dashboard.messages import Message, PileMark, Sight
+from speedref.table.live_table import LiveTable
+from vision.cameras.aiming import Aim
+from vision.cameras.feed import Feed, FeedState
+from vision.detect.mirror import MIRRORED
+from vision.frame import Frame
+from vision.geometry import Point, Quad
+
+log = logging.getLogger(__name__)
+
+REPORT_EVERY_S = 0.25
+BLIND_EVERY_S = 4.0
+BLIND_FOR_S = 120.0
+"""A table that has been dark for this long has been left for the night, and stops blinking."""
+OUTAGE_S = TWO_VISITS_S
+"""A camera that gives no frame for this long was away, even if it came back before the feed noticed."""
+DROPS_OVER_S, TOO_MANY_DROPS = 5.0, 0.05
+
+
+class PictureCheck:
+    def __init__(
+        self, table: LiveTable, feed: Feed, notes: Callable[[], list[str]], post: Callable[[Message], None]
+    ) -> None:
+        self._table, self._feed, self._notes, self._post = table, feed, notes, post
+        self._aim = Aim()
+        self._reported_at = self._blinked_at = self._seen_at = -math.inf
+        self._blind_since = math.inf
+        self._said: tuple[FeedState, str | None] = FeedState.OPENING, None
+        self._tally, self._dropping = (-math.inf, 0, 0), False
+        self._remarked: list[str] = []
+        self._tops: dict[int, Quad] = {}
+
+    def see(self, frame: Frame) -> None:
+        tracker = self._table.input_source.tracker
+        self._tops = {p.number: p.outline for p in tracker.piles if p.outline is not None} if tracker else {}
+        self._aim.watch(frame, list(self._tops.values()), tracker.card_px if tracker else None)
+        if OUTAGE_S <= frame.t - self._seen_at < math.inf:
+            self._table.hold(self._seen_at, blind=True)
+        self._seen_at = frame.t
+        self._table.hold(frame.t, blind=self._aim.blind)
+
+    def check(self, now: float) -> None:
+        """Call it when no frame is waiting."""
+        state = self._feed.state
+        if state is not FeedState.WATCHING:
+            self._table.hold(self._seen_at if math.isfinite(self._seen_at) else now, blind=True)
+        self._blink(now, self._table.blind and state in (FeedState.LOST, FeedState.WATCHING))
+
+    def report(self, now: float) -> None:
+        feed = self._feed
+        if now - self._reported_at < REPORT_EVERY_S and (feed.state, feed.problem) == self._said:
+            return
+        self._reported_at = now
+        self._say(feed.state, feed.problem)
+        faults = self._aim.advice if feed.state is FeedState.WATCHING else []
+        advice = [
+            fault.text for fault in faults if not (self._table.input_source.practice and fault.code == "no-piles")
+        ]
+        notes = [
+            feed.problem,
+            *advice,
+            *self._remarks(),
+            self._drops(now),
+            *self._table.input_source.notes(),
+            *self._notes(),
+        ]
+        self._post(
+            Sight(
+                camera=feed.name,
+                state=feed.state,
+                fps=round(feed.fps, 1),
+                frames=feed.frames,
+                dropped=feed.dropped,
+                piles=[self._mark(*pile) for pile in enumerate(self._table.input_source.places())],
+                advice=[note for note in notes if note],
+            )
+        )
+
+    def _blink(self, now: float, blind: bool) -> None:
+        self._blind_since = min(self._blind_since, now) if blind else math.inf
+        if 0 <= now - self._blind_since < BLIND_FOR_S and now - self._blinked_at >= BLIND_EVERY_S:
+            self._blinked_at = now
+            self._table.announcer.show(Cue(Signal.BLIND))
+
+    def _say(self, state: FeedState, problem: str | None) -> None:
+        if (state, problem) != self._said and state is not FeedState.OPENING:
+            self._said = state, problem
+            news = {FeedState.WATCHING: f"watching {self._feed.name}", FeedState.ENDED: f"{self._feed.name} has ended"}
+            log.info("%s", problem or news.get(state))
+
+    def _remarks(self) -> list[str]:
+        """What the table is making up for by itself."""
+        remarks, every = [], self._feed.throttle.every
+        if self._table.input_source.networks.reader.mirrored:
+            remarks.append(f"{MIRRORED.capitalize()}.")
+        if every > 1:
+            remarks.append(f"This machine cannot keep up, so it looks at 1 frame in {every}. Close other programs.")
+        for remark in remarks:
+            if remark not in self._remarked:
+                log.info("%s", remark)
+        self._remarked = remarks
+        return remarks
+
+    def _drops(self, now: float) -> str | None:
+        then, frames, dropped = self._tally
+        if now - then >= DROPS_OVER_S:
+            self._dropping = self._feed.dropped - dropped > TOO_MANY_DROPS * (self._feed.frames - frames) > 0
+            self._tally = now, self._feed.frames, self._feed.dropped
+        return "Frames are being dropped: close other programs, or lower camera.fps." if self._dropping else None
+
+    def _mark(self, number: int, place: Point) -> PileMark:
+        tracker = self._table.input_source.tracker
+        size, top = (tracker and tracker.size) or (1, 1), self._tops.get(number)
+        corners = None if top is None else (top / size).round(4).tolist()
+        return PileMark(pile=number, place=(place / size).round(4).tolist(), corners=corners)

@@ -1,0 +1,62 @@
+"""The state of play, as the pages are told it."""
+
+from typing import Literal
+
+from referee.deal.calls import Call
+from referee.deal.counts import Count
+from speedref.commentary import described
+from speedref.dashboard.messages import CallLine, Scoreboard, SeatState
+from speedref.match_setup import Setup
+from speedref.matchlog.codec import call_fields
+from speedref.matchlog.records import Header
+from speedref.table.match_series import MatchSeries
+from vision.detect.lettering import Lettering
+
+
+def line_of(call: Call) -> CallLine:
+    return CallLine(call=call_fields(call), text=described(call.finding))
+
+
+def scoreboard(
+    header: Header, series: MatchSeries, deck: Lettering, *, paused: bool, muted: bool, can_undo: bool
+) -> Scoreboard:
+    """Between deals it still shows how the last one ended."""
+    match, rules = series.match, header.rules
+    win = match.win if match else None
+    standing = match.referee.standing if match else None
+    counts = match.referee.counts if match else {seat: Count(*[rules.dealt_to(seat)] * 3) for seat in rules.seats}
+    if win and win.left:
+        counts = {seat: Count(left, left, left) for seat, left in win.left.items()}
+    seats = [
+        SeatState(
+            seat=seat,
+            name=header.names.get(seat) or (f"Computer ({header.level})" if seat is header.computer else None),
+            cards=counts[seat].best,
+            low=counts[seat].low,
+            high=counts[seat].high,
+            dealt=rules.dealt_to(seat),
+            score=standing.score[seat] if standing else 0,
+            stuck=match is not None and seat in match.referee.deal.stuck,
+        )
+        for seat in rules.seats
+    ]
+    phase: Literal["waiting", "playing", "won", "asking", "abandoned"]
+    if win:
+        phase = "won" if win.seat else "asking"
+    else:
+        phase = "abandoned" if series.disowned else "playing" if series.dealt else "waiting"
+    return Scoreboard(
+        match=header.id if match else None,
+        deal=match.deal if match else 1,
+        phase=phase,
+        winner=win.seat if win else None,
+        champion=standing.winner if standing else None,
+        seats=seats,
+        lines=[line_of(call) for call in match.calls] if match else [],
+        setup=Setup.of(rules, dict(header.names), family=bool(header.settings.get("family"))),
+        practice=header.kind.is_practice,
+        paused=paused,
+        muted=muted,
+        deck=deck,
+        can_undo=can_undo,
+    )

@@ -1,0 +1,214 @@
+"""Starts the web process, starts it again when it dies, and feeds it without ever making the frame loop wait."""
+
+import logging
+import math
+import os
+import subprocess
+import sys
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from types import TracebackType
+from typing import IO, Self
+
+import cv2
+
+from speedref.dashboard.messages import Message, Signalled
+from speedref.dashboard.server.pipe_messages import (
+    ForTheLog,
+    Listening,
+    LogReceipt,
+    OpenPairing,
+    OrderAnswer,
+    OrderRequest,
+    TimedSignal,
+    received,
+    send,
+)
+from speedref.matchlog.records import Dropped, RecordPart
+from speedref.settings import Settings
+from vision.frame import Frame
+
+log = logging.getLogger(__name__)
+
+MOST_UNSTORED = 50_000
+"""Entries that the log has yet to acknowledge: about 400 deals."""
+MOST_EVENTS, MOST_FRAMES = 256, 4
+LONGEST_SIDE_PX = 1280
+RESTART_AFTER_S = (0.2, 1.0, 5.0)
+"""By how many times in a row it has died before it was serving."""
+PARTING_S, KILLED_S = 1.25, 0.25
+"""At the end, the wait for the log's last acknowledgement and again for the process, and then for it to be killed."""
+HUNG_S = 20.0
+"""A web process that was serving, and then reads nothing for this long, is replaced."""
+PIPE_BYTES = 1 << 20
+
+
+class WebProcess:
+    def __init__(
+        self, settings: Settings, on_request: Callable[[OrderRequest], None], on_failure: Callable[[], None]
+    ) -> None:
+        self.failed = False
+        """It never got to serve, and has said why."""
+        self.url: str | None = None
+        self.process: subprocess.Popen[bytes] | None = None
+        # lgpio changes the working directory, so the folder is pinned down before a restart can depend on it.
+        self._settings = settings.changed("log", data=str(settings.log.folder))
+        self._on_request, self._on_failure = on_request, on_failure
+        self._news = threading.Condition()
+        self._numbers = count()
+        self._unstored: dict[int, ForTheLog] = {}
+        self._unsent: deque[ForTheLog] = deque()
+        self._states: dict[str, Message] = {}
+        self._changed: set[str] = set()
+        self._events: deque[Message | TimedSignal | OrderAnswer | OpenPairing] = deque(maxlen=MOST_EVENTS)
+        self._frames: deque[Frame] = deque(maxlen=MOST_FRAMES)
+        self._stopping = self._serving = False
+        self._writing_since = math.inf
+        self._supervisor = threading.Thread(target=self._supervise, name="web supervisor", daemon=True)
+
+    @property
+    def unstored(self) -> int:
+        return len(self._unstored)
+
+    def post(self, message: Message) -> None:
+        with self._news:
+            if message.lasts:
+                self._states[message.type] = message
+                self._changed.add(message.type)
+            else:
+                self._events.append(
+                    TimedSignal(message, time.monotonic()) if isinstance(message, Signalled) else message
+                )
+            if self.process and time.monotonic() - self._writing_since > HUNG_S:
+                self.process.kill()
+            self._news.notify_all()
+
+    def send(self, news: OrderAnswer | OpenPairing) -> None:
+        with self._news:
+            self._events.append(news)
+            self._news.notify_all()
+
+    def keep(self, item: RecordPart | Dropped, origin: float) -> None:
+        with self._news:
+            if len(self._unstored) < MOST_UNSTORED:
+                parcel = ForTheLog(next(self._numbers), item, origin)
+                self._unstored[parcel.number] = parcel
+                self._unsent.append(parcel)
+                self._news.notify_all()
+
+    def show(self, frame: Frame) -> None:
+        with self._news:
+            self._frames.append(frame)
+            self._news.notify_all()
+
+    def __enter__(self) -> Self:
+        self._supervisor.start()
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        with self._news:
+            self._news.wait_for(lambda: self.failed or not self._unstored, PARTING_S)
+            self._stopping = True
+            self._news.notify_all()
+        self._supervisor.join(PARTING_S)
+        if process := self.process:
+            process.kill()
+            self._supervisor.join(KILLED_S)
+        if self._unstored and not self.failed:
+            log.warning("the last of this match could not be written to the log")
+
+    def _supervise(self) -> None:
+        failures = 0
+        while not self._stopping:
+            try:
+                status, served = self._run_once()
+            except OSError as error:
+                log.error("the web process cannot be started (%s)", error.strerror)
+                status, served = 1, False
+            if self._stopping:
+                return
+            if self.url is None and status > 0:
+                self.failed = True
+                self._on_failure()
+                return
+            log.warning("the web process stopped, and is being started again; play goes on")
+            failures = 0 if served else min(failures + 1, len(RESTART_AFTER_S) - 1)
+            with self._news:
+                self._news.wait_for(lambda: self._stopping, RESTART_AFTER_S[failures])
+
+    def _run_once(self) -> tuple[int, bool]:
+        # -P, or a folder named `models` in the working directory would be imported in place of ours.
+        command = [sys.executable, "-P", "-m", "speedref.dashboard.server.web_main"]
+        environment = {name: value for name, value in os.environ.items() if name != "NOTIFY_SOCKET"}
+        # In a session of its own, a signal to the whole group reaches only the table, which has calls to hand over.
+        process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+        )
+        assert process.stdin
+        assert process.stdout
+        _widen(process.stdin)
+        with self._news:
+            self.process, self._changed = process, set(self._states)
+            self._unsent = deque(self._unstored.values())
+            self._events.clear()  # The new process numbers its requests afresh, so an old answer could be mistaken.
+        threading.Thread(target=self._feed, args=(process, process.stdin), name="web feeder", daemon=True).start()
+        with process.stdout:
+            for news in received(process.stdout):
+                self._hear(news)
+        status = process.wait()
+        with self._news:
+            self.process, served, self._serving = None, self._serving, False
+            self._news.notify_all()
+        return status, served
+
+    def _hear(self, news: object) -> None:
+        with self._news:
+            match news:
+                case Listening():
+                    self.url, self._settings = news.url, self._settings.changed("web", port=news.port, open=False)
+                    self._serving = True
+                case LogReceipt():
+                    self._unstored.pop(news.number, None)
+                    self._news.notify_all()
+                case OrderRequest():
+                    self._on_request(news)
+
+    def _feed(self, process: subprocess.Popen[bytes], pipe: IO[bytes]) -> None:
+        with suppress(OSError), pipe:
+            send(pipe, self._settings)
+            while (news := self._next(process)) is not None:
+                self._writing_since = time.monotonic() if self._serving else math.inf
+                try:
+                    send(pipe, _shrunk(news) if isinstance(news, Frame) else news)
+                finally:
+                    self._writing_since = math.inf
+
+    def _next(self, process: subprocess.Popen[bytes]) -> object:
+        with self._news:
+            while self.process is process and not self._stopping:
+                if self._events:
+                    return self._events.popleft()
+                if self._changed:
+                    return self._states[self._changed.pop()]
+                if self._unsent or self._frames:
+                    return (self._unsent or self._frames).popleft()
+                self._news.wait()
+        return None
+
+
+def _shrunk(frame: Frame) -> Frame:
+    scale = LONGEST_SIDE_PX / max(frame.image.shape[:2])
+    return frame if scale >= 1 else Frame(cv2.resize(frame.image, None, fx=scale, fy=scale), frame.t)
+
+
+def _widen(pipe: IO[bytes]) -> None:
+    """A frame takes 43 fillings of Linux's usual pipe."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)

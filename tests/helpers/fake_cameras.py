@@ -1,0 +1,188 @@
+"""Stand-ins for picamera2 0.3.38 and OpenCV's VideoCapture, with the habits of the real ones that can bite."""
+
+import os
+import time
+from itertools import count, islice
+
+import cv2
+import numpy as np
+
+from vision.cameras.camera import opened
+
+
+def mode(width, height, fps, seen, bit_depth=10):
+    return {"size": (width, height), "fps": fps, "crop_limits": (0, 0, *seen), "bit_depth": bit_depth}
+
+
+MODULE_2 = [
+    mode(*sides, fps, seen, bit_depth)
+    for bit_depth in (8, 10)
+    for sides, fps, seen in [
+        ((640, 480), 206.65, (1280, 960)),
+        ((1640, 1232), 41.85, (3280, 2464)),
+        ((1920, 1080), 47.57, (1920, 1080)),
+        ((3280, 2464), 21.19, (3280, 2464)),
+    ]
+]
+MODULE_3 = [
+    mode(1536, 864, 120.13, (3072, 1728)),
+    mode(2304, 1296, 56.03, (4608, 2592)),
+    mode(4608, 2592, 14.35, (4608, 2592)),
+]
+GLOBAL_SHUTTER = [mode(1456, 1088, 60.38, (1456, 1088))]
+FIXED_FOCUS = {"FrameDurationLimits", "ExposureTime", "AnalogueGain", "AwbEnable", "ColourGains"}
+
+
+def first(camera, number):
+    with opened(camera) as frames:
+        return list(islice(frames, number))
+
+
+class Clock:
+    def __init__(self):
+        self.now = 1000.0
+
+    def __call__(self):
+        return self.now
+
+
+class Pi:
+    """Plays a `Picamera2` and its requests. `needs_ms` is the exposure needed at gain 1."""
+
+    def __init__(self, modes=MODULE_3, *, autofocus=True, needs_ms=16):
+        self.modes, self.needs_ms, self.clock = modes, needs_ms, Clock()
+        self.camera_properties = {"ColorFilterArrangement": 0}
+        self.camera_controls = dict.fromkeys(FIXED_FOCUS | ({"AfMode", "LensPosition"} if autofocus else set()))
+        self.listed = [{"Model": "imx708", "Id": "/base/axi/pcie@120000/rp1/i2c@88000/imx708@1a", "Num": 0}]
+        self.busy = self.silent = self.is_open = self.started = self.job_pending = False
+        self.in_focus, self.lamp_colour, self.held = True, (1.9, 1.7), 0
+
+    @property
+    def library(self):
+        """The `Picamera2` class, whose one instance this is."""
+        methods = {"global_camera_info": lambda: self.listed, "__new__": lambda cls: self, "__init__": Pi._open}
+        return type("Picamera2", (), methods)
+
+    def _open(self, camera_num=0):
+        if self.busy:
+            reading, self.notifyme_w = os.pipe()
+            self.notifymeread = os.fdopen(reading, "rb")
+            raise RuntimeError("Camera __init__ sequence did not complete.")
+        self.is_open = True
+
+    @property
+    def sensor_modes(self):
+        assert not self.started
+        self.config = None
+        return self.modes
+
+    def create_video_configuration(self, main, sensor):
+        return {
+            "main": {"format": "XBGR8888"} | main,
+            "sensor": sensor,
+            "controls": {"FrameDurationLimits": (33333,) * 2},
+        }
+
+    def configure(self, config):
+        if type(size := config["main"]["size"]) is not tuple or size[0] % 2 or size[1] % 2:
+            raise RuntimeError("width and height should be even")
+        self.config, self.controls = config, dict(config["controls"])
+
+    def camera_configuration(self):
+        return self.config
+
+    def set_controls(self, controls):
+        for name in controls.keys() - self.camera_controls.keys():
+            raise RuntimeError(f"Control {name} is not advertised by libcamera")
+        self.controls |= controls
+
+    def start(self):
+        assert self.config
+        self.started = True
+
+    def capture_request(self, wait=None):
+        assert self.started
+        assert self.held < 6, "every buffer is taken"
+        if self.silent:
+            assert isinstance(wait, float), "this would wait for ever"
+            self.job_pending = True
+            raise TimeoutError
+        self.held += 1
+        self.clock.now += self.controls["FrameDurationLimits"][0] / 1e6
+        return self
+
+    def make_array(self, name):
+        red = {"RGB888": (0, 0, 255), "BGR888": (255, 0, 0), "XBGR8888": (255, 0, 0, 255)}[self.config[name]["format"]]
+        return np.broadcast_to(np.array(red, np.uint8), (*self.config[name]["size"][::-1], len(red)))
+
+    def get_metadata(self):
+        exposure_us = min(self.controls["ExposureTime"], self.controls["FrameDurationLimits"][0])
+        metadata = {
+            "SensorTimestamp": round((self.clock.now - 0.02) * 1e9),
+            "ExposureTime": exposure_us,
+            "AnalogueGain": min(max(self.needs_ms * 1000 / exposure_us, 1.12), 16),
+            "DigitalGain": 1.0,
+            "ColourGains": self.lamp_colour if self.controls.get("AwbEnable", True) else self.controls["ColourGains"],
+        }
+        if "AfMode" in self.camera_controls:
+            metadata |= {"AfState": 2 if self.in_focus else 3, "LensPosition": 1.8 if self.in_focus else 9.0}
+        return metadata
+
+    def release(self):
+        self.held -= 1
+
+    def cancel_all_and_flush(self):
+        self.job_pending = False
+
+    def close(self):
+        assert not self.job_pending, "this would wait for ever"
+        self.is_open = self.started = False
+
+
+class Usb:
+    """Plays `cv2.VideoCapture`. It agrees to everything, and is fast only with MJPG."""
+
+    def __init__(self, *, frames=5, mjpg=True, stamp=lambda n: time.monotonic() - 0.2, torn=(), opens=True):
+        self.values = {cv2.CAP_PROP_FOURCC: cv2.VideoWriter.fourcc(*"YUYV"), cv2.CAP_PROP_AUTO_EXPOSURE: 3}
+        self._frames, self._mjpg, self._stamp, self._torn, self._opens = frames, mjpg, stamp, torn, opens
+        self.released = False
+
+    def __call__(self, device, backend):
+        self.device, self.backend, self._numbers = device, backend, count()
+        return self
+
+    def isOpened(self):
+        return self._opens
+
+    def set(self, name, value):
+        if self.backend == cv2.CAP_DSHOW and name == cv2.CAP_PROP_FPS:
+            self.values[cv2.CAP_PROP_FOURCC] = cv2.VideoWriter.fourcc(*"YUY2")
+        most = {cv2.CAP_PROP_FRAME_WIDTH: 1280, cv2.CAP_PROP_FRAME_HEIGHT: 720}.get(name, value)
+        ignored = {cv2.CAP_PROP_FOURCC: not self._mjpg, cv2.CAP_PROP_EXPOSURE: self.backend == cv2.CAP_AVFOUNDATION}
+        if not ignored.get(name):
+            self.values[name] = min(value, most)
+        return True
+
+    def get(self, name):
+        if name == cv2.CAP_PROP_FPS:
+            return 60 if self.values[cv2.CAP_PROP_FOURCC] == cv2.VideoWriter.fourcc(*"MJPG") else 10
+        return self.values.get(name, 0)
+
+    def grab(self):
+        self._number = next(self._numbers)
+        self.values[cv2.CAP_PROP_POS_MSEC] = 1000 * self._stamp(self._number)
+        return self._number < self._frames
+
+    def retrieve(self):
+        return (False, None) if self._number in self._torn else (True, np.full((4, 4, 3), self._number, np.uint8))
+
+    def release(self):
+        self.released = True
+
+
+def until(condition):
+    deadline = time.monotonic() + 30
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.002)
+    return found

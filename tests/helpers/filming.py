@@ -1,0 +1,51 @@
+"""Short, small synthetic deals, refereed from their pixels through the shipped models."""
+
+import math
+from dataclasses import replace
+
+from evaluation.scoring import scored
+from referee.deal.calls import Event
+from referee.deal.referee import standing_calls
+from referee.rules import Rules
+from speedref.pipeline import RecordingPipeline
+from speedref.simulator.filming.film import Film, Look
+from speedref.simulator.players.player import Manners
+from speedref.simulator.players.simulated_table import SimulatedTable
+from vision.frame import Frame
+
+SMALL = Look(size=(768, 432), fps=30, card_px=105)
+TIDY = Manners(reaction_s=0.5, races=0, feints=0, fouls=0, two_cards=0, throws=0)
+
+
+class Shoot:
+    def __init__(self, *, seed, rules=None, manners=TIDY, deals=1, **look):
+        self.rules = rules or Rules(cards_each=7)
+        self.table = lambda: SimulatedTable(self.rules, seed=seed, deals=deals, manners=manners)
+        self._seed, self.look = seed, replace(SMALL, **look)
+        rehearsal = self.table()
+        rehearsal.step(math.inf)
+        self.truth = rehearsal.events
+
+    def true(self, event, **fields):
+        events = [true for true in self.truth if true.event is event]
+        return [true for true in events if all(getattr(true, name) == value for name, value in fields.items())]
+
+    def frames(self):
+        return iter(Film(self.table(), self.look, seed=self._seed))
+
+    def judged(self, frames=None, pipeline=None):
+        self.pipeline = pipeline or RecordingPipeline(self.rules)
+        return [call for frame in frames or self.frames() for call in self.pipeline.watch(frame)]
+
+    def mistakes(self, calls):
+        return scored(calls, [true for true in self.truth if true.event is not Event.SLAP]).mistakes
+
+
+def called(calls, event):
+    return [call.finding for call in standing_calls(calls) if call.finding.event is event]
+
+
+def stills(*scenes):
+    """Each scene is a picture and how many seconds it stays."""
+    pictures = [picture for picture, seconds in scenes for _ in range(round(20 * seconds))]
+    return (Frame(picture, number / 20) for number, picture in enumerate(pictures))

@@ -1,0 +1,105 @@
+"""The dashboard in this process, and the real command in another."""
+
+import os
+import re
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+
+import httpx
+import uvicorn
+from fastapi.testclient import TestClient
+
+from speedref.dashboard.access.pairing import Pairing
+from speedref.dashboard.app import create_app
+from speedref.dashboard.server.network import listening
+from speedref.dashboard.site import Site
+from speedref.matchlog.log import MatchLog
+from speedref.matchlog.log_writer import LogWriter
+from speedref.settings import WebSettings
+
+PATIENCE_S = 90
+
+
+def eventually(check, patience_s=PATIENCE_S):
+    """Polls until `check` gives something true, and returns that."""
+    deadline = time.monotonic() + patience_s
+    while not (result := check()):
+        assert time.monotonic() < deadline, "it never came about"
+        time.sleep(0.02)
+    return result
+
+
+@contextmanager
+def site_in(folder, **parts):
+    with MatchLog(folder) as log, LogWriter(log) as log_writer:
+        yield Site(log=log, log_writer=log_writer, **{"pairing": Pairing(folder)} | parts)
+
+
+def client_of(site, address="127.0.0.1"):
+    """Calls the app without a socket, as a client at that address."""
+    return TestClient(
+        create_app(site), base_url="http://localhost", client=(address, 50000), headers={"host": "localhost"}
+    )
+
+
+@contextmanager
+def served(app):
+    """Serves an app from a thread of this process, and yields its URL."""
+    server = uvicorn.Server(uvicorn.Config(app, log_level="error", proxy_headers=False, timeout_graceful_shutdown=1))
+    with listening(WebSettings(port=0)) as listener:
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        eventually(lambda: server.started)
+        try:
+            yield url
+        finally:
+            server.should_exit = True
+            thread.join(PATIENCE_S)
+
+
+class Running:
+    """`speedref COMMAND` on a free port, with its log in `folder`. Keywords are environment variables."""
+
+    def __init__(self, folder, *command, program=(sys.executable, "-m", "speedref"), **variables):
+        self._output = folder / f"output-{time.monotonic_ns()}.txt"
+        arguments = [*program, command[0], "--port", "0", "--data", folder / "data", *map(str, command[1:])]
+        with self._output.open("w") as output:
+            self.process = subprocess.Popen(
+                arguments,
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                env=os.environ | variables,
+            )
+
+    @property
+    def output(self):
+        return self._output.read_text()
+
+    def get(self, path):
+        """The JSON, or None while the server is away."""
+        try:
+            return self.http.get(path).raise_for_status().json()
+        except httpx.TransportError:
+            return None
+
+    def __enter__(self):
+        eventually(lambda: "dashboard is at" in self.output or self.process.poll() is not None)
+        assert self.process.poll() is None, self.output
+        self.url = re.search(r"dashboard is at (http://[^/]+)", self.output)[1]
+        self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=PATIENCE_S)
+        eventually(lambda: self.get("/api/health"))
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+        self.process.terminate()
+        try:
+            self.process.wait(PATIENCE_S)
+        finally:
+            self.process.kill()

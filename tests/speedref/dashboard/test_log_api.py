@@ -1,0 +1,364 @@
+import csv
+import io
+import json
+import tracemalloc
+from contextlib import suppress
+from datetime import UTC, datetime
+from random import Random
+
+import pytest
+
+from referee.cards import DECK, Card
+from referee.rules import BestOf, Rules, ToPoints
+from speedref.matchlog.errors import LogError
+from speedref.matchlog.imports import import_matches
+from speedref.matchlog.records import Kind
+from tests.helpers.logged import ScriptedMatch
+from tests.helpers.scripted import EAST, NORTH, SOUTH, WEST
+from tests.helpers.serving import client_of, site_in
+
+
+class Dashboard:
+    def __init__(self, site):
+        self.log, self.http = site.log, client_of(site)
+
+    def get(self, path, **query):
+        return self.http.get(f"/api/{path}", params=query).raise_for_status().json()
+
+    def listed(self, **query):
+        return [match["id"] for match in self.get("matches", **query)["matches"]]
+
+    def player(self, name):
+        [found] = [player for player in self.get("players", name=name)["players"] if player["name"] == name]
+        return self.get(f"players/{found['id']}")
+
+    def results(self):
+        return {player["name"]: (player["won"], player["lost"]) for player in self.get("players")["players"]}
+
+    def exported(self):
+        return self.http.get("/api/export.json").content
+
+    def imports(self, data):
+        return self.http.post("/api/import", content=data)
+
+
+@pytest.fixture
+def home(tmp_path):
+    with site_in(tmp_path / "home") as site:
+        yield Dashboard(site)
+
+
+@pytest.fixture
+def away(tmp_path):
+    with site_in(tmp_path / "away") as site:
+        yield Dashboard(site)
+
+
+def on(day):
+    return datetime(2026, 3, day, 20, tzinfo=UTC)
+
+
+def test_matches_are_listed_from_the_first_flip_in_order_of_arrival_a_page_at_a_time(home):
+    assert home.get("matches") == {"matches": [], "next": None}
+    played = [ScriptedMatch("Left", log=home.log, started=on(day)).flips().id for day in (5, 6, 1, 2, 3)]
+    pages = [home.get("matches", limit=2, player=home.player("Left")["id"])]
+    ScriptedMatch("Left", log=home.log).flips()
+    while pages[-1]["next"]:
+        pages.append(home.http.get(pages[-1]["next"]).json())
+    assert [[match["id"] for match in page["matches"]] for page in pages] == [played[:2:-1], played[2:0:-1], played[:1]]
+
+
+def test_history_is_searched_by_player_and_by_date(home):
+    first, second, third = (
+        ScriptedMatch("Left", rival, home.log, started=on(day)).flips().id
+        for rival, day in (("Right", 1), ("Grandma", 2), ("right", 3))
+    )
+    right = home.player("Right")["id"]
+    assert home.listed(player=right) == [third, first]
+    assert home.listed(since="2026-03-02", before="2026-03-03") == [second]
+    assert home.listed(since="2026-03-02T23:00+04:00") == [third, second]
+    assert home.listed(since="2026-03-02", player=right) == [third]
+    assert home.listed(before="2020-01-01") == []
+    for odd in ({"since": "0001-01-01T00:00+14:00"}, {"player": 2**70}, {"cursor": -1}):
+        assert home.http.get("/api/matches", params=odd).status_code == 422
+
+
+def test_players_are_listed_by_name_a_page_at_a_time(home):
+    ScriptedMatch("Zoë & co", "100%", home.log).flips()
+    ScriptedMatch("ZOE\u0308 &  CO", "abc", home.log).flips()
+    page = home.get("players", limit=2)
+    assert [player["name"] for player in page["players"]] == ["100%", "abc"]
+    assert [(p["name"], p["matches"]) for p in home.http.get(page["next"]).json()["players"]] == [("Zoë & co", 2)]
+    assert [player["name"] for player in home.get("players", name="%")["players"]] == ["100%"]
+
+
+def test_a_match_shows_its_standing_calls_its_corrections_and_the_cards_left(home):
+    match = ScriptedMatch("Left", log=home.log).flips().plays("7H", NORTH)
+    home.log.store(match.replay())
+    match.corrects("7H", seat=SOUTH).plays("6H", SOUTH).plays("AD", NORTH, pile=1).plays("5H", SOUTH)
+    detail = home.get(f"matches/{match.id}")
+    [deal] = detail["deals"]
+    plays = [call for call in deal["calls"] if call["event"] == "play"]
+    assert [(c["card"], c["seat"], *c["cards_left"].values(), c["replay"]) for c in plays] == [
+        ("7H", "south", 2, 3, "race"),
+        ("6H", "south", 1, 3, None),
+        ("AD", "north", 1, 2, None),
+        ("5H", "south", 0, 2, None),
+    ]
+    assert [(change["was"]["seat"], change["now"]["seat"]) for change in deal["corrections"]] == [("north", "south")]
+    assert [(seat["name"], seat["score"]) for seat in detail["match"]["seats"]] == [("Left", 1), (None, 0)]
+    assert (deal["winner"], detail["match"]["winner"], detail["match"]["seconds"]) == ("south", None, 4.5)
+    assert home.http.get("/api/matches/nothing").status_code == 404
+
+
+def test_a_player_has_wins_rivals_and_a_trend_and_practice_stays_out_of_them(home):
+    ScriptedMatch("Left", "Right", home.log).deals_to(SOUTH, NORTH, SOUTH)
+    ScriptedMatch("Right", "Left", home.log).deals_to(SOUTH, SOUTH)
+    ScriptedMatch("Left", "Grandma", home.log, Rules(cards_each=3, match=ToPoints(5))).deals_to(SOUTH, SOUTH)
+    ScriptedMatch("Left", "Right", home.log).flips()
+    before = home.player("Left")
+    ScriptedMatch("Left", log=home.log, kind=Kind.SCREEN, computer=NORTH, level="easy").deals_to(SOUTH, SOUTH)
+    left = home.player("Left")
+    assert left == before
+    assert (left["matches"], left["won"], left["lost"]) == (4, 2, 1)
+    assert [(r["name"], r["matches"], r["won"], r["lost"]) for r in left["rivals"]] == [
+        ("Right", 3, 1, 1),
+        ("Grandma", 1, 1, 0),
+    ]
+    assert [outing["figures"]["cards_a_minute"] for outing in left["trend"]] == [40, 0, 60, None]
+    assert [left["figures"][name] for name in ("cards_a_minute", "reaction_s", "longest_run")] == [34.3, 1.0, 3]
+    practice, _, points, *_ = home.get("matches")["matches"]
+    assert (practice["practice"], practice["level"], practice["seats"][1]["computer"]) == (True, "easy", True)
+    assert [seat["score"] for seat in points["seats"]] == [6, 0]
+
+
+def test_a_correction_that_undoes_the_win_takes_it_out_of_the_statistics(home):
+    match = ScriptedMatch("Left", "Right", home.log).deals_to(SOUTH, SOUTH)
+    assert home.results() == {"Left": (1, 0), "Right": (0, 1)}
+    match.corrects("5H", seat=NORTH)
+    assert home.results() == {"Left": (0, 0), "Right": (0, 0)}
+
+
+def test_a_recording_that_runs_on_past_the_deciding_deal_is_won_by_its_leader(home):
+    ScriptedMatch(log=home.log, kind=Kind.RECORDING).deals_to(SOUTH, SOUTH, NORTH, NORTH, NORTH)
+    [match] = home.get("matches")["matches"]
+    assert ([seat["score"] for seat in match["seats"]], match["winner"]) == ([2, 3], "north")
+
+
+def test_a_game_that_nobody_set_up_is_named_later(home):
+    path = f"/api/matches/{ScriptedMatch(log=home.log).deals_to(NORTH, NORTH).id}"
+    home.http.patch(path, json={"title": "The final", "names": {"south": "Lefy", "north": "Right"}})
+    renamed = home.http.patch(path, json={"names": {"south": "Left"}}).json()
+    assert (renamed["title"], home.results()) == ("The final", {"Left": (0, 1), "Right": (1, 0)})
+    assert "two seats" in home.http.patch(path, json={"title": "x", "names": {"south": "RIGHT"}}).json()["detail"]
+    assert "no person sat west" in home.http.patch(path, json={"names": {"west": "Grandma"}}).json()["detail"]
+    assert home.http.get(path).json()["match"] == renamed
+
+
+def test_one_person_under_two_names_is_merged_but_rivals_are_not(home):
+    ScriptedMatch("Grandma", "Right", home.log).deals_to(SOUTH, SOUTH)
+    ScriptedMatch("Right", "Gran", home.log).deals_to(SOUTH, SOUTH)
+    gran, grandma, right = (home.player(name)["id"] for name in ("Gran", "Grandma", "Right"))
+    assert "merge the two" in home.http.patch(f"/api/players/{gran}", json={"name": "grandma"}).json()["detail"]
+    assert "played each other" in home.http.post(f"/api/players/{gran}/merge", json={"into": right}).json()["detail"]
+    home.http.post(f"/api/players/{gran}/merge", json={"into": grandma})
+    home.http.patch(f"/api/players/{grandma}", json={"name": "Granny"})
+    assert home.results() == {"Granny": (1, 1), "Right": (1, 1)}
+    assert [(r["name"], r["won"], r["lost"]) for r in home.player("Right")["rivals"]] == [("Granny", 1, 1)]
+
+
+def test_a_deleted_player_leaves_their_matches_and_a_deleted_match_leaves_no_figures(home, tmp_path):
+    ScriptedMatch("Left", "Right", home.log).deals_to(NORTH, NORTH)
+    before = home.player("Left")
+    match = ScriptedMatch("Left", "Grandma", home.log).deals_to(SOUTH, SOUTH)
+    home.log.store(match.replay())
+    assert home.http.delete(f"/api/matches/{match.id}").status_code == 204
+    assert (home.player("Left"), list(home.results()), list(tmp_path.rglob("*.mp4"))) == (before, ["Left", "Right"], [])
+    home.http.delete(f"/api/players/{home.player('Right')['id']}")
+    assert (home.results(), home.player("Left")["rivals"]) == ({"Left": (0, 1)}, [])
+    assert b"Right" not in home.exported()
+
+
+def test_a_match_in_two_parts_is_merged_and_both_records_stay_as_they_were_made(home, away):
+    first, second = ScriptedMatch("Left", "Right", home.log).deals_to(SOUTH, NORTH), ScriptedMatch(log=home.log).flips()
+    strangers = ScriptedMatch("Grandma", log=home.log).flips()
+    apart = home.exported()
+    assert home.http.post(f"/api/matches/{first.id}/merge", json={"match": strangers.id}).status_code == 409
+    assert home.http.post(f"/api/matches/{second.id}/merge", json={"match": first.id}).json()["id"] == first.id
+    second.plays("7H", NORTH).plays("6H", NORTH).plays("5H", NORTH)
+    assert home.imports(apart).json() == {"added": 0, "extended": 0, "known": 3}
+    away.imports(home.exported())
+    for dashboard in (home, away):
+        assert dashboard.listed() == [strangers.id, first.id]
+        assert dashboard.results() == {"Grandma": (0, 0), "Left": (0, 1), "Right": (1, 0)}
+        assert [deal["match"] for deal in dashboard.get(f"matches/{second.id}")["deals"]] == [
+            first.id,
+            first.id,
+            second.id,
+        ]
+        assert dashboard.log.record(second.id).entries == second.record.entries
+
+
+@pytest.fixture
+def evening(home):
+    match = ScriptedMatch("Zoë", "Right", home.log, settings={"fps": 60.0, "Deck": "German"}).deals_to(SOUTH)
+    match.corrects("6H", card=Card.parse("6C"), hidden_s=float("inf")).deals_to(SOUTH)
+    home.http.patch(f"/api/matches/{match.id}", json={"title": "The final"})
+    ScriptedMatch(log=home.log, rules=Rules(seats=(WEST, EAST), cards_each=3, match=BestOf(5))).deals_to(EAST)
+    return home.exported()
+
+
+def test_an_export_round_trips_and_never_duplicates(home, away, evening):
+    assert away.imports(evening).json() == {"added": 2, "extended": 0, "known": 0}
+    assert away.imports(evening).json() == {"added": 0, "extended": 0, "known": 2}
+    assert (away.exported(), away.get("matches"), away.get("players")) == (
+        evening,
+        home.get("matches"),
+        home.get("players"),
+    )
+    assert away.log.to_carry_on() is None
+
+
+def test_an_import_finishes_a_match_and_brings_back_a_deleted_one(home, away):
+    match = ScriptedMatch("Left", "Right", home.log).deals_to(SOUTH)
+    away.imports(home.exported())
+    match.deals_to(SOUTH)
+    assert away.imports(home.exported()).json()["extended"] == 1
+    home.http.delete(f"/api/matches/{match.id}")
+    assert home.imports(away.exported()).json()["added"] == 1
+    assert home.results() == away.results() == {"Left": (1, 0), "Right": (0, 1)}
+
+
+def retyped(value, key=None):
+    """In capitals and with stray spaces, but for people's own words."""
+    if isinstance(value, dict) and key != "settings":
+        return {
+            f" {name.title()}": retyped(inner, "names" if key == "names" else name) for name, inner in value.items()
+        }
+    if isinstance(value, list):
+        return [retyped(inner) for inner in value]
+    return f" {value if key in ('names', 'title') else value.upper()} " if isinstance(value, str) else value
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_a_file_that_was_retyped_and_saved_on_windows_reads_the_same(away, evening, encoding):
+    text = json.dumps(retyped(json.loads(evening)), indent=1, ensure_ascii=False).replace("\n", "\r\n")
+    assert away.imports(text.encode(encoding)).json()["added"] == 2
+    assert away.exported() == evening
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda data: data[:-20], "not whole JSON"),
+        (lambda data: b"", "not whole JSON"),
+        (lambda data: b"\xff\xd8\xff\xe0JFIF", "not text"),
+        (lambda data: b"[" * 100_000, "nested too deeply"),
+        (lambda data: b"[]," * 2_000_000, "too much"),
+        (lambda data: b'{"matches": []}', "not a speedref export"),
+        (lambda data: data.replace(b'"version":1', b'"version":2'), "upgrade speedref"),
+        (lambda data: data.replace(b'"seat":"east"', b'"seat":"south"'), "match 2 in that file (it names south"),
+        (lambda data: data.replace(b'"6C"', b'"6X"'), "'6X' is not a card"),
+        (lambda data: data.replace(b"Right", b"Right" * 9), "over 40 characters"),
+    ],
+)
+def test_a_bad_file_is_refused_whole_with_its_cause(away, evening, spoil, cause):
+    answer = away.imports(spoil(evening))
+    assert (answer.status_code, away.listed()) == (400, [])
+    assert cause in answer.json()["detail"]
+
+
+def test_a_file_that_contradicts_the_log_changes_nothing(home, evening):
+    newest, oldest = home.listed()
+    home.http.delete(f"/api/matches/{oldest}")
+    answer = home.imports(evening.replace(b'"5H"', b'"5C"'))
+    assert f"match {newest} differs" in answer.json()["detail"]
+    assert (home.listed(), home.results()) == ([newest], {})
+
+
+def test_a_file_that_contradicts_itself_changes_nothing(away, evening):
+    file = json.loads(evening)
+    file["matches"] += json.loads(evening.replace(b'"5H"', b'"5C"'))["matches"]
+    assert "match 3 in that file (it has the id of an earlier" in away.imports(json.dumps(file)).json()["detail"]
+    assert away.listed() == []
+
+
+def test_the_table_is_logged_while_a_file_is_imported(away, evening, monkeypatch):
+    live, writing = [], away.log.writing
+
+    def after_a_call():
+        monkeypatch.setattr(away.log, "writing", writing)
+        live.append(ScriptedMatch(log=away.log).flips().id)
+        monkeypatch.setattr(away.log, "writing", after_a_call)
+        return writing()
+
+    monkeypatch.setattr(away.log, "writing", after_a_call)
+    away.imports(evening)
+    assert away.listed()[1::2] == live[::-1]
+    assert len(live) == 2
+
+
+def test_an_import_holds_one_match_at_a_time_in_memory(home, away):
+    ScriptedMatch(log=home.log, rules=Rules(cards_each=3, match=BestOf(9))).deals_to(SOUTH, NORTH, SOUTH, NORTH)
+    [match] = (file := json.loads(home.exported()))["matches"]
+    data = json.dumps(file | {"matches": [match] * 60}).encode()
+    away.imports(home.exported())
+    tracemalloc.start()
+    try:
+        assert import_matches(away.log, data).known == 60
+        assert tracemalloc.get_traced_memory()[1] < 4 * len(data)
+    finally:
+        tracemalloc.stop()
+
+
+def test_names_stay_text_in_a_spreadsheet(home):
+    ScriptedMatch("=1+1", 'Zoë; "Z", @home', home.log, started=on(1)).deals_to(SOUTH)
+    ScriptedMatch("Elsewhen", log=home.log, started=on(9)).flips()
+    data = home.http.get("/api/export.csv?before=2026-03-02").content
+    south, north = csv.DictReader(io.StringIO(data.decode("utf-8-sig")))
+    assert (south["player"], north["player"]) == ("'=1+1", 'Zoë; "Z", @home')
+    assert [south[name] for name in ("deal", "won_deal", "won_match", "cards_a_minute")] == ["1", "1", "0", "60.0"]
+
+
+def test_fuzzed_imports_are_refused_in_one_line_or_can_be_shown_and_exported_again(home, away, evening):
+    odd = [None, True, -1, 0, 3, 2**53, 2**64, 1e9, -1e9, 1e308, float("nan"), "", "\0", "\ud800", "x" * 999, [], {}]
+    odd += ["west", "win", "void", "takeback", "correction", "screen", "9999-12-31T23:59-23:00", [[]], {"kind": []}]
+    rng, taken = Random(7), 0
+    for _ in range(150):
+        file = json.loads(evening)
+        places = [(file, key) for key in file]
+        for holder, key in places:
+            inner = holder[key]
+            places += [
+                (inner, k)
+                for k in (inner if isinstance(inner, dict) else range(len(inner)) if isinstance(inner, list) else ())
+            ]
+        name = rng.choice(sorted({str(key) for _, key in places}))
+        holder, key = rng.choice([place for place in places if str(place[1]) == name])
+        if rng.random() < 0.2:
+            del holder[key]
+        else:
+            holder[key] = rng.choice(odd)
+        try:
+            import_matches(away.log, json.dumps(file).encode())
+        except LogError as error:
+            cause = str(error)
+            assert (cause.isprintable(), len(cause) < 350, away.listed()) == (True, True, [])
+            continue
+        taken += 1
+        assert import_matches(away.log, away.exported()).known == len(away.listed())
+        assert away.http.get("/api/export.csv").is_success
+        for id in away.listed():
+            assert away.get(f"matches/{id}")["match"]["id"] == id
+            away.http.delete(f"/api/matches/{id}")
+    assert 10 < taken < 100
+
+
+def test_fuzzed_card_names_are_a_card_or_a_plain_refusal():
+    rng, read = Random(7), set()
+    for _ in range(30_000):
+        name = "".join(rng.choices([*"0123456789AJQKajqkCDHScdhs \t\0♠²ß\ud800", "10"], k=rng.randrange(4)))
+        with suppress(ValueError):
+            read.add(card := Card.parse(name))
+            assert str(card) == name.strip().upper()
+    assert read == set(DECK)

@@ -1,0 +1,175 @@
+"""The live page in Chromium, over a table whose cards the test lays."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from referee.deal.inputs import Landing
+from referee.rules import USUAL_SEATS
+from speedref.dashboard.app import create_app
+from speedref.dashboard.hub import Hub
+from speedref.dashboard.messages import Status
+from speedref.dashboard.orders import AwardDeal
+from speedref.matchlog.records import Moment, Replay
+from tests.conftest import DESKTOP, PHONE
+from tests.helpers.live import ScriptedTable
+from tests.helpers.logged import FILM, ScriptedMatch
+from tests.helpers.scripted import NORTH, SOUTH
+from tests.helpers.serving import eventually, served, site_in
+
+pytestmark = pytest.mark.full
+WIDEST = [letter * 40 for letter in "WMQO"]
+
+
+class ServedTable(ScriptedTable):
+    def __init__(self, hub, **setup):
+        self.hub = hub
+        super().__init__(**setup)
+
+    def post(self, message):
+        super().post(message)
+        self.hub.publish(message)
+
+    def keep(self, item, origin):
+        self.log.store(item)
+
+    def ask(self, order):
+        self.asks(order)
+
+    def picture(self):
+        return None
+
+
+@pytest.fixture
+def set_table(tmp_path):
+    with ExitStack() as stack:
+
+        def set_up(**setup):
+            table = ServedTable(Hub(), **setup)
+            site = stack.enter_context(site_in(tmp_path, table=table, hub=table.hub))
+            site.hub.publish(Status(table=True, warning=None, can_shut_down=False))
+            table.log, table.url = site.log, stack.enter_context(served(create_app(site)))
+            return table
+
+        yield set_up
+
+
+def choose(page, name):
+    page.get_by_role("dialog").get_by_role("button", name=name, exact=True).click()
+
+
+def fits(page):
+    """The page, and the dialog if one is open."""
+    boxes = "[document.documentElement, ...document.querySelectorAll('dialog')]"
+    return page.evaluate(f"{boxes}.every((box) => box.scrollWidth <= box.clientWidth)")
+
+
+def race(table):
+    table.flips("8S", "2D").lands("7H", SOUTH, then=0)
+    table.lands("9C", NORTH)
+    call = table.call_on("9C")
+    film = {"times": (call.t - 0.05, call.t), "focus": (0, 0, 1, 1), "video": FILM.read_bytes()}
+    table.log.store(Replay(match=table.board.match, call=call.id, moment=Moment.RACE, **film))
+
+
+def test_a_card_is_corrected_by_keyboard_and_the_focus_stays_on_its_line(set_table, visit):
+    table = set_table(names={SOUTH: "Left"})
+    table.flips("8S", "2D").lands("4H", SOUTH)
+    page = visit(table.url)
+    page.locator(".calls button:has(.illegal)").press("Enter")
+    assert "Left 4♥" in page.locator(".called").inner_text()
+    page.get_by_role("group", name="Card", exact=True).get_by_role("button", name="7").press("Enter")
+    page.locator(".calls button:has(.legal):focus").wait_for()
+    assert (table.call_on("7H").ruling, table.cards_left) == ("legal", [19, 20])
+
+
+def test_an_unread_card_is_not_given_a_suit_that_nobody_chose(set_table, visit):
+    table = set_table().flips("8S", "2D")
+    table.sees(Landing(id=next(table.input_source.ids), t=table.now, pile=0, seat=SOUTH, card=None))
+    table.waits(2)
+    page = visit(table.url)
+    page.locator(".calls button:has(.unsure)").click()
+    choose(page, "7")
+    choose(page, "7 of diamonds")
+    page.locator(".calls .legal").wait_for()
+    assert table.call_on("7D").ruling == "legal"
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_a_joker_in_a_game_without_them_brings_the_offer_to_make_them_wild(set_table, visit, size):
+    table = set_table().flips("8S", "2D")
+    page = visit(table.url, size)
+    page.locator(".calls button").first.wait_for()
+    offer = page.locator("a[href='/new?jokers=wild']")
+    assert not offer.is_visible()
+    table.lands("joker", SOUTH, then=2)
+    offer.wait_for()
+    assert fits(page)
+    offer.click()
+    assert page.get_by_label("Jokers are wild").is_checked()
+    page.get_by_role("button", name="Start the match").click()
+    eventually(lambda: table.board.setup.jokers == "wild")
+    table.flips("8S", "2D").lands("4H", SOUTH)
+    page.locator(".calls button:has(.illegal)").click()
+    choose(page, "Joker")
+    page.locator(".calls .legal").wait_for()
+    assert (table.call_on("joker").ruling, offer.is_visible()) == ("legal", False)
+
+
+def test_the_question_who_won_goes_away_when_the_next_deal_starts(set_table, visit):
+    table = set_table().flips("8S", "2D")
+    table.asks(AwardDeal(seat=SOUTH))
+    page = visit(table.url)
+    page.locator(".calls [data-event=win] button").click()
+    table.clears()
+    table.flips("5S", "KD")
+    page.get_by_role("heading", name="Deal 2").wait_for()
+    assert not page.get_by_role("dialog").is_visible()
+
+
+def test_a_race_is_turned_round_from_its_photo_finish_and_can_be_seen_again(set_table, visit):
+    race(table := set_table())
+    page = visit(table.url, PHONE)
+    for first, second in (("South", "North"), ("North", "South")):
+        page.locator(".calls button:has(.too-late)").click()
+        page.get_by_role("link", name="Photo finish").click()
+        assert page.locator(".finish .figure").inner_text() == f"{first} was first"
+        page.get_by_role("button", name=f"No, {second} was first").click()
+        page.locator(f".calls button:has(.too-late):has([data-seat={first.lower()}])").wait_for()
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_four_of_the_widest_names_fit_every_page(set_table, visit, size):
+    table = set_table(seats=list(USUAL_SEATS), names=dict(zip(USUAL_SEATS, WIDEST, strict=True)))
+    ScriptedMatch(*WIDEST[:2], table.log).flips()
+    table.flips("8S", "2D", "5C", "JH").lands("7H", SOUTH)
+    table.asks(AwardDeal(seat=NORTH))
+    page = visit(table.url, size)
+    page.get_by_role("button", name="Carry on").wait_for()
+    assert fits(page)
+    if size == DESKTOP:
+        assert page.evaluate("document.documentElement.scrollHeight <= innerHeight"), "the counts are off the screen"
+    page.locator(".calls button:has(.legal)").click()
+    assert fits(page)
+    page.goto(f"{table.url}/scoreboard")
+    page.locator(".bug").wait_for()
+    assert fits(page)
+    page.goto(f"{table.url}/player?id=1")
+    page.get_by_role("button", name="Delete").click()
+    assert fits(page)
+
+
+def test_in_practice_the_computers_seat_has_no_pads(set_table, visit):
+    table = set_table()
+    table.post(table.board.model_copy(update={"practice": True}))
+    page = visit(table.url)
+    page.get_by_role("button", name="Slap, south").wait_for()
+    assert not page.get_by_role("button", name="Slap, north").is_visible()
+
+
+def test_a_page_that_could_not_load_comes_back_by_itself(set_table, visit):
+    page = visit(f"{set_table().url}/devices")
+    page.route("**/api/players*", lambda route: route.abort(), times=1)
+    page.get_by_role("link", name="Players").click()
+    page.get_by_text("No players yet").wait_for()
+    assert page.errors.pop() == "Failed to load resource: net::ERR_FAILED"

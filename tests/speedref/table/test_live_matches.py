@@ -1,0 +1,243 @@
+"""Matches following each other, corrections, and carrying on after a power cut."""
+
+import pytest
+
+from referee.deal.referee import replay
+from speedref.dashboard.orders import Abandon, AwardDeal, CarryOn, Correct, NameSeats, NewMatch, Refused, Undo
+from speedref.match_setup import Setup
+from speedref.matchlog.logged_referee import LoggedReferee
+from tests.helpers.live import ScriptedTable
+from tests.helpers.scripted import EAST, NORTH, SOUTH, WEST
+
+
+def wins_a_deal(table, seat):
+    table.flips("8S", "2D")
+    table.lands("7H", seat)
+    table.lands("6H", seat)
+
+
+def test_the_deal_after_a_won_match_starts_the_next_with_the_same_names():
+    table = ScriptedTable(cards_each=2, names={SOUTH: "Grandma"})
+    for _ in range(2):
+        wins_a_deal(table, SOUTH)
+        table.clears()
+    assert (table.board.champion, table.signals[-1]) == (SOUTH, ("match", SOUTH))
+    table.flips("4S", "JD")
+    assert (table.board.deal, table.score) == (1, [0, 0])
+    assert [record.header.names for record in table.records.values()] == [{SOUTH: "Grandma"}] * 2
+
+
+def test_what_is_logged_starts_at_the_first_flip_and_replays_to_the_same_calls():
+    table = ScriptedTable(cards_each=2)
+    wins_a_deal(table, NORTH)
+    [record] = table.records.values()
+    calls = [call for entry in record.entries for call in entry.calls]
+    assert calls[0].finding.t == 0
+    assert replay(record.header.rules, [(entry.now, entry.inputs) for entry in record.entries]) == calls
+
+
+def test_a_deal_the_next_morning_is_a_new_match():
+    table = ScriptedTable(cards_each=2)
+    wins_a_deal(table, SOUTH)
+    table.now += 9 * 3600
+    table.clears()  # The camera is sure of it only when the next deal is laid out.
+    table.flips("4S", "JD")
+    assert (len(table.records), table.score) == (2, [0, 0])
+
+
+@pytest.mark.parametrize(
+    ("change", "cards_left", "ruling"),
+    [
+        ({"seat": NORTH}, [20, 19], "legal"),
+        ({"card": "qh"}, [20, 20], "illegal"),
+        ({"ruling": "illegal"}, [20, 20], "illegal"),
+        ({"flip": True}, [20, 20], None),
+    ],
+)
+def test_a_correction_moves_the_counts_and_can_be_undone(change, cards_left, ruling):
+    table = ScriptedTable().flips("8S", "2D")
+    table.lands("7H", SOUTH, then=2)
+    table.asks(Correct(input=table.call_on("7H").input, **change))
+    assert (table.cards_left, table.board.lines[-1].call.ruling) == (cards_left, ruling)
+    table.asks(Undo())
+    assert (table.cards_left, table.call_on("7H").ruling, table.board.can_undo) == ([19, 20], "legal", False)
+    assert table.signals == [("legal", SOUTH)]
+
+
+def test_the_cameras_second_thoughts_do_not_undo_a_correction():
+    table = ScriptedTable().flips("8S", "2D")
+    table.lands("7H", SOUTH)
+    table.asks(Correct(input=table.call_on("7H").input, seat=NORTH))
+    table.rereads("7H", hidden_s=0.1)
+    assert table.cards_left == [20, 19]
+
+
+def test_a_withdrawn_card_comes_back_with_undo():
+    table = ScriptedTable().flips("8S", "2D")
+    table.lands("7H", SOUTH)
+    table.asks(Correct(input=table.call_on("7H").input, withdraw=True))
+    table.rereads("7H", hidden_s=0.1)
+    assert table.cards_left == [20, 20]
+    table.asks(Undo())
+    assert table.cards_left == [19, 20]
+
+
+def test_the_players_can_say_who_was_first():
+    table = ScriptedTable().flips("8S", "2D")
+    table.lands("7H", SOUTH, then=0.05)
+    table.lands("9C", NORTH, then=2)
+    table.asks(Correct(input=table.call_on("9C").input, first=True))
+    assert (table.call_on("9C").ruling, table.call_on("7H").ruling) == ("legal", "too-late")
+
+
+def test_the_winner_can_be_changed_after_the_cards_are_gathered():
+    table = ScriptedTable(cards_each=2)
+    wins_a_deal(table, SOUTH)
+    table.clears()
+    table.asks(AwardDeal(seat=NORTH))
+    assert table.score == [0, 1]
+    table.asks(Undo())
+    assert table.score == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("order", "cause"),
+    [
+        (Correct(input=1, seat=SOUTH), "no longer stands"),
+        (AwardDeal(seat=WEST), "nobody sits west"),
+        (Undo(), "nothing to undo"),
+    ],
+)
+def test_an_order_that_makes_no_sense_is_refused_and_changes_nothing(order, cause):
+    table = ScriptedTable().flips("8S", "2D")
+    before = dict(table.records)
+    with pytest.raises(Refused, match=cause):
+        table.asks(order)
+    assert table.records == before
+
+
+def test_an_abandoned_deal_has_no_winner_and_its_cards_count_for_nothing():
+    table = ScriptedTable(cards_each=2).flips("8S", "2D")
+    table.lands("7H", SOUTH)
+    table.asks(Abandon())
+    table.lands("6H", SOUTH)
+    table.lands("KH", NORTH)
+    table.clears()
+    table.flips("4S", "JD")
+    assert (table.board.deal, table.score, table.signals) == (2, [0, 0], [("legal", SOUTH)])
+
+
+def test_a_match_that_is_set_up_in_mid_deal_keeps_that_deal():
+    table = ScriptedTable().flips("8S", "2D")
+    table.lands("7H", SOUTH)
+    table.asks(NewMatch(Setup(names={NORTH: "Grandma"}, cards_each=15)))
+    table.rereads("7H", seat=NORTH)
+    [record] = table.records.values()
+    assert (record.header.names, table.cards_left) == ({NORTH: "Grandma"}, [15, 14])
+
+
+def test_a_match_can_be_set_up_after_the_last_deals_award_was_undone():
+    table = ScriptedTable(cards_each=2)
+    wins_a_deal(table, SOUTH)
+    table.clears()
+    table.asks(AwardDeal(seat=NORTH))
+    table.flips("4S", "JD")
+    table.asks(Undo())
+    table.asks(NewMatch(Setup(cards_each=15)))
+    assert (table.board.phase, table.cards_left) == ("playing", [15, 15])
+
+
+def test_the_end_of_a_deal_cannot_be_withdrawn():
+    table = ScriptedTable().flips("8S", "2D")
+    table.clears()
+    [record] = table.records.values()
+    with pytest.raises(Refused, match="no longer stands"):
+        table.asks(Correct(input=record.entries[-1].inputs[0].id, withdraw=True))
+
+
+def test_a_player_who_is_renamed_keeps_the_name_in_the_next_match():
+    table = ScriptedTable(cards_each=2, best_of=1, names={SOUTH: "Grnadma"})
+    wins_a_deal(table, SOUTH)
+    table.asks(NameSeats(names={SOUTH: "Grandma"}))
+    assert table.board.seats[0].name == "Grandma"
+    table.clears()
+    table.flips("4S", "JD")
+    assert [*table.records.values()][-1].header.names == {SOUTH: "Grandma"}
+
+
+def test_a_rematch_waits_for_the_won_deal_to_be_gathered():
+    table = ScriptedTable(cards_each=2)
+    wins_a_deal(table, SOUTH)
+    table.asks(NewMatch(table.board.setup))
+    table.lands("KH", NORTH)
+    assert len(table.records) == 1
+    table.clears()
+    table.flips("4S", "JD")
+    assert (len(table.records), table.score, table.board.phase) == (2, [0, 0], "playing")
+
+
+def test_a_new_layout_starts_afresh():
+    table = ScriptedTable().flips("8S", "2D")
+    table.asks(NewMatch(Setup(seats=[SOUTH, NORTH, EAST])))
+    assert (table.board.phase, table.cards_left) == ("waiting", [20, 20, 20])
+
+
+@pytest.fixture
+def cut_short():
+    table = ScriptedTable(cards_each=2, names={SOUTH: "Grandma"})
+    wins_a_deal(table, SOUTH)
+    table.clears()
+    table.flips("4S", "JD")
+    table.lands("5H", NORTH)
+    [record] = table.records.values()
+    return record
+
+
+def carried_on(record, *tops):
+    table = ScriptedTable()
+    table.now = 30.0  # It has just been switched on again.
+    table.flips(*tops)
+    table.records[record.header.id] = record
+    table.asks(CarryOn(record))
+    return table
+
+
+def test_after_a_power_cut_the_deal_goes_on_if_the_cards_were_left_alone(cut_short):
+    table = carried_on(cut_short, "5H", "JD")
+    assert (table.board.deal, table.cards_left, table.score) == (2, [2, 1], [1, 0])
+    table.lands("6C", NORTH)
+    [record] = table.records.values()
+    assert LoggedReferee(record.header, record.entries).referee.standing.score == {SOUTH: 1, NORTH: 1}
+    assert [entry.number for entry in record.entries] == list(range(len(record.entries)))
+
+
+def test_carrying_on_twice_loses_nothing():
+    first = ScriptedTable().flips("8S", "2D")
+    first.lands("7H", SOUTH)
+    [record] = first.records.values()
+    table = carried_on(record, "7H", "2D")
+    with pytest.raises(Refused, match="already"):
+        table.asks(CarryOn(record))
+    assert (list(table.records), table.cards_left) == ([record.header.id], [19, 20])
+
+
+def test_a_match_that_was_left_in_mid_deal_can_be_taken_up_again_from_the_next_deal():
+    table = ScriptedTable(cards_each=2)
+    wins_a_deal(table, SOUTH)
+    table.clears()
+    table.flips("4S", "JD")
+    table.asks(NewMatch(Setup()))
+    table.asks(CarryOn(next(iter(table.records.values()))))
+    table.rereads("4S", sure=False)
+    table.clears()
+    table.flips("9H", "AD")
+    assert (table.board.deal, table.score) == (3, [1, 0])
+
+
+@pytest.mark.parametrize("tops", [("9H", "AD"), ()])
+def test_after_a_power_cut_a_fresh_deal_keeps_the_score(cut_short, tops):
+    table = carried_on(cut_short, *tops)
+    if not tops:
+        table.flips("9H", "AD")
+    assert (table.board.deal, table.cards_left, table.score) == (3, [2, 2], [1, 0])
+    assert table.board.seats[0].name == "Grandma"

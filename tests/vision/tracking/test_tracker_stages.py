@@ -1,0 +1,220 @@
+"""Each stage of the tracker after the observer, on scripted observations with no pixels."""
+
+import pickle
+from dataclasses import FrozenInstanceError, replace
+from random import Random
+
+import pytest
+
+from evaluation.observations import replayed
+from referee.cards import DECK
+from referee.deal.calls import Event, Ruling
+from referee.deal.inputs import Slap
+from referee.rules import Finish
+from tests.helpers.observed import PILES, SPARES, Scene, buzzed, face, plays, standing
+from tests.helpers.scripted import NORTH, SOUTH
+from vision.detect.lettering import Namer
+from vision.geometry import point
+from vision.tracking.name_votes import NameVotes
+from vision.tracking.observation import Placing
+
+LEGAL, ILLEGAL, TOO_LATE, UNSURE = Ruling.LEGAL, Ruling.ILLEGAL, Ruling.TOO_LATE, Ruling.UNSURE
+
+
+def visits(scene, pile, after, until):
+    follower = scene.followed(until)
+    return [visit for visit in follower.visits.to[pile].values() if visit.began > after and visit.for_this_pile > 0.5]
+
+
+def stories(scene, until, pile=0):
+    """Their probabilities, by the names of their cards from the bottom up."""
+    told = {}
+    for story, share in scene.followed(until).piles[pile].decoder.stories:
+        names = " ".join(str(card.name.read_by(Namer())[0]) if card.views else "?" for card in story.stack)
+        told[names] = told.get(names, 0) + share
+    return told
+
+
+class TestObservations:
+    def test_one_cannot_be_changed(self):
+        with pytest.raises(FrozenInstanceError):
+            Scene().observations()[0].t = 1
+
+    def test_a_saved_deal_replays_to_the_same_calls(self):
+        scene = Scene().plays("6S", SOUTH, 2).plays("7C", NORTH, 3)
+        calls = replayed(pickle.loads(pickle.dumps(scene.observations())), scene.rules)
+        assert (calls, len(plays(calls))) == (scene.calls(), 2)
+
+
+class TestVisits:
+    @pytest.mark.parametrize("seat", [SOUTH, NORTH])
+    @pytest.mark.parametrize("lean", [0, 1, -1, 2.5, -2.5])
+    def test_a_hand_belongs_to_the_edge_that_its_arm_leads_to(self, seat, lean):
+        [visit] = visits(Scene().plays("6S", seat, 2, lean=lean, palmed=True), 0, 1.5, 2.6)
+        assert visit.seats[(SOUTH, NORTH).index(seat)] > 0.95
+        assert visit.touched == pytest.approx(2, abs=0.05)
+
+    def test_an_arm_that_crosses_a_pile_does_not_visit_it(self):
+        scene = Scene().plays("QS", SOUTH, 2, pile=1, lean=-4)
+        assert any(seen.piles[0].hidden for seen in scene.observations() if seen.t > 1.7)
+        assert (len(visits(scene, 0, 1.5, 2.6)), len(visits(scene, 1, 1.5, 2.6))) == (0, 1)
+
+    def test_crossed_arms_keep_their_seats(self):
+        scene = Scene().plays("QS", SOUTH, 2, pile=1, lean=-1.5).plays("6S", NORTH, 2.03, lean=-1.5)
+        assert plays(scene.calls()) == [("QS", SOUTH, LEGAL), ("6S", NORTH, LEGAL)]
+
+    def test_a_card_is_read_in_the_hand_that_brings_it(self):
+        [visit] = visits(Scene().plays("6S", SOUTH, 2), 0, 1.5, 2.6)
+        assert str(visit.card.read_by(Namer())[0]) == "6S"
+        assert visit.came_with_card > 0.8 > 0.3 > visit.went_with_card
+
+    def test_a_hand_that_overshoots_to_press_its_card_makes_one_visit(self):
+        scene = Scene().appears("6S", 2).reaches(SOUTH, PILES[0] - point(0, 0.8), 2, stay_s=0.6, palmed=True)
+        [visit] = visits(scene, 0, 1.5, 3.1)
+        assert visit.touched == pytest.approx(2, abs=0.1)
+
+
+class TestStories:
+    def test_a_plain_play_leaves_one_story(self):
+        assert stories(Scene().plays("6S", SOUTH, 2), 3)["5H 6S"] > 0.95
+
+    def test_two_visits_and_a_step_of_two_mean_a_card_that_nobody_saw(self):
+        scene = Scene().plays("6S", SOUTH, 2, palmed=True).plays("7C", NORTH, 2.15, palmed=True)
+        assert stories(scene, 3)["5H ? 7C"] > 0.8
+
+    def test_squaring_up_a_pile_adds_no_card(self):
+        assert stories(Scene().reaches(SOUTH, PILES[0], 2, stay_s=0.8), 4)["5H"] > 0.95
+
+    def test_a_name_is_its_readings_whatever_would_fit(self):
+        calls = Scene().plays("8S", SOUTH, 2).calls()
+        assert {str(call.finding.card) for call in calls if call.finding.event is Event.PLAY} == {"8S"}
+
+    def test_readings_under_a_hand_count_for_less(self):
+        name = NameVotes.of(face("AS", PILES[0], hidden=0.5)) + NameVotes.of(face("AS", PILES[0], hidden=0.5))
+        assert str((name + NameVotes.of(face("9D", PILES[0]))).read_by(Namer())[0]) == "9D"
+
+
+class TestAnnouncements:
+    def test_a_play_half_a_second_after_the_flips(self):
+        calls = Scene().plays("6S", NORTH, 1.5, palmed=True).calls()
+        assert [str(flip.card) for flip in standing(calls, Event.FLIP)] == ["5H", "KD"]
+        assert plays(calls) == [("6S", NORTH, LEGAL)]
+
+    @pytest.mark.parametrize("fps", [30, 60, 90, 100])
+    @pytest.mark.parametrize("palmed", [True, False])
+    def test_two_plays_eight_frames_apart_are_two_plays(self, fps, palmed):
+        scene = Scene().plays("6S", SOUTH, 2, palmed=palmed, stay_s=0).plays("7D", NORTH, 2 + 8 / 30, palmed=palmed)
+        assert plays(scene.calls(fps)) == [("6S", SOUTH, LEGAL), ("7D", NORTH, LEGAL)]
+
+    @pytest.mark.parametrize("apart_s", [0.05, 0.1, 0.2, 0.4, 0.8])
+    @pytest.mark.parametrize("second", [SOUTH, NORTH])
+    def test_a_good_7_after_an_unseen_6_never_buzzes(self, apart_s, second):
+        scene = Scene().plays("6S", SOUTH, 2, palmed=True, stay_s=0, lean=-0.6).is_hidden(0, 2, 2 + apart_s)
+        calls = scene.plays("7C", second, 2 + apart_s, palmed=True, lean=0.6).calls()
+        assert buzzed(calls) == set()
+        assert plays(calls)[-1][:2] == ("7C", second)
+
+    @pytest.mark.parametrize("hidden_s", [0.04, 0.1, 0.2, 0.5, 2])
+    def test_nor_does_it_when_the_hand_that_brought_the_6_was_not_seen_either(self, hidden_s):
+        scene = Scene().appears("6S", 3.92 - hidden_s).is_hidden(0, 3.92 - hidden_s, 4)
+        calls = scene.plays("7C", NORTH, 4, palmed=True).calls()
+        assert buzzed(calls) == set()
+        assert plays(calls)[-1][:2] == ("7C", NORTH)
+
+    @pytest.mark.parametrize("card", ["7C", "10C", "5C"])
+    def test_a_bad_card_on_a_pile_that_was_in_sight_buzzes(self, card):
+        calls = Scene().plays(card, NORTH, 2).takes_back(card, NORTH, 3.2).calls()
+        [buzz] = [call for call in calls if call.buzz]
+        assert buzz.decided < 2.5
+        assert plays(calls) == [(card, NORTH, ILLEGAL)]
+        assert [str(lift.card) for lift in standing(calls, Event.TAKEBACK)] == [card]
+
+    @pytest.mark.parametrize("stay_s", [0.1, 0.4, 2])
+    def test_a_bad_card_that_is_only_held_over_the_pile_is_no_play(self, stay_s):
+        calls = Scene().hovers("10C", NORTH, 2, stay_s=stay_s).calls()
+        assert (plays(calls), buzzed(calls)) == ([], set())
+
+    def test_the_slower_card_in_a_race_is_too_late(self):
+        calls = Scene().plays("6S", SOUTH, 2).plays("4D", NORTH, 2.1).takes_back("4D", NORTH, 3.2).calls()
+        assert plays(calls) == [("6S", SOUTH, LEGAL), ("4D", NORTH, TOO_LATE)]
+
+    def test_a_card_that_a_race_hid_is_named_when_the_other_is_taken_back(self):
+        scene = Scene().plays("6S", SOUTH, 2, palmed=True).plays("4D", NORTH, 2.1, palmed=True)
+        assert plays(scene.takes_back("4D", NORTH, 3.2).calls()) == [("6S", SOUTH, LEGAL), ("4D", NORTH, TOO_LATE)]
+
+    @pytest.mark.parametrize(("reach_s", "ruling"), [(1.3, TOO_LATE), (0.25, ILLEGAL)])
+    def test_too_late_goes_by_whether_the_hand_was_on_its_way(self, reach_s, ruling):
+        scene = Scene().plays("6S", SOUTH, 3).plays("4D", NORTH, 3.7, reach_s=reach_s)
+        assert plays(scene.calls())[-1] == ("4D", NORTH, ruling)
+
+    @pytest.mark.parametrize("cards", [("9C", "2S"), ("6C", "QS")])
+    def test_two_cards_together_after_a_lull_are_flips_whether_or_not_they_fit(self, cards):
+        scene = Scene()
+        for pile, (card, seat) in enumerate(zip(cards, (SOUTH, NORTH), strict=True)):
+            scene.turns(card, seat, 5, pile)
+        calls = scene.calls()
+        assert (plays(calls), buzzed(calls)) == ([], set())
+        assert [str(flip.card) for flip in standing(calls, Event.FLIP)] == ["5H", "KD", *cards]
+
+    def test_a_hand_resting_on_a_spare_pile_for_3_s_is_no_reshuffle(self):
+        scene = Scene().turns("9C", SOUTH, 5, 0).turns("2S", NORTH, 5, 1).reaches(SOUTH, SPARES[0], 6, stay_s=3)
+        assert standing(scene.calls(), Event.RESHUFFLE) == []
+
+    def test_spare_piles_that_run_out_and_come_back_are_a_reshuffle(self):
+        scene = Scene().turns("9C", SOUTH, 5, 0).turns("2S", NORTH, 5, 1).reaches(SOUTH, SPARES[0], 6, stay_s=3)
+        scene.spares_gone = (4.9, 8)
+        assert len(standing(scene.calls(), Event.RESHUFFLE)) == 1
+
+    def test_a_slap_after_the_last_card_wins(self):
+        scene = Scene(cards_each=1, finish=Finish.SLAP).plays("6S", SOUTH, 2).reaches(SOUTH, PILES[1], 2.7, stay_s=0.4)
+        assert [win.seat for win in standing(scene.calls(), Event.WIN)] == [SOUTH]
+
+    def test_a_hand_that_pressed_its_last_card_can_slap_without_leaving_the_picture(self):
+        scene = Scene(cards_each=1, finish=Finish.SLAP).plays("6S", SOUTH, 2, stay_s=0.3)
+        scene.reaches(SOUTH, PILES[1], 2.8, stay_s=0.4)
+        assert [win.seat for win in standing(scene.calls(), Event.WIN)] == [SOUTH]
+
+    def test_a_hand_on_a_pile_is_no_slap_when_play_goes_on(self):
+        scene = Scene().plays("6S", SOUTH, 2).reaches(SOUTH, PILES[1], 2.7, stay_s=0.4).plays("7C", NORTH, 3.35)
+        follower = scene.followed(0)
+        assert Slap not in {type(item) for seen in scene.observations()[1:] for item in follower.step(seen)}
+
+
+def test_a_visit_that_an_outage_cut_short_does_not_hide_later_doubt():
+    scene = Scene().plays("6S", SOUTH, 2).appears("7C", 7).is_hidden(0, 6.5, 8).plays("8D", NORTH, 8, palmed=True)
+    calls = replayed([seen for seen in scene.observations() if not 2.15 < seen.t < 5], scene.rules)
+    assert (buzzed(calls), plays(calls)[-1][0]) == (set(), "8D")
+
+
+@pytest.mark.parametrize("stay_s", [6, 9])
+def test_a_hand_that_stays_on_its_card_played_it_when_it_came(stay_s):
+    [play] = standing(Scene().plays("6S", SOUTH, 2, stay_s=stay_s).calls())
+    assert play.t == pytest.approx(2, abs=0.1)
+
+
+@pytest.mark.parametrize("at", [2.5, 3.5])
+def test_placing_a_pile_again_does_not_count_its_top_card_twice(at):
+    scene, placing = Scene().plays("6S", SOUTH, 2).plays("QS", NORTH, 5, 1), Placing((0,), at, True, by_players=True)
+    seen = [replace(one, placing=placing) if abs(one.t - at) < 0.01 else one for one in scene.observations()]
+    assert [card for card, _, _ in plays(replayed(seen, scene.rules))] == ["6S", "QS"]
+
+
+def test_after_a_win_one_old_card_among_the_flips_is_still_a_new_deal():
+    won = Scene(cards_each=1).plays("6S", SOUTH, 2)
+    bare = [replace(one, t=one.t + 4, faces=(), hands=(), placing=None) for one in won.observations()[:45]]
+    flips = [replace(one, t=one.t + 4) for one in Scene("2H", "KD").observations()[45:]]
+    calls = replayed([*won.observations(), *bare, *flips], won.rules)
+    assert [str(call.finding.card) for call in calls if call.deal == 2 and call.finding.card] == ["2H", "KD"]
+
+
+def test_no_muddle_of_hands_and_cards_breaks_the_order_of_the_calls():
+    rng = Random(1)
+    for _ in range(12):
+        scene = Scene()
+        for _ in range(14):
+            act = rng.choice([scene.plays, scene.plays, scene.takes_back, scene.hovers, scene.turns])
+            act(str(rng.choice(DECK)), rng.choice([SOUTH, NORTH]), rng.uniform(1.2, 5), rng.randrange(2))
+        seen = [one for one in scene.observations() if not one.t or rng.random() < 0.85]
+        decided = [call.decided for call in replayed(seen, scene.rules)]
+        assert decided == sorted(decided)
+        assert set(decided) <= {one.t for one in seen}

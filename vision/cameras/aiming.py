@@ -1,0 +1,162 @@
+"""Tells the players, in plain words, what is wrong with the camera's view and how to put it right."""
+
+import math
+from collections import Counter, deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from vision.cameras.quality import Print, burnt_out, flicker, hunting, levels, thumbnail
+from vision.frame import Frame
+from vision.geometry import Image, Quad
+
+LOOK_S = 0.5
+SURE_LOOKS = 6
+"""A fault is told after this many looks in a row, and each look without it undoes two."""
+RELIEF = 1.12
+"""Once told, a fault must get this much better than its limit, so that a borderline one does not come and go."""
+SMALLEST_CARD_PX = 90
+"""Below this, courts are often misread."""
+LEAST_VIEW = (2.2, 4.0)
+"""The picture's shorter and longer side, in card lengths: room for the piles, and to see whose arm is coming."""
+LEAST_MARGIN = 0.2
+"""From a top card to the picture's edge, in card lengths. The next card seldom lands squarely."""
+DIMMEST_PAPER = 70
+DIMMEST_PICTURE = 40
+"""In grey levels: of a card, and of the brightest part of a picture that has no card to go by."""
+MOST_BLUR = 0.04
+"""The width of the print's edges, in card lengths. The strokes of an index are narrower than this."""
+FAINTEST_INK = 0.3
+"""How much darker than its paper a card's print must be, as a share."""
+WHITE_PAPER = 0.7
+"""What lies on a pile is a card, and not a hand, if it has this share of the picture's brightest light."""
+GLARING = (185, 0.95)
+"""Too faint a print is under a hand, unless it is this bright: in grey levels, and as a share of the brightest."""
+MOST_FLICKER = 0.07
+"""The share by which the brightness may swing from frame to frame. The tracker takes more than this for movement."""
+MOST_HUNTING = 0.15
+"""The share by which the whole picture's brightness may swing from look to look."""
+BURNT_PAPER, BURNT_INK, MOST_BURNT = 250, 0.5, 0.5
+"""Blown out: every card's paper is this white and its print this faint, or this share of the picture is white."""
+BLANK_CARDS = 0.03
+"""Until piles have been found, this share of pure white is taken for cards whose print is burnt out."""
+MOST_PINK, PINK_INK = 1.12, 0.45
+"""Infrared is at fault when a card's paper has so much more red and blue than green, and its print is this faint."""
+BLACK, FLAT = 24, 5
+"""A picture shows nothing if it is no brighter than the first, or spans no more grey levels than the second."""
+FIRST_PILES_S = 10.0
+_BURST = 7
+
+_TEXTS = {
+    "blind": "The camera sees nothing. Uncover the lens, or switch on a light.",
+    "dark": "The table is too dark. Switch on a lamp, or bring one closer.",
+    "too-bright": "The picture is too bright. Use less light, or a shorter exposure (camera.exposure_ms).",
+    "hunting": "The camera's exposure keeps changing. Lock it in the camera, or set camera.exposure_ms.",
+    "infrared": "The picture is pink and the print is pale, as when a camera has no infrared filter. Draw the curtains "
+    "and use an LED lamp, or fit a filter.",
+    "too-far": "The cards are too small to read well. Move the camera closer to the table.",
+    "too-close": "The camera is too close to see whose hand is coming. Move it further from the table.",
+    "no-piles": "No piles are in view. Turn up the middle cards, and aim the camera so that it sees them all.",
+    "edge": "A pile is at the edge of the picture, or out of it. Move the piles or the camera until they are central.",
+    "blurred": "The cards are blurred. Wipe the lens and focus it, or raise the camera if it cannot focus so close.",
+    "glare": "Glare is hiding a pile. Move the lamp to one side, or shade the table.",
+    "flicker": "The lamp flickers. Use another lamp, or set camera.mains_hz to your mains frequency, 50 or 60.",
+}
+_CAUSES = {
+    "no-piles": {"too-bright"},
+    "blurred": {"too-far", "dark", "too-bright"},
+    "glare": {"too-bright", "infrared", "hunting"},
+    "flicker": {"hunting"},
+    "dark": {"hunting"},
+    "too-bright": {"hunting"},
+}
+"""A fault that follows from one of these is not told, because its own advice would not help."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    code: str
+    text: str
+
+
+class Aim:
+    def __init__(self) -> None:
+        self.advice: list[Advice] = []
+        """The most pressing comes first."""
+        self.blind = False
+        """The lens is covered, or the lights are off."""
+        self._burst: deque[Image] = deque(maxlen=_BURST)
+        self._earlier: deque[Image] = deque(maxlen=_BURST)
+        self._evidence: Counter[str] = Counter()
+        self._told: set[str] = set()
+        self._looked_at = -math.inf
+        self._piles_due: float | None = None
+        self._blank = False
+
+    def watch(self, frame: Frame, piles: Sequence[Quad], card_px: float | None) -> None:
+        """Takes every frame, with the outlines of the top cards and a card's length in pixels, where they are known."""
+        if frame.t - self._looked_at >= LOOK_S or len(self._burst) < _BURST:
+            self._burst.append(thumbnail(frame.image))
+        if frame.t - self._looked_at < LOOK_S:
+            return
+        darkest, brightest = levels(self._burst[-1])
+        was_blank, self._blank = self._blank, brightest <= BLACK or brightest - darkest <= FLAT
+        self.blind = was_blank and self._blank
+        if not self._blank:
+            self._earlier.append(self._burst[-1])
+            faults = self._of_the_view(frame, piles, card_px) | self._of_the_light(frame, piles, brightest)
+            for code, excess in faults.items():
+                self._weigh(code, excess)
+        codes = {code for code in self._told if not _CAUSES.get(code, set()) & self._told}
+        if self.blind:
+            codes = {"too-bright" if darkest >= GLARING[0] else "blind"}
+        self.advice = [Advice(code, text) for code, text in _TEXTS.items() if code in codes]
+        self._looked_at = frame.t
+        self._burst.clear()
+
+    def _of_the_view(self, frame: Frame, piles: Sequence[Quad], card_px: float | None) -> dict[str, float]:
+        """Each fault's measure over its limit, so that above 1 is bad. One that cannot be judged now is left out."""
+        height, width = frame.image.shape[:2]
+        if piles:  # From now on, a table without piles is only between deals.
+            self._piles_due = math.inf
+            self._told.discard("no-piles")
+        elif self._piles_due is None:
+            self._piles_due = frame.t + FIRST_PILES_S
+        faults = {"no-piles": 2.0 * (frame.t >= self._piles_due), "edge": 0.0}
+        if card_px:
+            faults["too-far"] = SMALLEST_CARD_PX / card_px
+            faults["too-close"] = card_px * max(LEAST_VIEW[0] / min(width, height), LEAST_VIEW[1] / max(width, height))
+            if piles:
+                margin = min(min(*quad.min(0), *((width, height) - quad.max(0))) for quad in piles)
+                faults["edge"] = 1 + LEAST_MARGIN - margin / card_px
+        return faults
+
+    def _of_the_light(self, frame: Frame, piles: Sequence[Quad], brightest: float) -> dict[str, float]:
+        most_burnt = MOST_BURNT if self._piles_due == math.inf else BLANK_CARDS
+        faults = {
+            "flicker": flicker(self._burst, self._earlier) / MOST_FLICKER,
+            "hunting": hunting(self._burst, self._earlier) / MOST_HUNTING,
+            "too-bright": burnt_out(self._burst[-1], BURNT_PAPER) / most_burnt,
+        }
+        prints = [found for quad in piles if (found := Print.of(frame.image, quad))]
+        if not prints:
+            return faults | {"dark": DIMMEST_PICTURE / brightest, "glare": 0.0, "blurred": 0.0, "infrared": 0.0}
+        if all(found.fainter.paper >= BURNT_PAPER for found in prints) and len(prints) > 1:
+            burnt = BURNT_INK / max(0.01, *(found.clearer.ink for found in prints))
+            patchy = FAINTEST_INK / max(0.01, min(found.fainter.ink for found in prints))
+            faults["too-bright"] = max(faults["too-bright"], burnt, patchy)
+        faults["infrared"] = max(min(one.pink / MOST_PINK, PINK_INK / max(one.clearer.ink, 0.01)) for one in prints)
+        cards = [found for found in prints if found.clearer.paper >= WHITE_PAPER * brightest]
+        if legible := [found for found in cards if found.clearer.ink >= FAINTEST_INK]:
+            faults["dark"] = DIMMEST_PAPER / max(found.clearer.paper for found in legible)
+            faults["blurred"] = min(found.blur for found in legible) / MOST_BLUR
+        glaring = max(GLARING[0], GLARING[1] * brightest)
+        inks = [found.fainter.ink for found in prints if found.fainter.paper >= glaring]
+        return faults | {"glare": FAINTEST_INK / max(min(inks, default=1), 0.01)}
+
+    def _weigh(self, code: str, excess: float) -> None:
+        bad = excess * (RELIEF if code in self._told else 1) > 1
+        self._evidence[code] = min(max(self._evidence[code] + (1 if bad else -2), 0), SURE_LOOKS)
+        if self._evidence[code] == SURE_LOOKS:
+            self._told.add(code)
+        elif self._evidence[code] == 0:
+            self._told.discard(code)

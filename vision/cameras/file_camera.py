@@ -1,0 +1,26 @@
+"""A video file in the place of a camera."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from vision.cameras.camera import CameraError, opened
+from vision.frame import Frame
+from vision.media.files import FileError
+from vision.media.video import Video
+
+
+class FileCamera:
+    live = False
+
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self._path = path
+        with opened(self) as frames:
+            next(frames)  # So that a bad file is refused before the table starts.
+
+    def frames(self) -> Iterator[Frame]:
+        try:
+            with Video(self._path) as video:
+                yield from video
+        except FileError as error:
+            raise CameraError(str(error.path), error.cause, error.advice) from None

@@ -1,0 +1,55 @@
+"""Finds hands and arms in a small picture of the table, by holding it against a picture of the table without them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from vision.detect.runtime import session
+from vision.geometry import Floats, Image, Point, point, unit
+
+HANDS_CARD_PX = 16
+"""The length of a card in the pictures that the network takes."""
+HANDS_STRIDE_PX = 16
+"""Their sides are multiples of this."""
+CELL_PX, COVER_CELL_PX = 8, 4
+"""The network answers for cells of these sizes: the first about hands, the second about what they cover."""
+LEAST_HAND = 0.25
+"""A peak with a lower score is no hand."""
+KNUCKLES, TIP, ARM, FACE, BACK, COVER = 0, slice(1, 3), slice(3, 5), 5, 6, slice(7, 11)
+"""The network's channels."""
+
+
+@dataclass(frozen=True)
+class Hand:
+    tip: Point
+    """The fingertips, in card lengths."""
+    arm: Point
+    """The unit vector from there to the elbow."""
+    score: float
+    face: float
+    """The probability that it holds a face-up card."""
+    back: float
+    """The same for a face-down card."""
+
+
+class HandFinder:
+    def __init__(self, model: Path) -> None:
+        self._session = session(model)
+
+    def find(self, picture: Image, bare: Image, corner: Point) -> tuple[list[Hand], Floats]:
+        """The hands, and for each cell of COVER_CELL_PX the probability that a hand or an arm is over it.
+
+        `corner` is the place of the pictures' top left corner, in card lengths.
+        """
+        planes = np.concatenate([picture, bare], axis=2).transpose(2, 0, 1)[None].astype(np.float32, order="C")
+        cells = self._session.run(None, {"pictures": planes})[0][0]
+        scores = cells[KNUCKLES]
+        hands = []
+        for row, column in np.argwhere((scores >= LEAST_HAND) & (scores == cv2.dilate(scores, np.ones((3, 3))))):
+            cell = cells[:, row, column].astype(float)
+            tip = corner + (point(column, row) + 0.5) * CELL_PX / HANDS_CARD_PX + cell[TIP]
+            hands.append(Hand(tip, unit(cell[ARM]), *cell[[KNUCKLES, FACE, BACK]].tolist()))
+        rows, columns = scores.shape
+        return hands, cells[COVER].reshape(2, 2, rows, columns).transpose(2, 0, 3, 1).reshape(2 * rows, 2 * columns)

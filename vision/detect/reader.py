@@ -1,0 +1,45 @@
+"""Names one card from its upright crop, and tightens its outline."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from vision.detect.crops import CARD_IN_CROP, CORNER_UNIT_PX, standardised, upright
+from vision.detect.lettering import JOKER_INDEX
+from vision.detect.runtime import session
+from vision.geometry import Floats, Image, Quad, mapped
+
+_JOKERS_SUIT = np.array([0.0, 0.0, 0.0, 1.0])
+"""A joker has none, and is always given this one so that two readings of it agree."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Everything but `quad` is a probability."""
+
+    quad: Quad
+    face: float
+    back: float
+    indices: Floats
+    """One for each of `vision.detect.lettering.INDICES`. What they lack of 1 is the chance of a face with no name."""
+    suits: Floats
+    covered: float
+    """That another card lies on this one."""
+    held: float
+    """That a hand is over it."""
+    mirrored: float
+    """That it is seen in a mirror. Then its name is not to be trusted."""
+
+
+class Reader:
+    def __init__(self, model: Path) -> None:
+        self._session = session(model)
+
+    def read(self, image: Image, quad: Quad) -> Reading:
+        crop, to_image = upright(image, quad)
+        outputs = self._session.run(None, {"crops": standardised(crop)})
+        kind, indices, suits, covered, held, mirrored, offsets = (output[0].astype(float) for output in outputs)
+        corners = mapped(CARD_IN_CROP + offsets.reshape(4, 2) * CORNER_UNIT_PX, to_image)
+        suits += indices[JOKER_INDEX] * (_JOKERS_SUIT - suits)
+        return Reading(corners, kind[0], kind[1], indices, suits, covered[0], held[0], mirrored[0])

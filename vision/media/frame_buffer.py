@@ -1,0 +1,97 @@
+"""Frames kept in memory as H.264, from which any stretch can be cut without encoding it again."""
+
+from collections import deque
+from dataclasses import dataclass
+from fractions import Fraction
+from io import BytesIO
+from itertools import islice, takewhile
+
+import av
+import cv2
+from av.video.codeccontext import VideoCodecContext
+
+from vision.frame import Frame
+from vision.media.decoding import STAMPS
+from vision.media.video import for_encoding
+
+_OPTIONS = {"preset": "ultrafast", "tune": "zerolatency", "qp": "29", "g": "30"}
+"""The cheapest encoding, since a Pi 5 has no encoder of its own. Each frame comes out at once, and in order."""
+
+
+@dataclass(frozen=True, slots=True)
+class EncodedFrame:
+    """One compressed frame."""
+
+    t: float
+    data: bytes
+    key: bool
+    """It can be decoded without those before it."""
+    size: tuple[int, int]
+
+
+class Encoder:
+    def __init__(self) -> None:
+        self._codec: VideoCodecContext | None = None
+        self._frames = 0
+
+    def encoded(self, frame: Frame) -> EncodedFrame:
+        """Every frame is brought to the size of the first."""
+        if self._codec is None:
+            self._codec = av.CodecContext.create("libx264", "w")
+            self._codec.height, self._codec.width = (side // 2 * 2 for side in frame.image.shape[:2])
+            self._codec.pix_fmt, self._codec.time_base, self._codec.thread_count = "yuv420p", Fraction(1, 60), 1
+            self._codec.options = dict(_OPTIONS)
+        size = self._codec.width, self._codec.height
+        image = frame.image if frame.image.shape[1::-1] == size else cv2.resize(frame.image, size)
+        picture = for_encoding(image)
+        picture.pts, self._frames = self._frames, self._frames + 1
+        [packet] = self._codec.encode(picture)
+        return EncodedFrame(frame.t, bytes(packet), packet.is_keyframe, size)
+
+
+class FrameBuffer:
+    """Always starts at a key frame. Over `most_bytes`, it loses its oldest frames."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self.most_bytes = most_bytes
+        self.frames: deque[EncodedFrame] = deque()
+        self._bytes = 0
+
+    def add(self, encoded: EncodedFrame) -> None:
+        if self.frames or encoded.key:
+            self.frames.append(encoded)
+            self._bytes += len(encoded.data)
+        while self._bytes > self.most_bytes:
+            self._drop(next((n for n, encoded in enumerate(self.frames) if n and encoded.key), len(self.frames)))
+
+    def forget_before(self, t: float) -> None:
+        self._drop(self._key_before(t))
+
+    def between(self, start: float, end: float) -> "FrameBuffer":
+        """A copy, from the last key frame at or before `start`."""
+        part = FrameBuffer(self.most_bytes)
+        for encoded in takewhile(lambda encoded: encoded.t <= end, islice(self.frames, self._key_before(start), None)):
+            part.add(encoded)
+        return part
+
+    def mp4(self) -> bytes:
+        """Timed from its first frame."""
+        file, first = BytesIO(), self.frames[0]
+        with av.open(file, "w", format="mp4") as container:
+            stream = container.add_mux_stream("h264", width=first.size[0], height=first.size[1])
+            stream.time_base, stamp = STAMPS, -1
+            for encoded in self.frames:
+                packet, stamp = av.Packet(encoded.data), max(round((encoded.t - first.t) / STAMPS), stamp + 1)
+                packet.stream, packet.time_base, packet.is_keyframe = stream, STAMPS, encoded.key
+                packet.pts = packet.dts = stamp
+                packet.duration = round(Fraction(1, 60) / STAMPS)
+                container.mux(packet)
+        return file.getvalue()
+
+    def _key_before(self, t: float) -> int:
+        earlier = takewhile(lambda encoded: encoded.t <= t, self.frames)
+        return max((number for number, encoded in enumerate(earlier) if encoded.key), default=0)
+
+    def _drop(self, frames: int) -> None:
+        for _ in range(frames):
+            self._bytes -= len(self.frames.popleft().data)
