@@ -13,7 +13,7 @@ demo: $(VENV)/.basic
 	$(BIN)/speedref demo $(ARGS)
 
 test: $(VENV)/.test
-	$(BIN)/pytest -m "not full"
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadscope -m "not full"
 
 test-full: $(VENV)/.full
 	$(BIN)/pytest -m full
@@ -35,6 +35,7 @@ fit: $(VENV)/.test
 
 bench: $(VENV)/.full
 	$(BIN)/python -m evaluation.cost --cache $(CACHE) $(ARGS)
+	$(BIN)/python -m evaluation.input_cost
 	$(BIN)/python -m evaluation.table_speed
 	$(BIN)/python -m evaluation.log_speed
 

@@ -38,7 +38,7 @@ def judged_from_film(scenario: Scenario, cache: Path, every: int = 1) -> Score:
     cv2.setNumThreads(1)
     # As `speedref judge` with no --seats: it must work out for itself where two players sit.
     pipeline = RecordingPipeline(
-        replace(scenario.rules, seats=USUAL_SEATS[: len(scenario.rules.seats)]), infer_seats=True
+        scenario.rules.changed(seats=USUAL_SEATS[: len(scenario.rules.seats)]), infer_seats=True
     )
     calls, stages = [], StageLog()
     with Video(scenario.filmed(cache)) as video:

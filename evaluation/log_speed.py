@@ -17,27 +17,27 @@ import typer
 from fastapi.testclient import TestClient
 
 from evaluation.noisy import SEEN_AFTER_S, Noise, sightings
-from referee.rules import BestOf, Rules
+from referee.rules import Rules
 from speedref.dashboard.access.pairing import Pairing
 from speedref.dashboard.app import create_app
 from speedref.dashboard.site import Site
-from speedref.matchlog.codec import Record
-from speedref.matchlog.imports import ImportedMatch, add_match
+from speedref.matchlog.exports import ExportedMatch
+from speedref.matchlog.imports import add_match
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.log_writer import LogWriter
 from speedref.matchlog.logged_referee import LoggedReferee
-from speedref.matchlog.records import Header
+from speedref.matchlog.records import Record, new_header
 from speedref.simulator.players.simulated_table import SimulatedTable
 
 TARGET = 1.5
 PLAYERS = ("Player A", "Player B", "Player C", "Player D")
 """Few, so that each has half of all the matches."""
 FIRST_DAY, MATCHES_A_DAY = datetime(2020, 1, 1, tzinfo=UTC), 25
-RULES = Rules(match=BestOf(1))
+RULES = Rules(best_of=1)
 
 
 def _played(seed: int) -> Record:
-    table, logged = SimulatedTable(RULES, seed=seed), LoggedReferee(Header(rules=RULES))
+    table, logged = SimulatedTable(RULES, seed=seed), LoggedReferee(new_header(rules=RULES))
     table.step(math.inf)
     for item in sightings(table.events, Noise(), Random(seed)):
         logged.tell([item], item.t + SEEN_AFTER_S)
@@ -45,12 +45,12 @@ def _played(seed: int) -> Record:
     return Record(logged.header, tuple(logged.entries))
 
 
-def _matches() -> Iterator[ImportedMatch]:
+def _matches() -> Iterator[ExportedMatch]:
     deals = cycle([_played(seed) for seed in range(5)])
     for number, record, pair in zip(count(), deals, cycle(permutations(PLAYERS, 2)), strict=False):
         started, names = FIRST_DAY + timedelta(days=number / MATCHES_A_DAY), dict(zip(RULES.seats, pair, strict=True))
         header = replace(record.header, id=f"{number:032x}", started=started, names=names)
-        yield ImportedMatch(None, [Record(header, record.entries)])
+        yield ExportedMatch(records=(Record(header, record.entries),))
 
 
 def _served(stack: ExitStack, size: int) -> Any:

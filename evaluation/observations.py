@@ -3,7 +3,6 @@
 import hashlib
 import pickle
 from collections.abc import Iterable
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -53,6 +52,6 @@ def replayed(observations: Iterable[Observation], rules: Rules, parameters: Para
     for seen in observations:
         inputs = follower.step(seen, deal_is_won=referee.deal_is_won)
         if follower.seats != referee.rules.seats:
-            referee = Referee(replace(rules, seats=follower.seats))
+            referee = Referee(rules.changed(seats=follower.seats))
         calls += (referee.sees_all(inputs, seen.t) if inputs else []) + referee.waits(seen.t)
     return calls

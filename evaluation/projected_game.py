@@ -18,7 +18,8 @@ from referee.opponent.computer import Level
 from speedref.dashboard.messages import Message
 from speedref.dashboard.scene import HEIGHT, WIDTH, Phase, Scene
 from speedref.match_setup import Setup
-from speedref.matchlog.records import Dropped, RecordPart
+from speedref.matchlog.records import Dropped, Record
+from speedref.practice.calibration_file import CalibrationFile
 from speedref.practice.projected_input_source import ProjectedInputSource
 from speedref.settings import PracticeSettings
 from speedref.simulator.players.player import Manners
@@ -26,7 +27,6 @@ from speedref.simulator.projected_table import LOOK, MANNERS, LitTable
 from speedref.table.live_table import LiveTable
 from vision.detect.lettering import Lettering
 from vision.geometry import Floats, Image, mapped
-from vision.projection.calibration import CalibrationFile
 
 CARD_MM = 88
 WORST_ERROR_MM = 3.0
@@ -61,7 +61,7 @@ class ProjectedRun:
     def post(self, message: Message) -> None:
         self.messages.append(message)
 
-    def keep(self, item: RecordPart | Dropped, origin: float) -> None:
+    def keep(self, item: Record | Dropped, origin: float) -> None:
         """There is no log."""
 
     def press(self, pad: Pad) -> None:
@@ -74,10 +74,10 @@ class ProjectedRun:
 
     def worst_error_mm(self, places: Floats = EVERYWHERE) -> float:
         """Between where the calibration has these places of the scene, and where the projector truly puts them."""
-        overlay = getattr(self.input_source.display, "overlay", None)
-        if overlay is None:
+        projection = getattr(self.input_source.display, "projection", None)
+        if projection is None:
             return math.inf
-        on_table = mapped(overlay.pixels(places), np.linalg.inv(self.lit.film.view))
+        on_table = mapped(projection.pixels(places), np.linalg.inv(self.lit.film.view))
         return float(np.linalg.norm(on_table - mapped(places, self.lit.to_table), axis=1).max() * CARD_MM)
 
 
@@ -89,13 +89,13 @@ def played(seed: int) -> tuple[Counter[str], float]:
     while game.input_source.scene.phase is not Phase.WON and game.t < LONGEST_DEAL_S:
         game.step()
     person, match = game.lit.person, game.table.series.match
-    seat, calls = game.input_source.rules.seats[0], list(match.said.values()) if match else []
+    seat, calls = game.input_source.rules.seats[0], list(match.ledger.made.values()) if match else []
     origin, win = (match.origin, match.win) if match else (0.0, None)
 
     def was_a_foul(t: float) -> bool:
         return min(person.plays, key=lambda play: abs(play.t - origin - t)).foul
 
-    buzzed = [call.finding.t for call in calls if call.buzz and call.finding.ruling is Ruling.ILLEGAL]
+    buzzed = [call.t for call in calls if call.buzz and call.ruling is Ruling.ILLEGAL]
     tally = Counter(
         {
             "Real cards played": len(person.plays),

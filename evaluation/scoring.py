@@ -8,8 +8,8 @@ import numpy as np
 
 from evaluation.stages import TrackerStage
 from referee.deal.calls import Call, Event, Finding, Ruling
+from referee.deal.ledger import standing_calls
 from referee.deal.races import is_race, rival_of
-from referee.deal.referee import standing_calls
 
 SAME_MOMENT_S = {Event.PLAY: 0.5, Event.FLIP: 1.0, Event.TAKEBACK: 1.0, Event.SLAP: 0.5}
 
@@ -90,7 +90,7 @@ def _history(call: Call, calls: dict[int, Call]) -> list[Call]:
 def scored(calls: Sequence[Call], truth: Sequence[Finding], slaps: Sequence[Finding] = ()) -> Score:
     """`slaps` are those that the camera reported: most decide nothing, so they make no call."""
     score, by_id = Score(), {call.id: call for call in calls}
-    n, standing = score.counts, [call for call in standing_calls(calls) if call.finding.event is not Event.SLAP]
+    n, standing = score.counts, [call for call in standing_calls(calls) if call.event is not Event.SLAP]
     findings = [*(call.finding for call in standing), *slaps]
     pairs = _paired(truth, findings, lambda a, b: a.seat is b.seat if a.event is Event.SLAP else _rank(a) == _rank(b))
     for i, true in enumerate(truth):
@@ -110,15 +110,15 @@ def scored(calls: Sequence[Call], truth: Sequence[Finding], slaps: Sequence[Find
         n.update({"right": right, "seats": found is not None and found.seat is true.seat, "fouls": foul})
         n.update({"too late": too_late, "too late right": too_late and right})
         n["fouls buzzed"] += foul and right and any(call.buzz for call in history)
-        decided = [c.decided for c in history if (_rank(c.finding), c.finding.ruling) == (_rank(true), true.ruling)]
+        decided = [c.decided for c in history if (_rank(c.finding), c.ruling) == (_rank(true), true.ruling)]
         score.delays_s += [max(at - true.t, 0) for at in decided[:1]]
     true_times = {standing[j].id: truth[i].t for i, j in pairs.items() if j < len(standing)}
-    for call in (call for call in standing if is_race(call.finding) and call.id in true_times):
+    for call in (call for call in standing if is_race(call) and call.id in true_times):
         if (rival := rival_of(call, standing)) and rival.id in true_times:
-            margin_s, true_s = call.finding.t - rival.finding.t, true_times[call.id] - true_times[rival.id]
+            margin_s, true_s = call.t - rival.t, true_times[call.id] - true_times[rival.id]
             score.margin_errors_s.append(abs(margin_s - true_s))
     for j, call in enumerate(standing):
-        if call.finding.event in SAME_MOMENT_S and call.finding.card and j not in pairs.values():
+        if call.event in SAME_MOMENT_S and call.card and j not in pairs.values():
             _blame(score, "invented", call.finding)
     buzzes = [call.finding for call in calls if call.buzz]
     deserved = _paired(truth, buzzes, lambda a, b: a.ruling in (Ruling.ILLEGAL, b.ruling) and b.seat in (None, a.seat))
@@ -132,13 +132,13 @@ def _score_wins(score: Score, calls: Sequence[Call], standing: Sequence[Call], t
     starts = [true.t for true in truth if true.event is Event.DEAL]
     for start, end in zip(starts, [*starts[1:], float("inf")], strict=True):
         true = next((event for event in truth if event.event is Event.WIN and start <= event.t < end), None)
-        wins = [call for call in calls if call.finding.event is Event.WIN and start <= call.finding.t < end]
+        wins = [call for call in calls if call.event is Event.WIN and start <= call.t < end]
         stands = [call.finding for call in wins if call in standing]
         winner = [win.seat for win in stands] == ([true.seat] if true else [])
         score.counts.update(deals=1, winner=winner, score=winner and (true is None or stands[0].left == true.left))
         if true and [(win.seat, win.left) for win in stands] != [(true.seat, true.left)]:
             score.mistakes.append(f"{_brief(true)} was called {[_brief(win) for win in stands]}")
-        early = [c for c in wins if not true or c.finding.seat not in (None, true.seat) or c.decided < true.t - 0.1]
+        early = [c for c in wins if not true or c.seat not in (None, true.seat) or c.decided < true.t - 0.1]
         if early:
             _blame(score, "false wins", early[0].finding)
 

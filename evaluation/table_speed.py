@@ -72,10 +72,10 @@ def _run(planes: list[np.ndarray], pages: int) -> _Run:
             with open_pages(web.url or "", pages), open_loop(settings, camera, InputSource(), inbox, web) as loop:
                 while not camera.over:
                     match, _TimedPin.raised_at = loop.table.series.match, []
-                    said, began = len(match.said) if match else 0, time.thread_time()
+                    said, began = len(match.ledger.made) if match else 0, time.thread_time()
                     if frame := loop.turn():
                         costs.append(time.thread_time() - began)
-                        if match and len(match.said) > said and _TimedPin.raised_at:
+                        if match and len(match.ledger.made) > said and _TimedPin.raised_at:
                             delays.append(_TimedPin.raised_at[0] - frame.t)
                 return _Run(loop.feed.frames, loop.feed.dropped, costs, delays)
 

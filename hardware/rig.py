@@ -3,7 +3,6 @@
 import threading
 import time
 from collections.abc import Callable
-from types import TracebackType
 from typing import Self
 
 from gpiozero import Factory
@@ -37,7 +36,7 @@ class Rig:
         self.lights = Lights(self.pins.switches)
         self._pin_factory = pin_factory
         self._stopping = threading.Event()
-        self._input_source = threading.Thread(target=self._watch, name="buttons", daemon=True)
+        self._polling = threading.Thread(target=self._watch, name="buttons", daemon=True)
 
     @property
     def notes(self) -> list[str]:
@@ -56,13 +55,13 @@ class Rig:
         try:
             self.pins.open(self._pin_factory)
             self.board.open()
-            self._input_source.start()
+            self._polling.start()
         except BaseException:
             self._close()
             raise
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._close()
 
     def _close(self) -> None:

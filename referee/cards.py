@@ -2,13 +2,24 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Self
+
+from pydantic_core import CoreSchema, core_schema
 
 RANK_NAMES = ("A", "2", "3", "4", "5", "6", "7", "8", "9", "10", "J", "Q", "K")
 SUITS = ("C", "D", "H", "S")
 ACE, JACK, QUEEN, KING = 1, 11, 12, 13
 
 
-class Seat(StrEnum):
+class Word(StrEnum):
+    """A choice that is understood in any letter case and with spaces around it, as people type it."""
+
+    @classmethod
+    def _missing_(cls, value: object) -> Self | None:
+        return next((word for word in cls if word == str(value).strip().lower()), None)
+
+
+class Seat(Word):
     """A player's place, named for the edge of the picture."""
 
     SOUTH = "south"
@@ -43,6 +54,15 @@ class Card:
 
     def __str__(self) -> str:
         return RANK_NAMES[self.rank - 1] + self.suit if self.rank else "joker"
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
+        """In JSON, a card is its name."""
+        return core_schema.no_info_plain_validator_function(
+            lambda name: cls.parse(str(name)),
+            json_schema_input_schema=core_schema.str_schema(),
+            serialization=core_schema.plain_serializer_function_ser_schema(str, return_schema=core_schema.str_schema()),
+        )
 
 
 JOKER = Card(0, "")

@@ -1,10 +1,10 @@
-"""The layouts, the settings that players may choose, and which card goes on which."""
+"""The options that players may choose, the layouts, and which card goes on which."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from enum import StrEnum
+from typing import Self
 
-from referee.cards import ACE, DECK, JOKER, KING, Card, Seat
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from referee.cards import ACE, DECK, JOKER, KING, Card, Seat, Word
 
 HAND_SIZE = 5
 JOKERS_A_DECK = 2
@@ -12,70 +12,69 @@ USUAL_SEATS = (Seat.SOUTH, Seat.NORTH, Seat.WEST, Seat.EAST)
 """The first two, three or four of these are taken, unless others are named."""
 
 
-class RulesError(ValueError):
-    """Settings that no game can be played with."""
+class RulesError(Exception):
+    """Options that no game can be played with."""
 
 
-class Finish(StrEnum):
+class Finish(Word):
     LAST_CARD = "last-card"
     SLAP = "slap"
 
 
-class Jokers(StrEnum):
+class Jokers(Word):
     NONE = "none"
     WILD = "wild"
 
 
-@dataclass(frozen=True)
-class BestOf:
-    deals: int = 3
+class RuleOptions(BaseModel):
+    """Each field here is also a flag, a setting, a field of the API and of the log, and a control on New match.
 
-    def __post_init__(self) -> None:
-        if self.deals < 1:
-            raise RulesError(f"a match of {self.deals} deals cannot be won: choose 1 or more")
+    A house rule has a title, which says on the pages what it does when it is on. Its default is off, which is how
+    the matches that were stored before it are read.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    seats: tuple[Seat, ...] = USUAL_SEATS[:2]
+    """The players' edges of the picture."""
+    cards_each: int = 20
+    """The cards dealt to each player."""
+    handicap: dict[Seat, int] = {}
+    """Seats that start with fewer cards, as in { south = 15 }."""
+    best_of: int = 3
+    """The deals in a match."""
+    points: int = 0
+    """Above 0, a match is played to this many points instead."""
+    stall_after_s: float | None = 4.0  # With None, only the players call a stall.
+    """With no play for this many seconds, a stall is called."""
+    finish: Finish = Field(Finish.LAST_CARD, title="The winner must also slap")
+    """What wins a deal: "last-card", or "slap"."""
+    doubles: bool = Field(False, title="Equal ranks may be played")
+    """Whether equal ranks may be played."""
+    ace_low: bool = Field(False, title="An ace is not next to a king")
+    """Whether the ace is kept apart from the king."""
+    jokers: Jokers = Field(Jokers.NONE, title="Jokers are wild")
+    """With "wild", a joker goes on any card and any card on a joker. With "none", a joker is never ruled on."""
+
+    def changed(self, **options: object) -> Self:
+        return self.model_validate(dict(self) | options)
 
 
-@dataclass(frozen=True)
-class ToPoints:
-    points: int = 25
-
-    def __post_init__(self) -> None:
-        if self.points < 1:
-            raise RulesError(f"a match to {self.points} points cannot be won: choose 1 or more")
+HOUSE_RULES = {name: field for name, field in RuleOptions.model_fields.items() if field.title}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Rules:
-    """The seats and `cards_each` fix the layout: what is left of the decks makes the spare piles.
+class Rules(RuleOptions):
+    """Options that can be played. What the seats are not dealt makes the spare piles.
 
     >>> Rules(cards_each=15).spare_cards
     20
     """
 
-    seats: tuple[Seat, ...] = USUAL_SEATS[:2]
-    cards_each: int = 20
-    fewer_cards: Mapping[Seat, int] = field(default_factory=dict)
-    """What a seat starts with in place of `cards_each`. The difference stays in the box."""
-    finish: Finish = Finish.LAST_CARD
-    match: BestOf | ToPoints = BestOf()
-    doubles: bool = False
-    ace_joins: bool = True
-    """Whether the ace is next to the king as well as the 2."""
-    jokers: Jokers = Jokers.NONE
-    stall_after_s: float = 4.0
-
-    def __post_init__(self) -> None:
-        if len(set(self.seats)) != len(self.seats) or len(self.seats) < 2:
-            named = ", ".join(self.seats) or "nobody"
-            raise RulesError(f"cannot seat {named}: name two to four seats, one to an edge")
-        most = (len(self.cards) - self.piles) // len(self.seats)
-        if not 1 <= self.cards_each <= most:
-            raise RulesError(f"{len(self.seats)} players cannot have {self.cards_each} cards each: choose 1 to {most}")
-        for seat, cards in self.fewer_cards.items():
-            if seat not in self.seats or not 1 <= cards <= self.cards_each:
-                raise RulesError(f"{seat} cannot start with {cards} cards: give a seat in play 1 to {self.cards_each}")
-        if not self.stall_after_s > 0:
-            raise RulesError(f"a stall cannot be called after {self.stall_after_s} s: choose a time above 0")
+    def fits(self, card: Card, on: Card) -> bool:
+        if not (card.rank and on.rank):
+            return self.jokers is Jokers.WILD
+        step = abs(card.rank - on.rank)
+        return step == 1 or (self.doubles and step == 0) or (not self.ace_low and step == KING - ACE)
 
     @property
     def decks(self) -> int:
@@ -95,10 +94,23 @@ class Rules:
         return len(self.cards) - self.piles - self.cards_each * len(self.seats)
 
     def dealt_to(self, seat: Seat) -> int:
-        return self.fewer_cards.get(seat, self.cards_each)
+        return self.handicap.get(seat, self.cards_each)
 
-    def fits(self, card: Card, on: Card) -> bool:
-        if not (card.rank and on.rank):
-            return self.jokers is Jokers.WILD
-        step = abs(card.rank - on.rank)
-        return step == 1 or (self.doubles and step == 0) or (self.ace_joins and step == KING - ACE)
+    @model_validator(mode="after")
+    def _playable(self) -> Self:
+        if len(set(self.seats)) != len(self.seats) or len(self.seats) < 2:
+            named = ", ".join(self.seats) or "nobody"
+            raise RulesError(f"cannot seat {named}: name two to four seats, one to an edge")
+        most = (len(self.cards) - self.piles) // len(self.seats)
+        if not 1 <= self.cards_each <= most:
+            raise RulesError(f"{len(self.seats)} players cannot have {self.cards_each} cards each: choose 1 to {most}")
+        for seat, cards in self.handicap.items():
+            if seat not in self.seats or not 1 <= cards <= self.cards_each:
+                raise RulesError(f"{seat} cannot start with {cards} cards: give a seat in play 1 to {self.cards_each}")
+        if self.best_of < 1:
+            raise RulesError(f"a match of {self.best_of} deals cannot be won: choose 1 or more")
+        if self.points < 0:
+            raise RulesError(f"a match to {self.points} points cannot be won: choose 1 or more")
+        if self.stall_after_s is not None and not self.stall_after_s > 0:
+            raise RulesError(f"a stall cannot be called after {self.stall_after_s} s: choose a time above 0")
+        return self

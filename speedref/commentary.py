@@ -6,7 +6,7 @@ from itertools import groupby
 
 from referee.cards import Seat
 from referee.deal.calls import Call, Event, Finding, Reason, Ruling
-from referee.deal.referee import standing_calls
+from referee.deal.ledger import standing_calls
 
 _RULINGS = {Ruling.LEGAL: "good", Ruling.ILLEGAL: "FOUL", Ruling.TOO_LATE: "too late", Ruling.UNSURE: "unsure"}
 _REASONS = {
@@ -73,21 +73,21 @@ def described(finding: Finding) -> str:
 
 
 def announced(call: Call, replaced: Call | None) -> str:
-    if call.finding.event is Event.VOID and replaced:
-        return f"Withdrawn: {described(replaced.finding)}"
-    if call.finding.event is Event.DEAL:
+    if call.event is Event.VOID and replaced:
+        return f"Withdrawn: {described(replaced)}"
+    if call.event is Event.DEAL:
         return f"Deal {call.deal}"
-    return ("Correction: " if replaced else "") + described(call.finding)
+    return ("Correction: " if replaced else "") + described(call)
 
 
 def unfinished_deals(calls: Sequence[Call]) -> list[int]:
     standing = standing_calls(calls)
-    return sorted({call.deal for call in standing} - {c.deal for c in standing if c.finding.event is Event.WIN})
+    return sorted({call.deal for call in standing} - {c.deal for c in standing if c.event is Event.WIN})
 
 
 def summary(calls: Sequence[Call]) -> Iterator[str]:
     for deal, group in groupby(standing_calls(calls), lambda call: call.deal):
-        findings = [call.finding for call in group]
+        findings = list(group)
         win = next((finding for finding in findings if finding.event is Event.WIN), None)
         yield f"Deal {deal}: {described(win) if win else 'unfinished'}"
         plays = Counter((finding.seat, finding.ruling) for finding in findings if finding.event is Event.PLAY)

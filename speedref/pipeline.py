@@ -74,14 +74,12 @@ class RecordingPipeline(Pipeline):
         calls = super().watch(Frame(frame.image, self.clock.in_life(frame.t)))
         self.clock.see(self.tracker.follower.visits.to, frame.t)
         in_film = self.clock.in_film
-        return [
-            replace(c, decided=in_film(c.decided), finding=replace(c.finding, t=in_film(c.finding.t))) for c in calls
-        ]
+        return [replace(call, t=in_film(call.t), decided=in_film(call.decided)) for call in calls]
 
     def _sightings(self, frame: Frame) -> list[Input]:
         return self.tracker.step(frame, deal_is_won=self.referee.deal_is_won)
 
     def _calls(self, sightings: Sequence[Input], now: float) -> list[Call]:
         if self.tracker.seats != self.referee.rules.seats:  # Settled before the first sighting.
-            self.referee = Referee(replace(self.referee.rules, seats=self.tracker.seats))
+            self.referee = Referee(self.referee.rules.changed(seats=self.tracker.seats))
         return (self.referee.sees_all(sightings, now) if sightings else []) + self.referee.waits(now)

@@ -10,8 +10,10 @@ from typing import Any, Self
 
 import platformdirs
 import pydantic_settings
+import webencodings
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import ErrorDetails
+from slugify import slugify
 
 from hardware.wiring import SerialSettings, Wiring
 from referee.opponent.computer import Level
@@ -148,7 +150,7 @@ def _read(path: Path) -> dict[str, Any]:
             data = file.read(LARGEST_FILE_BYTES + 1)
         if len(data) > LARGEST_FILE_BYTES:
             raise SettingsError(f"{path} is over {LARGEST_FILE_BYTES:,} bytes, so it is no settings file: name another")
-        text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+        text = webencodings.decode(data, "utf-8", errors="strict")[0]
         return tomllib.loads("\n".join(line.strip() for line in text.splitlines()))
     except OSError as error:
         advice = "check its name, or make one with `speedref settings`"
@@ -178,7 +180,7 @@ def _environment() -> dict[str, Any]:
 def _tidied(value: Any, at: tuple[str, ...], where: str) -> Any:
     """Forgives letter case and stray spaces."""
     if isinstance(value, dict):
-        keys = ["_".join(key.lower().replace("-", " ").split()) for key in value]
+        keys = [slugify(key, separator="_") for key in value]
         if twice := [key for key in keys if keys.count(key) > 1]:
             raise SettingsError(f"{where}: {'.'.join((*at, twice[0]))!r} is given twice: keep one")
         return {key: _tidied(inner, (*at, key), where) for key, inner in zip(keys, value.values(), strict=True)}

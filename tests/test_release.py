@@ -1,6 +1,7 @@
 """The interface of release 22f784f, and files that it wrote. Never edit or remake anything in `release/`."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -10,12 +11,12 @@ from websockets.sync.client import connect
 
 import speedref
 from speedref.commands.cli import app
+from speedref.practice.calibration_file import CalibrationFile
 from speedref.settings import Settings
 from tests import RELEASED
 from tests.helpers import interface
 from tests.helpers.interface import lost
 from tests.helpers.serving import Running, client_of, site_in
-from vision.projection.calibration import CalibrationFile
 
 RELEASE = RELEASED / "22f784f"
 INTERFACE, ANSWERS = (json.loads((RELEASE / f"{name}.json").read_bytes()) for name in ("interface", "answers"))
@@ -35,7 +36,11 @@ def test_every_name_command_flag_setting_and_route_is_as_it_was(tmp_path):
     with site_in(tmp_path) as site:
         routes = interface.routes(client_of(site).get("/openapi.json").json())
     today = {"commands": interface.commands(app), "settings": Settings().model_dump(mode="json"), "routes": routes}
-    assert lost(INTERFACE, today | {"names": speedref.__all__}) == []
+    losses = lost(INTERFACE, today | {"names": speedref.__all__})
+    # An answer may gain fields, as a match's rules do with each new house rule.
+    assert [loss for loss in losses if not re.search("/responses/.*/additionalProperties was False", loss)] == [], (
+        losses
+    )
 
 
 def test_its_log_gives_the_answers_and_exports_that_it_gave(data):

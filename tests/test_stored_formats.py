@@ -1,19 +1,19 @@
 """Files as the first release stored them. Every later release must open them: never make these samples again."""
 
 from speedref.matchlog.deal_report import Report
+from speedref.practice.calibration_file import CalibrationFile
 from tests import RELEASED
 from vision.media.video import Video
-from vision.projection.calibration import CalibrationFile
 
 
 def test_a_deal_report_in_the_first_format_opens_whole(tmp_path):
     report = Report.read(RELEASED / "first-formats/report-format-1.zip")
     stored = [call for entry in report.record.entries for call in entry.calls]
-    assert [str(call.finding.card) for call in stored if call.finding.ruling][-2:] == ["8D", "10C"]
-    assert (report.deal, report.calls()[-1].finding.left) == (1, {"south": 0, "north": 1})
+    assert [str(call.card) for call in stored if call.ruling][-2:] == ["8D", "10C"]
+    assert (report.deal, report.calls()[-1].left) == (1, {"south": 0, "north": 1})
     (tmp_path / "deal.mp4").write_bytes(report.video)
     with Video(tmp_path / "deal.mp4") as video:
-        assert max(frame.t for frame in video) > stored[-1].finding.t - report.video_starts_at
+        assert max(frame.t for frame in video) > stored[-1].t - report.video_starts_at
 
 
 def test_a_calibration_in_the_first_format_opens_whole(tmp_path):

@@ -1,13 +1,24 @@
 """What the referee says."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Iterable
+from dataclasses import dataclass, fields, replace
+from typing import Annotated, Self
 
-from referee.cards import Card, Seat
+from pydantic import ConfigDict, Field, with_config
+
+from referee.cards import Card, Seat, Word
+
+LARGEST_ID = 2**53
+"""JavaScript holds no larger whole number exactly."""
+LONGEST_TIME_S = 1e9
+"""Thirty years: far beyond any match, and small enough for sums of milliseconds to fit SQLite's integers."""
+# These limits are checked wherever JSON is read or written.
+Id = Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)]
+Small = Annotated[int, Field(ge=0, le=1_000_000)]
+Time = Annotated[float, Field(ge=-LONGEST_TIME_S, le=LONGEST_TIME_S)]
 
 
-class Event(StrEnum):
+class Event(Word):
     DEAL = "deal"
     FLIP = "flip"
     PLAY = "play"
@@ -20,7 +31,7 @@ class Event(StrEnum):
     VOID = "void"
 
 
-class Ruling(StrEnum):
+class Ruling(Word):
     LEGAL = "legal"
     ILLEGAL = "illegal"
     TOO_LATE = "too-late"
@@ -32,7 +43,7 @@ class Ruling(StrEnum):
         return self in (Ruling.ILLEGAL, Ruling.TOO_LATE)
 
 
-class Reason(StrEnum):
+class Reason(Word):
     """Explains what the ranks alone do not."""
 
     TWO_CARDS = "two-cards"
@@ -57,38 +68,45 @@ class Reason(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    """One thing that happened, as the inputs so far have it."""
+    """One thing that happened, as the inputs so far have it. What its event does not have is None."""
 
     event: Event
-    t: float
-    pile: int | None = None
+    t: Time
+    pile: Small | None = None
     seat: Seat | None = None
     card: Card | None = None
     on: Card | None = None
     ruling: Ruling | None = None
     reason: Reason | None = None
-    left: Mapping[Seat, int] | None = None
-    score: Mapping[Seat, int] | None = None
+    left: dict[Seat, Small] | None = None
+    score: dict[Seat, Small] | None = None
 
 
-Key = tuple[Event, int]
-"""Names a finding from one fold to the next: its kind, and the id of the input behind it."""
+FINDING_FIELDS = tuple(field.name for field in fields(Finding))
 
 
+@with_config(ConfigDict(revalidate_instances="always", json_schema_serialization_defaults_required=True))
 @dataclass(frozen=True, kw_only=True)
-class Call:
-    """A finding as it was announced."""
+class Call(Finding):
+    """A finding as it was announced. The commands, the log, the API and the pages all have these fields."""
 
-    id: int
-    deal: int
-    decided: float
-    finding: Finding
-    replaces: int | None = None
+    id: Id
+    deal: Small
+    decided: Time
+    replaces: Id | None = None
     buzz: bool = False
     """Whether to sound the buzzer now. A correction never repeats a buzz."""
-    input: int | None = None
+    input: Id | None = None
     """The id to correct, if this call is wrong."""
 
+    @property
+    def finding(self) -> Finding:
+        return Finding(*(getattr(self, name) for name in FINDING_FIELDS))
 
-def win_among(calls: Iterable[Call]) -> Finding | None:
-    return next((call.finding for call in calls if call.finding.event is Event.WIN), None)
+    def rounded(self) -> Self:
+        """To the millisecond, as it is shown."""
+        return replace(self, t=round(self.t, 3), decided=round(self.decided, 3))
+
+
+def win_among(calls: Iterable[Call]) -> Call | None:
+    return next((call for call in calls if call.event is Event.WIN), None)

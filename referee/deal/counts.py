@@ -1,16 +1,30 @@
 """How many cards each seat has left, worked out from what lies on the piles."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import pairwise
+from enum import Enum, auto
 
-from referee.cards import KING, Seat
-from referee.deal.calls import Ruling
-from referee.deal.flips import LULL_S
-from referee.deal.inputs import Landing
-from referee.deal.pile import TWO_VISITS_S, Lying, Verdict
+from referee.cards import Card, Seat
 from referee.rules import Rules
+
+
+class Tallied(Enum):
+    """What a card on a pile can mean for the counts."""
+
+    GONE = auto()
+    DOUBTFUL = auto()
+    """It was played over and may be dug out unseen, or it is unsure and may yet go back."""
+    MAYBE_ANOTHER = auto()
+    """Its seat may have played one card more than was counted."""
+    MAYBE_MISSED = auto()
+    """Anybody's card may lie unseen under it."""
+    VIRTUAL = auto()
+    BURIED = auto()
+    """It is a real card that will stay where it is, so it cannot rightly be seen again. These go by card."""
+
+
+Tally = Counter[tuple[Tallied, Seat | Card | None]]
 
 
 @dataclass(frozen=True)
@@ -22,56 +36,23 @@ class Count:
     high: int
 
 
-def counted(rules: Rules, stacks: Sequence[list[Lying]], found_more: Mapping[Seat, int]) -> dict[Seat, Count]:
+def counted(rules: Rules, tally: Tally, found_more: Mapping[Seat, int]) -> dict[Seat, Count]:
     """`found_more` is how many cards a seat turned out to have when it was thought to have none."""
-    gone: Counter[Seat | None] = Counter()
-    doubtful: Counter[Seat | None] = Counter()
-    maybe_more: Counter[Seat | None] = Counter()
-    maybe_missed = 0
-    flips = [lying.landing for stack in stacks for lying in stack if lying.verdict is None]
-    for stack in stacks:
-        played_over = False
-        for under, lying in reversed(list(pairwise(stack[:1] + stack))):
-            played_over |= not lying.rejected
-            if lying.verdict is None:
-                maybe_more[lying.landing.seat] += _may_be_a_play(lying, under, flips, rules)
-            if lying.verdict is None or not played_over:
-                continue
-            gone[lying.landing.seat] += 1
-            maybe_more[lying.landing.seat] += _may_top_a_pair(lying, under)
-            # A card that was played over may be dug out unseen, and an unsure one may yet go back.
-            doubtful[lying.landing.seat] += lying.verdict.ruling is not Ruling.LEGAL
-            maybe_missed += lying.verdict.ruling is Ruling.UNSURE and lying.landing.hidden_s >= TWO_VISITS_S
-    known = {seat: rules.dealt_to(seat) - gone[seat] for seat in rules.seats}
-    best = {seat: cards + found_more.get(seat, 0) for seat, cards in known.items()}
-    for _ in range(gone[None]):  # The guess that is least likely to hand somebody a win.
+    known = {seat: rules.dealt_to(seat) - tally[Tallied.GONE, seat] for seat in rules.seats}
+    held = {seat: cards + found_more.get(seat, 0) for seat, cards in known.items()}
+    best, seatless = dict(held), tally[Tallied.GONE, None]
+    for _ in range(min(seatless, len(rules.cards))):  # The guess that is least likely to hand somebody a win.
         best[max(best, key=best.__getitem__)] -= 1
     # A card that one seat turned out still to have may have been played by another.
-    anybodys = gone[None] + maybe_missed + sum(found_more.values())
-    low = {seat: cards + found_more.get(seat, 0) - anybodys - maybe_more[seat] for seat, cards in known.items()}
-    for seat in {lying.landing.seat for stack in stacks for lying in stack if lying.landing.virtual}:
-        if seat is not None:  # The computer tells of its own cards, so none of them is missed.
-            low[seat] = min(known[seat], best[seat])
-    return {
-        seat: Count(
-            max(best[seat], 0),
-            max(low[seat], 0),
-            # A count that was wrong once is never certain again.
-            max(cards + found_more.get(seat, 0), 0) + doubtful[seat] + (seat in found_more),
-        )
-        for seat, cards in known.items()
-    }
+    anybodys = seatless + tally[Tallied.MAYBE_MISSED, None] + sum(found_more.values())
 
+    def low(seat: Seat) -> int:
+        if tally[Tallied.VIRTUAL, seat]:  # The computer tells of its own cards, so none of them is missed.
+            return min(known[seat], best[seat])
+        return held[seat] - anybodys - tally[Tallied.MAYBE_ANOTHER, seat]
 
-def _may_top_a_pair(lying: Lying, under: Lying) -> bool:
-    """Of a run of two put down together, the camera may see only the upper card: two steps from the pile."""
-    card, on = lying.landing.card, under.landing.card
-    plain_foul = lying.verdict == Verdict(Ruling.ILLEGAL) and under is not lying
-    return plain_foul and card is not None and on is not None and (card.rank - on.rank) % KING in (0, 2, KING - 2)
+    def high(seat: Seat) -> int:
+        """A count that was wrong once is never certain again."""
+        return max(held[seat], 0) + tally[Tallied.DOUBTFUL, seat] + (seat in found_more)
 
-
-def _may_be_a_play(flip: Lying, under: Lying, flips: Sequence[Landing], rules: Rules) -> bool:
-    """A flip that fits and has no twin could be a play that came in over the spare pile."""
-    card, on = flip.landing.card, under.landing.card
-    fits = under is not flip and card is not None and on is not None and rules.fits(card, on)
-    return fits and not any(twin.pile != flip.landing.pile and abs(twin.t - flip.landing.t) < LULL_S for twin in flips)
+    return {seat: Count(max(best[seat], 0), max(low(seat), 0), high(seat)) for seat in rules.seats}

@@ -6,8 +6,9 @@ A seat wins with a last card that the count is certain of, with a slap when it m
 from collections import Counter
 
 from referee.cards import Seat
-from referee.deal.calls import Event, Finding, Key, Reason
+from referee.deal.calls import Event, Finding, Reason
 from referee.deal.counts import Count, counted
+from referee.deal.findings import Findings, Key
 from referee.deal.inputs import Award, Input, Landing, Origin, Slap
 from referee.deal.middle import Middle
 from referee.deal.pile import RACE_WINDOW_S, Lying
@@ -19,12 +20,12 @@ _WIN: Key = (Event.WIN, 0)
 class Ending:
     """It keeps the win among `findings`."""
 
-    def __init__(self, rules: Rules, middle: Middle, findings: dict[Key, Finding]) -> None:
+    def __init__(self, rules: Rules, middle: Middle, findings: Findings) -> None:
         self._rules, self._middle, self._findings = rules, middle, findings
         self.over = False
         """The cards have been gathered up, or the deal given up."""
         self._found_more: Counter[Seat] = Counter()
-        self._set_aside: list[Input] = []
+        self._set_aside: tuple[Input, ...] = ()
         self._out_before_lifts: list[Seat] | None = None
         """Who may have been out before good cards began to leave the piles, which may be the gathering up."""
 
@@ -34,10 +35,10 @@ class Ending:
 
     @property
     def counts(self) -> dict[Seat, Count]:
-        return counted(self._rules, self._middle.stacks, self._found_more)
+        return counted(self._rules, self._middle.tally, self._found_more)
 
     def abandon(self) -> None:
-        self._findings.pop(_WIN, None)
+        self._findings[_WIN] = None
         self.over = True
 
     def award(self, award: Award) -> None:
@@ -84,29 +85,31 @@ class Ending:
 
     def check_dead_heat(self, landing: Landing, win: Finding) -> None:
         """For a card that was on its way as the winner's last one landed."""
-        if self._findings.get((Event.PLAY, landing.id), win).reason is Reason.DEAD_HEAT:
+        if (self._findings.get((Event.PLAY, landing.id)) or win).reason is Reason.DEAD_HEAT:
             self._declare(None, win.t, Reason.ASK_PLAYERS)
 
-    def set_aside(self, item: Input, win: Finding) -> list[Input]:
+    def set_aside(self, item: Input, win: Finding) -> tuple[Input, ...]:
         """Keeps what comes after a win. If this shows that play goes on, withdraws the win and hands it all back."""
         goes_on = isinstance(item, Landing) and self._is_play(item, win)
-        self._set_aside.append(item)
+        self._set_aside += (item,)
         if not goes_on:
-            return []
-        del self._findings[_WIN]
-        self._found_more.update(s for s, count in self.counts.items() if win.seat in (s, None) and count.best == 0)
-        missed, self._set_aside = self._set_aside, []
+            return ()
+        self._findings[_WIN] = None
+        out = Counter(seat for seat, count in self.counts.items() if win.seat in (seat, None) and count.best == 0)
+        self._found_more = self._found_more + out
+        missed, self._set_aside = self._set_aside, ()
         return missed
 
     def _is_play(self, landing: Landing, win: Finding) -> bool:
         """A loser may show or throw in any card. Only twin flips, or the winner's good card, show the win wrong."""
         if not (landing.let_go and landing.sure and landing.card):
             return False
-        earlier, flips = [item for item in self._set_aside if isinstance(item, Landing)], self._middle.flips
+        earlier, flips = (item for item in reversed(self._set_aside) if isinstance(item, Landing)), self._middle.flips
         if landing.id in flips:
             return any(other.id in flips and other.pile != landing.pile for other in earlier)
-        thrown = [other.card for other in earlier if other.pile == landing.pile]
-        top = thrown[-1] if thrown else self._middle.piles[landing.pile].top
+        top = next(
+            (other.card for other in earlier if other.pile == landing.pile), self._middle.piles[landing.pile].top
+        )
         by_winner = landing.origin is Origin.HAND and win.seat in (landing.seat, None)
         return by_winner and top is not None and self._rules.fits(landing.card, top)
 

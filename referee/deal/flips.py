@@ -11,6 +11,8 @@ AGAIN_S = 0.6
 """When a flip has not helped, the next can follow this quickly."""
 TWIN_S = 0.45
 """Cards turned on one count land this close together, and nobody answers a flip so soon."""
+LOOK_AHEAD_S = 1.1 * TWIN_S
+"""No card that lands later than this can change whether one was a flip."""
 LONGEST_BURST = 8
 """In cards: two for each of four piles."""
 

@@ -1,13 +1,20 @@
 """Everything that the referee can be told. Times are seconds on one clock, by when the thing happened."""
 
+import json
+import math
 from dataclasses import dataclass
-from enum import StrEnum
+from typing import Annotated
 
-from referee.cards import Card, Seat
-from referee.deal.calls import Ruling
+from pydantic import Field, PlainSerializer
+
+from referee.cards import Card, Seat, Word
+from referee.deal.calls import Id, Ruling, Small, Time
+
+Endless = Annotated[float, Field(ge=-math.inf), PlainSerializer(lambda t: json.dumps(t) if math.isinf(t) else t)]
+"""Any number but NaN. JSON has no infinity, so that is written as text."""
 
 
-class Origin(StrEnum):
+class Origin(Word):
     """Where a card was seen to come from."""
 
     HAND = "hand"
@@ -17,26 +24,26 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Input:
-    id: int
+    id: Id
     """Chosen by the sender, unique, and never changed: corrections point at it."""
-    t: float
+    t: Time
 
 
 @dataclass(frozen=True, kw_only=True)
 class Landing(Input):
     """A card touched a pile. Of two on one pile, the one underneath has the earlier `t`."""
 
-    pile: int
-    card: Card | None
+    pile: Small
+    card: Card | None = None
     seat: Seat | None = None
     origin: Origin = Origin.HAND
     sure: bool = True
     """Whether the rank was read well enough to buzz on."""
     let_go: bool = True
     """False while it could still be a hover. Such a card can be called legal, but cannot be a foul or win."""
-    set_off: float | None = None
+    set_off: Endless | None = None
     """When it began its final move towards the pile."""
-    hidden_s: float = 0.0
+    hidden_s: Endless = 0.0
     """For how long before `t` the pile's top card had been out of sight."""
     tied: bool = False
     """Neither the time nor the stacking told it from the card before."""
@@ -50,7 +57,7 @@ class Landing(Input):
 class Lift(Input):
     """The card of that landing was taken off its pile."""
 
-    landing: int
+    landing: Id
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,13 +89,13 @@ class Resume(Input):
 class Stuck(Input):
     """A player pressed their stall button."""
 
-    seat: Seat | None
+    seat: Seat | None = None
     """None for a button that speaks for everybody."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Slap(Input):
-    seat: Seat | None
+    seat: Seat | None = None
     """None for a shared pad."""
     by_camera: bool = False
     """The camera can mistake a reach for a slap, so its slaps are never false calls."""
@@ -108,5 +115,5 @@ class Correction(Input):
     The latest correction of an input stands. Withdrawing a correction undoes it.
     """
 
-    of: int
-    to: Input | None
+    of: Id
+    to: Input | None = None

@@ -4,13 +4,14 @@ The order of the questions is the policy: does it fit, is there any doubt, was i
 all three is illegal.
 """
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import takewhile
-from operator import countOf
 
-from referee.cards import JOKER, Card
+from referee.cards import JOKER, KING, Card
 from referee.deal.calls import Reason, Ruling
+from referee.deal.counts import Tallied, Tally
 from referee.deal.inputs import Landing, Origin
 from referee.rules import Jokers, Rules
 
@@ -30,12 +31,14 @@ class Verdict:
     reason: Reason | None = None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Lying:
     """A card on a pile. A flipped card has no verdict."""
 
     landing: Landing
-    verdict: Verdict | None = None
+    verdict: Verdict | None
+    tally: Tally
+    """Of this card and all under it."""
 
     @property
     def rejected(self) -> bool:
@@ -45,16 +48,11 @@ class Lying:
     def good(self) -> bool:
         return self.verdict is None or self.verdict.ruling is Ruling.LEGAL
 
-    @property
-    def out_of_the_deck(self) -> bool:
-        """It is a real card that will stay here, so it cannot rightly be seen again."""
-        return self.good and not self.landing.virtual and self.landing.card != JOKER
-
 
 @dataclass
 class Pile:
     rules: Rules
-    cards: list[Lying] = field(default_factory=list)
+    cards: tuple[Lying, ...] = ()
     """Bottom first."""
     lifted: tuple[Lying, float] | None = None
     """The last card to be taken back, and when, until another lands."""
@@ -63,8 +61,33 @@ class Pile:
     def top(self) -> Card | None:
         return self.cards[-1].landing.card if self.cards else None
 
-    def verdict(self, landing: Landing, *, buried: Iterable[Card | None]) -> Verdict:
-        """`buried` are the cards, on any pile, that are out of the deck."""
+    @property
+    def staying(self) -> int:
+        """How many cards it has, without the rejected ones on top."""
+        return next((height + 1 for height in reversed(range(len(self.cards))) if not self.cards[height].rejected), 0)
+
+    def tally(self, cards: int) -> Tally:
+        """Of so many from the bottom."""
+        return self.cards[cards - 1].tally if cards else Counter()
+
+    def lay(self, landing: Landing, verdict: Verdict | None) -> None:
+        ruling, seat, card, on = verdict and verdict.ruling, landing.seat, landing.card, self.top
+        # Of a run of two put down together, the camera may see only the upper card: two steps from the pile.
+        two_steps = card is not None and on is not None and (card.rank - on.rank) % KING in (0, 2, KING - 2)
+        meanings = {
+            (Tallied.GONE, seat): ruling is not None,
+            (Tallied.DOUBTFUL, seat): ruling not in (None, Ruling.LEGAL),
+            (Tallied.MAYBE_ANOTHER, seat): two_steps and verdict == Verdict(Ruling.ILLEGAL),
+            (Tallied.MAYBE_MISSED, None): ruling is Ruling.UNSURE and landing.hidden_s >= TWO_VISITS_S,
+            (Tallied.VIRTUAL, seat): landing.virtual,
+            (Tallied.BURIED, card): ruling in (None, Ruling.LEGAL) and not landing.virtual and card != JOKER,
+        }
+        tally = self.tally(len(self.cards)).copy()
+        tally.update(meaning for meaning, holds in meanings.items() if holds)
+        self.cards += (Lying(landing, verdict, tally),)
+
+    def verdict(self, landing: Landing, *, buried: int) -> Verdict:
+        """`buried` is how many copies of its card lie for good on any pile."""
         if landing.overruled:
             return Verdict(landing.overruled, Reason.OVERRULED)
         if landing.card is None:
@@ -94,7 +117,7 @@ class Pile:
     def _targets(self, height: int) -> list[Lying]:
         """What may be played on when the pile is this high: its top card, and on down to the last good one."""
         targets = []
-        for lying in reversed(self.cards[:height]):
+        for lying in map(self.cards.__getitem__, reversed(range(height))):
             targets.append(lying)
             if lying.good or (len(targets) > 1 and not lying.rejected):
                 break
@@ -104,7 +127,7 @@ class Pile:
         ends = targets[:1] + targets[-1:]
         return any(lying.landing.card and self.rules.fits(card, lying.landing.card) for lying in ends)
 
-    def _doubt(self, landing: Landing, targets: list[Lying], buried: Iterable[Card | None]) -> Reason | None:
+    def _doubt(self, landing: Landing, targets: list[Lying], buried: int) -> Reason | None:
         if not landing.sure:
             return Reason.UNREAD
         if landing.hidden_s >= TWO_VISITS_S:
@@ -117,7 +140,7 @@ class Pile:
             return Reason.PILE_UNREAD
         if landing.origin is Origin.UNSEEN:
             return Reason.ARRIVAL_UNSEEN
-        seen_before = not landing.virtual and countOf(buried, landing.card) >= self.rules.decks
+        seen_before = not landing.virtual and buried >= self.rules.decks
         return Reason.SEEN_BEFORE if seen_before else None
 
     def _top_may_be_imagined(self, card: Card) -> bool:

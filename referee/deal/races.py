@@ -15,20 +15,18 @@ def is_race(finding: Finding) -> bool:
 
 def rival_of(call: Call, standing: Iterable[Call]) -> Call | None:
     """Somebody else's card on the same pile, close enough in time to have raced this one."""
-    own = call.finding
+
     cards = [
         other
         for other in standing
-        if other.finding.event in (Event.PLAY, Event.FLIP)
-        and (other.deal, other.finding.pile) == (call.deal, own.pile)
+        if other.event in (Event.PLAY, Event.FLIP)
+        and (other.deal, other.pile) == (call.deal, call.pile)
         and other.input != call.input
-        and (own.seat is None or other.finding.seat is not own.seat)
-        and abs(other.finding.t - own.t) <= LONGEST_FLIGHT_S
-        and (other.finding.t <= own.t or own.ruling is not Ruling.TOO_LATE)
+        and (call.seat is None or other.seat is not call.seat)
+        and abs(other.t - call.t) <= LONGEST_FLIGHT_S
+        and (other.t <= call.t or call.ruling is not Ruling.TOO_LATE)
     ]
-    return min(
-        cards, key=lambda other: (is_race(other.finding) == is_race(own), abs(other.finding.t - own.t)), default=None
-    )
+    return min(cards, key=lambda other: (is_race(other) == is_race(call), abs(other.t - call.t)), default=None)
 
 
 def margin_error_s(frame_s: float) -> float:

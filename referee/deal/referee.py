@@ -1,14 +1,16 @@
-"""Keeps the inputs, folds them into deals, and announces what has changed."""
+"""Takes inputs, gives each to its deal, and announces whatever has changed."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
 
 from referee.cards import Seat
-from referee.deal.calls import Call, Event, Finding, Key
+from referee.deal.calls import Call, Event, Finding
 from referee.deal.counts import Count
+from referee.deal.findings import Key
 from referee.deal.fold import Deal
 from referee.deal.inputs import Award, Cleared, Correction, Input, Landing, Slap, Stuck
+from referee.deal.ledger import Ledger
 from referee.deal.score import Standing, standing_after
+from referee.deal.timeline import Timeline
 from referee.rules import Rules
 
 RULES_VERSION = 1
@@ -16,35 +18,8 @@ RULES_VERSION = 1
 TIMELY_BUZZ_S = 1.0
 """A later buzz would be taken for the next card's."""
 
-Entry = tuple[float, tuple[Input, ...]]
+Telling = tuple[float, tuple[Input, ...]]
 """When the referee was told something, and what. With no inputs, only time has passed."""
-
-
-@dataclass
-class _Sheet:
-    """One deal's inputs, and what has been said about them."""
-
-    number: int
-    deal: Deal
-    inputs: dict[int, Input] = field(default_factory=dict)
-    said: dict[Key, Call] = field(default_factory=dict)
-    buzzed: set[Key] = field(default_factory=set)
-
-    @property
-    def begun(self) -> bool:
-        return any(isinstance(item, Landing) for item in self.inputs.values())
-
-    def standing_inputs(self) -> list[Input]:
-        """The inputs with their corrections applied. A correction only ever points back, so go through in reverse."""
-        latest: dict[int, Input | None] = {}
-        standing = []
-        for original in reversed(self.inputs.values()):
-            item = latest.get(original.id, original)
-            if isinstance(item, Correction):
-                latest.setdefault(item.of, item.to)
-            elif item is not None:
-                standing.append(item if item.id == original.id else replace(item, id=original.id))
-        return standing
 
 
 class Referee:
@@ -52,23 +27,36 @@ class Referee:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.record: list[Entry] = []
+        self.record: list[Telling] = []
         """Enough for `replay` to give the same calls."""
-        self._sheets = [self._sheet(1)]
-        self._calls_made = 0
+        self.ledger = Ledger()
+        self._deals = [Timeline(rules)]
+        self._said: dict[tuple[int, Key], Call] = {}
+        """By deal and finding, the call that stands."""
+        self._first_said: dict[tuple[int, Key], int] = {}
+        self._buzzed: set[tuple[int, Key]] = set()
 
     @property
     def deal(self) -> Deal:
         """The one on the table. After a clearing, that is the empty one to come."""
-        return self._sheets[-1].deal
+        return self._deals[-1].deal
 
     @property
     def deal_number(self) -> int:
-        return self._sheets[-1].number
+        return len(self._deals)
 
     @property
     def deal_has_begun(self) -> bool:
-        return self._sheets[-1].begun
+        return self._deals[-1].begun
+
+    @property
+    def latest_number(self) -> int:
+        """Of the latest deal that has begun."""
+        return max(self.deal_number - (not self.deal_has_begun), 1)
+
+    @property
+    def latest_deal(self) -> Deal:
+        return self._deals[self.latest_number - 1].deal
 
     @property
     def counts(self) -> dict[Seat, Count]:
@@ -80,13 +68,12 @@ class Referee:
 
     @property
     def standing(self) -> Standing:
-        begun = [sheet for sheet in self._sheets if sheet.begun]
-        return self._standings()[max(len(begun), 1) - 1]
+        return self._standings()[self.latest_number - 1]
 
     def standing_input(self, id: int) -> Input | None:
         """That input as its corrections have left it, or None if it is unknown or withdrawn."""
-        sheets = (sheet for sheet in self._sheets if id in sheet.inputs)
-        return next((item for sheet in sheets for item in sheet.standing_inputs() if item.id == id), None)
+        item = next((deal.standing[id] for deal in self._deals if id in deal.told), None)
+        return None if isinstance(item, Correction) else item
 
     def sees(self, item: Input, now: float) -> list[Call]:
         return self.sees_all([item], now)
@@ -95,34 +82,34 @@ class Referee:
         """Inputs from one frame are weighed together, so that none is ruled on without the others."""
         self._check(items)
         self.record.append((now, tuple(items)))
-        changed = self._sheets[-1].number
+        changed = self.deal_number
         for item in items:
-            sheet = self._sheet_for(item)
-            changed = min(changed, sheet.number)
+            number = self._deal_of(item)
+            changed = min(changed, number)
             if isinstance(item, Cleared):
-                if not sheet.begun:
+                if not self.deal_has_begun:
                     continue
-                self._sheets.append(self._sheet(sheet.number + 1))
-            sheet.inputs[item.id] = item
-        return self._refold(changed, now)
+                self._deals.append(Timeline(self.rules))
+            self._deals[number - 1].add(item)
+        for deal in self._deals[changed - 1 :]:
+            deal.fold(now)
+        # Another winner of one deal can change who won the match in a later one.
+        standings = enumerate(self._standings()[changed - 1 :], changed)
+        return [call for number, standing in standings for call in self._announce(number, standing, now)]
 
     def waits(self, now: float) -> list[Call]:
         """Time passing can call a stall or a win."""
         return self.sees_all([], now) if now >= self.deal.next_change else []
 
-    def _sheet(self, number: int) -> _Sheet:
-        return _Sheet(number, Deal(self.rules, [], 0.0))
-
-    def _sheet_for(self, item: Input) -> _Sheet:
+    def _deal_of(self, item: Input) -> int:
         if isinstance(item, Correction):
-            return next(sheet for sheet in reversed(self._sheets) if item.of in sheet.inputs)
-        between_deals = len(self._sheets) > 1 and not self._sheets[-1].begun
-        return self._sheets[-2 if isinstance(item, Award) and between_deals else -1]
+            return next(number for number, deal in enumerate(self._deals, 1) if item.of in deal.told)
+        return self.latest_number if isinstance(item, Award) else self.deal_number
 
     def _check(self, items: Sequence[Input]) -> None:
         """Before any of them is kept, so that a refusal changes nothing."""
         for position, item in enumerate(items):
-            known = [{earlier.id: earlier for earlier in items[:position]}, *(sheet.inputs for sheet in self._sheets)]
+            known = [{earlier.id: earlier for earlier in items[:position]}, *(deal.told for deal in self._deals)]
             if any(item.id in inputs for inputs in known):
                 raise ValueError(f"input {item.id} was given twice: each needs an id of its own")
             if isinstance(item, Correction):
@@ -139,64 +126,46 @@ class Referee:
 
     def _standings(self) -> list[Standing]:
         standings: list[Standing] = []
-        for sheet in self._sheets:
-            standings.append(standing_after(self.rules, standings[-1] if standings else None, sheet.deal.win))
+        for timeline in self._deals:
+            standings.append(standing_after(self.rules, standings[-1] if standings else None, timeline.deal.win))
         return standings
 
-    def _refold(self, changed: int, now: float) -> list[Call]:
-        """From the deal of that number on."""
-        for sheet in self._sheets[changed - 1 :]:
-            sheet.deal = Deal(self.rules, sheet.standing_inputs(), now)
-        calls = []
-        # Another winner of this deal can change who won the match in a later one.
-        for sheet, standing in list(zip(self._sheets, self._standings(), strict=True))[changed - 1 :]:
-            findings = dict(sheet.deal.findings)
-            if standing.winner and sheet.deal.win:
-                won = Finding(Event.MATCH, sheet.deal.win.t, seat=standing.winner, score=standing.score)
-                findings[Event.MATCH, 0] = won
-            calls += self._announce(sheet, findings, now)
+    def _announce(self, number: int, standing: Standing, now: float) -> list[Call]:
+        """What is withdrawn comes first."""
+        deal, champion = self._deals[number - 1].deal, standing.winner
+        won = Finding(Event.MATCH, deal.win.t, seat=champion, score=standing.score) if champion and deal.win else None
+        changes = deal.findings.take_changes() | {(Event.MATCH, 0): won}
+        gone = [key for key, finding in changes.items() if finding is None and (number, key) in self._said]
+        gone.sort(key=lambda key: self._first_said[number, key])
+        calls = [self._call(number, key, Finding(Event.VOID, self._said[number, key].t), now) for key in gone]
+        for key, finding in changes.items():
+            earlier = self._said.get((number, key))
+            if finding and (earlier is None or (finding != earlier.finding and finding.event is not Event.DEAL)):
+                calls.append(self._call(number, key, finding, now))
         return calls
 
-    def _announce(self, sheet: _Sheet, findings: dict[Key, Finding], now: float) -> list[Call]:
-        calls = []
-        for key in [key for key in sheet.said if key not in findings]:
-            gone = sheet.said.pop(key)
-            calls.append(self._call(sheet, key, Finding(Event.VOID, gone.finding.t), now, gone, buzz=False))
-        for key, finding in findings.items():
-            earlier = sheet.said.get(key)
-            if earlier is None or (finding != earlier.finding and finding.event is not Event.DEAL):
-                rejects = finding.ruling is not None and finding.ruling.rejects
-                buzz = rejects and key not in sheet.buzzed and now - finding.t <= TIMELY_BUZZ_S
-                sheet.said[key] = self._call(sheet, key, finding, now, earlier, buzz=buzz)
-                calls.append(sheet.said[key])
-                if buzz:
-                    sheet.buzzed.add(key)
-        return calls
-
-    def _call(self, sheet: _Sheet, key: Key, finding: Finding, now: float, earlier: Call | None, *, buzz: bool) -> Call:
-        self._calls_made += 1
-        return Call(
-            id=self._calls_made,
-            deal=sheet.number,
+    def _call(self, number: int, key: Key, finding: Finding, now: float) -> Call:
+        about = number, key
+        earlier, rejects = self._said.pop(about, None), finding.ruling is not None and finding.ruling.rejects
+        call = Call(
+            **vars(finding),
+            id=len(self.ledger.made) + 1,
+            deal=number,
             decided=max(now, finding.t),
-            finding=finding,
             replaces=earlier.id if earlier else None,
-            buzz=buzz,
+            buzz=rejects and about not in self._buzzed and now - finding.t <= TIMELY_BUZZ_S,
             input=key[1] if key[0] in (Event.PLAY, Event.TAKEBACK, Event.SLAP) else None,
         )
+        if call.event is not Event.VOID:
+            self._said[about] = call
+        if earlier is None:
+            self._first_said[about] = call.id
+        if call.buzz:
+            self._buzzed.add(about)
+        self.ledger.add(call)
+        return call
 
 
-def replay(rules: Rules, record: Iterable[Entry]) -> list[Call]:
+def replay(rules: Rules, record: Iterable[Telling]) -> list[Call]:
     referee = Referee(rules)
     return [call for now, items in record for call in referee.sees_all(items, now)]
-
-
-def standing_calls(calls: Iterable[Call]) -> list[Call]:
-    """What is left once every correction has been applied, in the order in which things happened."""
-    standing: dict[int, Call] = {}
-    for call in calls:
-        if call.replaces is not None:
-            del standing[call.replaces]
-        if call.finding.event is not Event.VOID:
-            standing[call.id] = call
-    return sorted(standing.values(), key=lambda call: (call.deal, call.finding.event is not Event.DEAL, call.finding.t))

@@ -59,8 +59,6 @@ LEARNING_PER_CARD = 0.02
 """The part of that which stays with it at each play, so that the next deal starts near the player's pace."""
 SKILL_RANGE = (-2.0, 4.0)
 """In levels above Easy: from about 9 s for a card, for a small child, to about 0.35 s."""
-DEAD_END_ROUNDS = 2
-"""Against the computer, both draw new hands when the spare cards have gone round this often with no play."""
 
 
 class ActionKind(StrEnum):

@@ -18,9 +18,8 @@ from referee.deal.fold import Deal
 from referee.deal.inputs import Correction, Input, Landing, Lift, Origin, Reshuffle, Slap, Stuck
 from referee.deal.lull import COUNTDOWN_S
 from referee.deal.pile import Lying
-from referee.opponent.computer import DEAD_END_ROUNDS, ActionKind, Computer
-from referee.play.game import PlayerView
-from referee.play.virtual import VirtualCards
+from referee.opponent.computer import ActionKind, Computer
+from referee.play.game import Move, PlayerView, ProjectedGame
 from referee.rules import Finish, Rules
 
 SHOWN_AFTER_S = 0.15
@@ -51,7 +50,7 @@ class ProjectedDeal:
     ) -> None:
         self._rules, self.seat, self._computer, self._ids = rules, seat, computer, ids
         self.person = next(other for other in rules.seats if other is not seat)
-        self.cards = VirtualCards(rules, seat, rng)
+        self.game = ProjectedGame(rules, rng, seat)
         self.flight: MovingCard | None = None
         self.flip_at: float | None = now + COUNTDOWN_S
         self.has_a_play = self.dead_end = False
@@ -62,12 +61,14 @@ class ProjectedDeal:
         """Each is said only once, since the players may overrule it."""
         self.real: dict[int, Landing] = {}
         """The person's cards that lie on the piles, by id. The referee forgets those that a reshuffle buries."""
-        self._idle_flips = -1
-        """Since the last play. The middle cards are no spare cards, and do not count."""
         self._counts_from = now
         """The earliest that a countdown can have begun."""
         self._slapped = False
         computer.rest()
+
+    @property
+    def held(self) -> list[Card]:
+        return self.game.held[self.seat]
 
     def top(self, deal: Deal, pile: int) -> Landing | None:
         """The card to play on, counting those that have landed but are not yet the referee's business."""
@@ -96,7 +97,7 @@ class ProjectedDeal:
         self.dead_end &= not landed
         if not (real or told):  # Otherwise the deal is about to change, and the next step will show how.
             told += self._act(now, deal, origin)
-        latest = max([now if self.cards.held else now - CAMERA_DELAY_S, *(landing.t for landing in landed)])
+        latest = max([now if self.held else now - CAMERA_DELAY_S, *(landing.t for landing in landed)])
         due = [landing for landing in self._untold if landing.t <= latest]
         self._untold = [landing for landing in self._untold if landing.t > latest]
         return [*told, *due]
@@ -117,10 +118,7 @@ class ProjectedDeal:
         for landing in reversed(later):
             if landing.card and (flipped or landing.pile == real.pile):
                 self._laid.remove(landing)
-                if landing.origin is Origin.SPARE:
-                    self.cards.spares[landing.pile].append(landing.card)
-                else:
-                    self.cards.take_back(landing.card)
+                self.game.take_back(landing.pile, landing.card)
                 if landing in self._untold:
                     self._untold.remove(landing)
                 else:
@@ -133,7 +131,7 @@ class ProjectedDeal:
             play = deal.findings.get((Event.PLAY, own.id))
             if own.id in rejected or play is None or play.seat is not self.seat:
                 self._laid.remove(own)
-                self.cards.take_back(cast(Card, own.card))
+                self.game.take_back(own.pile, cast(Card, own.card))
                 self._slapped = False
                 yield Correction(id=next(self._ids), t=now, of=own.id, to=None)
                 if own.id in rejected:  # The players' word keeps it on the record.
@@ -153,7 +151,7 @@ class ProjectedDeal:
             self.flight = self.flip_at = None
             self._computer.rest()
             return []
-        if not self.cards.held:
+        if not self.held:
             return self._slap(now)
         self.flip_at = self._flip_due(deal, origin)
         if self.flip_at is not None:
@@ -171,7 +169,7 @@ class ProjectedDeal:
         return self._stuck(now, deal)
 
     def _flip_due(self, deal: Deal, origin: float) -> float | None:
-        findings = deal.findings.values()
+        findings = list(deal.findings)
         laid = [f.t for f in findings if f.event in (Event.PLAY, Event.FLIP)]
         stalled = max((f.t for f in findings if f.reason is Reason.ALL_STUCK), default=-math.inf)
         if self._untold or (laid and max(laid) >= stalled):
@@ -179,33 +177,28 @@ class ProjectedDeal:
         return max(stalled + origin, self._counts_from) + COUNTDOWN_S
 
     def _flip(self, now: float, deal: Deal) -> None:
-        self._idle_flips = 1 if self._played_since_flip(deal) else self._idle_flips + 1
-        self._makes_new_spares(deal)  # Needed only when the players have struck off the last flip.
-        for pile, spare in enumerate(self.cards.spares):
-            self._lay(spare.pop(), pile, now, origin=Origin.SPARE)
+        self._note_real_plays(deal)
+        self.game.reshuffle_if_needed()  # Needed here only when the players have struck off the last flip.
+        for pile in range(self._rules.piles):
+            self._lay(self.game.flip(pile, now).card, pile, now, origin=Origin.SPARE)
         self.flip_at = None
 
-    def _played_since_flip(self, deal: Deal) -> bool:
+    def _note_real_plays(self, deal: Deal) -> None:
         tops = (self.top(deal, pile) for pile in range(self._rules.piles))
-        return any(top and top.origin is not Origin.SPARE for top in tops)
+        if any(top and top.origin is not Origin.SPARE for top in tops):
+            self.game.idle_flips = 0
 
     def _stuck(self, now: float, deal: Deal) -> list[Input]:
         """It answers only once the person has said so, which gives away no more of its hand than a rival would."""
-        if self._idle_flips >= DEAD_END_ROUNDS * self.cards.flips_a_round and not self._played_since_flip(deal):
-            self.cards.redraw()
-            self.dead_end, self._idle_flips = True, 0
+        self._note_real_plays(deal)
+        if self.game.redraw_at_dead_end():
+            self.dead_end = True
             return []
         told: list[Input] = []
-        if self._makes_new_spares(deal):
+        if self.game.reshuffle_if_needed():
             # A reshuffle makes the referee forget who was stuck.
             told += [Reshuffle(id=next(self._ids), t=now), Stuck(id=next(self._ids), t=now, seat=self.person)]
         return [*told, Stuck(id=next(self._ids), t=now, seat=self.seat)]
-
-    def _makes_new_spares(self, deal: Deal) -> bool:
-        if all(self.cards.spares):
-            return False
-        self.cards.new_spares([top.card for pile in range(self._rules.piles) if (top := self.top(deal, pile))])
-        return True
 
     @staticmethod
     def _is_busy(now: float, deal: Deal, pile: int) -> bool:
@@ -223,7 +216,7 @@ class ProjectedDeal:
         # It sees the other pile in place of one that it cannot play on.
         piles = [pile if pile in open_piles else min(open_piles) for pile in range(len(tops))]
         cards = tuple(open_piles[pile][0] for pile in piles)
-        view = PlayerView(self._rules, self.cards.hand, cards, len(self.cards.held), deal.counts[self.person].best)
+        view = PlayerView(self._rules, self.game.hand(self.seat), cards, len(self.held), deal.counts[self.person].best)
         action = self._computer.step(now, view)
         if action is None:
             return not self._computer.stuck
@@ -234,7 +227,7 @@ class ProjectedDeal:
         elif action.act is ActionKind.LANDS and flight and flight.pile in open_piles:
             on, onto = open_piles[flight.pile]
             if onto == flight.onto and self._rules.fits(flight.card, on):
-                self.cards.play(flight.card)
+                self.game.play(self.seat, Move(flight.card, flight.pile), now)
                 self._lay(flight.card, flight.pile, now, origin=Origin.HAND, set_off=flight.set_off)
         return True
 

@@ -15,11 +15,11 @@ from referee.deal.inputs import Abandoned, Input, Landing, Lift, Origin, Reshuff
 from referee.deal.lull import COUNTDOWN_S
 from referee.deal.pile import TOGETHER_S
 from referee.opponent.chances import Chances
-from referee.opponent.computer import DEAD_END_ROUNDS, ActionKind, Computer
+from referee.opponent.computer import ActionKind, Computer
 from referee.play.game import Game, Move
-from referee.rules import BestOf, Rules
+from referee.rules import Rules
 
-RULES = Rules(match=BestOf(1), stall_after_s=86_400)
+RULES = Rules(best_of=1, stall_after_s=None)
 """Each deal is a match. Every hand is known here, so the referee need never take a slow player for a stall."""
 QUICK_COUNTDOWN_S = 1.8
 """Before a spare card. A new hand gets the full countdown, which is time to read it."""
@@ -46,7 +46,7 @@ class ScreenDeal:
         self.calls: list[Call] = []
         self.chances = {seat: Chances() for seat in game.rules.seats if seat not in computers}
         self._ids = count(1)
-        self._idle_flips = self._returns = 0
+        self._returns = 0
         self._last_card = dict.fromkeys(game.rules.seats, -math.inf)
         self._busy_until = dict.fromkeys(game.rules.seats, -math.inf)
         self._rest()
@@ -123,7 +123,7 @@ class ScreenDeal:
     def _land(self, seat: Seat, move: Move, set_off: float | None) -> None:
         landing = Landing(id=next(self._ids), t=self.now, pile=move.pile, card=move.card, seat=seat, set_off=set_off)
         calls = self._tell(landing)
-        ruling = next(call.finding.ruling for call in calls if call.input == landing.id)
+        ruling = next(call.ruling for call in calls if call.input == landing.id)
         self._last_card[seat] = self.now
         if ruling is not Ruling.LEGAL:
             self._tell(Lift(id=next(self._ids), t=self.now, landing=landing.id))
@@ -133,33 +133,26 @@ class ScreenDeal:
             return
         if seat in self.chances:
             self.chances[seat].plays(self.game.view(seat), move, self.now)
-        self.game.play(seat, move)
-        self._idle_flips = 0
+        self.game.play(seat, move, self.now)
         if win := win_among(calls):
             self.over, self.winner = True, win.seat
             self._rest()
 
     def _stall(self) -> None:
-        game = self.game
         self._rest()
         self._tell(Stuck(id=next(self._ids), t=self.now, seat=None))
         self.flips_at = self.now + QUICK_COUNTDOWN_S
-        if not all(game.spares):
-            game.reshuffle()
+        if self.game.reshuffle_if_needed():
             self._tell(Reshuffle(id=next(self._ids), t=self.now))
-        flips_a_round = sum(map(len, game.piles + game.spares)) // game.rules.piles - 1
-        if self._idle_flips >= DEAD_END_ROUNDS * flips_a_round:
-            for seat in game.rules.seats:
-                game.redraw(seat)
-            self._idle_flips, self.flips_at = 0, self.now + COUNTDOWN_S
+        if self.game.redraw_at_dead_end():
+            self.flips_at = self.now + COUNTDOWN_S
             self.dead_ends += 1
 
     def _flip(self) -> None:
-        self._idle_flips += self.begun
         self.flips_at = None
         self._tell(
             *(
-                Landing(id=next(self._ids), t=self.now, pile=pile, card=self.game.flip(pile), origin=Origin.SPARE)
+                Landing(id=next(self._ids), t=self.now, pile=pile, card=self.game.flip(pile).card, origin=Origin.SPARE)
                 for pile in range(self.game.rules.piles)
             )
         )

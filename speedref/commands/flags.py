@@ -5,21 +5,14 @@ from typing import Annotated
 
 from typer import Option
 
-from referee.rules import Jokers
 from vision.detect.lettering import Lettering
 
 AsJson = Annotated[bool, Option("--json", help="Print JSON Lines, for scripts.")]
 Deck = Annotated[Lettering | None, Option(case_sensitive=False, help="The letters on the courts.", show_default="auto")]
-JokerRule = Annotated[
-    Jokers | None, Option(case_sensitive=False, help="Whether jokers are wild cards.", show_default="none")
-]
 Mirrored = Annotated[
     bool | None,
     Option("--mirrored/--not-mirrored", help="Whether the camera flips its picture.", show_default="the cards tell"),
 ]
-Players = Annotated[int | None, Option(metavar="N", help="2, 3 or 4.", show_default="2")]
-Seats = Annotated[str | None, Option(metavar="A,B", help="The players' edges, as in south,east.")]
-CardsEach = Annotated[int | None, Option(metavar="N", help="The cards dealt to each player.", show_default="20")]
 Host = Annotated[
     str | None, Option("--host", metavar="HOST", help="0.0.0.0 lets paired phones in.", show_default="127.0.0.1")
 ]

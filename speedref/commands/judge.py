@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from referee.rules import Finish, Jokers, Rules
-from speedref.commands import rule_flags
-from speedref.commands.flags import AsJson, CardsEach, Data, Deck, Mirrored, Players, Seats
+from referee.rules import USUAL_SEATS, Rules
+from speedref.commands.flags import AsJson, Data, Deck, Mirrored
 from speedref.commands.judge_recording import RecordingRun
 from speedref.commands.log_recording import parts_of
 from speedref.commands.output.play_by_play import print_calls
+from speedref.commands.rule_flags import Options, with_rule_flags
 from speedref.matchlog.deal_report import Report, is_report
 from speedref.settings import load_settings
 from vision.detect.lettering import Lettering
@@ -27,15 +27,12 @@ if TYPE_CHECKING:
     from speedref.matchlog.log import MatchLog
 
 log = logging.getLogger(__name__)
-_RULES = "House rules"
 
 
+@with_rule_flags
 def judge(
     video: Annotated[Path, Argument(metavar="VIDEO", readable=False)],
     as_json: AsJson = False,
-    players: Players = None,
-    cards_each: CardsEach = None,
-    seats: Seats = None,
     deck: Deck = None,
     annotate: Annotated[Path | None, Option(metavar="OUT.mp4", help="Write a copy that shows the calls.")] = None,
     explain: Annotated[bool, Option("--explain", help="Draw the arms, visits and stories on that copy.")] = False,
@@ -46,33 +43,12 @@ def judge(
     mirrored: Mirrored = None,
     to_log: Annotated[bool, Option("--log", help="Add the recording to the match log.")] = False,
     data: Data = None,
-    finish: Annotated[
-        Finish, Option(case_sensitive=False, help="What wins.", rich_help_panel=_RULES)
-    ] = Finish.LAST_CARD,
-    best_of: Annotated[
-        int | None, Option(metavar="N", help="Deals in a match.", rich_help_panel=_RULES, show_default="3")
-    ] = None,
-    points: Annotated[int | None, Option(metavar="N", help="Play a match to points.", rich_help_panel=_RULES)] = None,
-    handicap: Annotated[
-        list[str] | None, Option(metavar="SEAT=N", help="A seat starts with fewer cards.", rich_help_panel=_RULES)
-    ] = None,
-    doubles: Annotated[bool, Option("--doubles", help="Equal ranks may be played.", rich_help_panel=_RULES)] = False,
-    ace_low: Annotated[bool, Option("--ace-low", help="An ace is not next to a king.", rich_help_panel=_RULES)] = False,
-    jokers: Annotated[
-        Jokers, Option(case_sensitive=False, help="Whether jokers are wild cards.", rich_help_panel=_RULES)
-    ] = Jokers.NONE,
+    *,
+    options: Options,
 ) -> None:
     """Referee a recording of one or more deals, or replay a deal report from the dashboard."""
-    rules = Rules(
-        seats=rule_flags.seats_from(players, seats),
-        cards_each=Rules().cards_each if cards_each is None else cards_each,
-        fewer_cards=rule_flags.handicaps_from(handicap or []),
-        finish=finish,
-        match=rule_flags.match_from(best_of, points),
-        doubles=doubles,
-        ace_joins=not ace_low,
-        jokers=jokers,
-    )
+    infer_seats = not options.keys() & {"seats", "handicap"}
+    rules = Rules.model_validate({"seats": USUAL_SEATS[: options.pop("players", 2)]} | options)
     if explain and not annotate:
         raise FileError(video, "has no copy for --explain to draw on", "add --annotate OUT.mp4")
     if annotate and os.path.exists(annotate) and os.path.exists(video) and annotate.samefile(video):
@@ -85,7 +61,7 @@ def judge(
             raise FileError(video, "is a deal report, which has its own rules and its own match", "give it alone")
         return _replay(video, deck, replace(run, in_real_time=True), rewatch=rewatch)
     with _match_log(data) if to_log else nullcontext() as matches:
-        referee = run.judge(video, video, rules, deck or Lettering.AUTO, infer_seats=seats is None and not handicap)
+        referee = run.judge(video, video, rules, deck or Lettering.AUTO, infer_seats=infer_seats)
         if matches:
             for part in parts_of(referee, video):
                 matches.store(part)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from referee.deal.calls import Call, Event, Reason, Ruling
-from referee.deal.referee import Referee, standing_calls
+from referee.deal.ledger import standing_calls
+from referee.deal.referee import Referee
 from referee.rules import Rules
 from speedref.commands.output.play_by_play import play_by_play
 from speedref.commentary import unfinished_deals
@@ -102,7 +103,7 @@ def _remarks(pipeline: RecordingPipeline, calls: Sequence[Call], faults: _Faults
         yield "the hands move so slowly that it was taken for slow motion: give the rate it was filmed at with --fps"
     for deal in unfinished_deals(calls):
         yield f"deal {deal} is unfinished, so it has no winner"
-    cards = [call.finding for call in standing_calls(calls) if call.finding.event in (Event.PLAY, Event.FLIP)]
+    cards = [call for call in standing_calls(calls) if call.event in (Event.PLAY, Event.FLIP)]
     if any(card.reason is Reason.JOKER for card in cards):
         yield "plays with a joker were not judged: add --jokers wild if that is your rule"
     unsure = [card for card in cards if card.ruling is Ruling.UNSURE and card.reason is not Reason.JOKER]

@@ -8,8 +8,8 @@ import typer
 from typer import Option
 
 from referee.opponent.computer import Level
-from speedref.commands import rule_flags
-from speedref.commands.flags import CardsEach, Data, Deck, Host, JokerRule, Players, Port, Seats, SettingsFile
+from speedref.commands.flags import Data, Deck, Host, Port, SettingsFile
+from speedref.commands.rule_flags import Options, with_rule_flags
 from speedref.commands.start_practice import demo_practice, projected_input_source
 from speedref.daemon import on_stop
 from speedref.settings import load_settings
@@ -25,13 +25,14 @@ Skill = Annotated[
 ]
 
 
-def _check_practice(practice: bool, level: Level | None, players: int | None) -> None:
+def _check_practice(practice: bool, level: Level | None, options: Options) -> None:
     if level and not practice:
         raise typer.BadParameter("it is the computer's, so add --practice.", param_hint="--level")
-    if practice and players not in (None, 2):
+    if practice and (len(options.get("seats", ())) or options.get("players", 2)) != 2:
         raise typer.BadParameter("it is for one person and the computer, so seat no more.", param_hint="--practice")
 
 
+@with_rule_flags
 def run(
     camera: Annotated[
         str | None,
@@ -41,22 +42,19 @@ def run(
     ] = None,
     practice: Practice = False,
     level: Skill = None,
-    players: Players = None,
-    seats: Seats = None,
-    cards_each: CardsEach = None,
     deck: Deck = None,
-    jokers: JokerRule = None,
     host: Host = None,
     port: Port = None,
     data: Data = None,
     settings_file: SettingsFile = None,
+    *,
+    options: Options,
 ) -> None:
     """Referee a live table, with lights, pads, match log and dashboard."""
-    seated = rule_flags.seats_from(players, seats) if seats else None
-    _check_practice(practice, level, len(seated) if seated else players)
+    _check_practice(practice, level, options)
     settings = load_settings(
         settings_file,
-        game={"players": players, "seats": seated, "cards_each": cards_each, "deck": deck, "jokers": jokers},
+        game=options | {"deck": deck},
         camera={"source": camera},
         practice={"level": level},
         web={"host": host, "port": port},
@@ -71,27 +69,27 @@ def run(
     raise typer.Exit(run_table(settings, source, input_source, Inbox()))
 
 
+@with_rule_flags
 def demo(
     practice: Practice = False,
     level: Skill = None,
-    players: Players = None,
-    cards_each: CardsEach = None,
     deck: Deck = None,
-    jokers: JokerRule = None,
     seed: Annotated[int, Option(min=0, metavar="N", help="Another number gives other deals and another deck.")] = 14,
     host: Host = None,
     port: Port = None,
     data: Annotated[str | None, Option(metavar="DIR", help="Keep the match log in this folder.")] = None,
     settings_file: SettingsFile = None,
+    *,
+    options: Options,
 ) -> None:
     """The live table, filming a simulated game."""
-    _check_practice(practice, level, players)
+    _check_practice(practice, level, options)
     inbox = Inbox()
     on_stop(inbox.stop)  # From here on there may be a folder to remove.
     with nullcontext(data) if data else TemporaryDirectory(prefix="speedref-", ignore_cleanup_errors=True) as folder:
         settings = load_settings(
             settings_file,
-            game={"players": players, "cards_each": cards_each, "deck": deck, "jokers": jokers},
+            game=options | {"deck": deck},
             practice={"level": level},
             web={"host": host, "port": port},
             log={"data": folder},

@@ -1,8 +1,6 @@
 """`speedref read`."""
 
 import logging
-import os
-from itertools import count
 from pathlib import Path
 from typing import Annotated
 
@@ -13,6 +11,7 @@ from speedref.commands.flags import AsJson, Deck, Mirrored
 from speedref.commands.output.annotation import annotated_photo
 from speedref.commands.output.jsonl import photo_line
 from speedref.pipeline import card_networks
+from speedref.safe_files import numbered
 from vision.detect.lettering import Lettering
 from vision.detect.mirror import MIRRORED
 from vision.detect.photo import read_photo
@@ -38,7 +37,7 @@ def read(
             if any(seen.mirrored for seen in cards):
                 log.warning("%s: %s", name, MIRRORED)
             if annotate:
-                save_photo(_unused(annotate, Path(name).stem), annotated_photo(photo, cards))
+                save_photo(numbered(annotate / f"{Path(name).stem}.jpg"), annotated_photo(photo, cards))
         except FileError as error:
             log.error("%s", error)
             failed, problem = True, str(error)
@@ -48,9 +47,3 @@ def read(
             named = [f"{seen.card} ({seen.confidence:.0%})" if seen.card else "an unreadable face" for seen in cards]
             print(f"{name}: {', '.join(named) or 'no cards'}", flush=True)
     raise typer.Exit(int(failed))
-
-
-def _unused(folder: Path, stem: str) -> Path:
-    """The folder may hold the originals, and two of them may share a name."""
-    names = (folder / f"{stem}{f'-{number}' if number > 1 else ''}.jpg" for number in count(1))
-    return next(name for name in names if not os.path.lexists(name))

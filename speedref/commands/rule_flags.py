@@ -1,32 +1,88 @@
-"""Turns the rules as they are typed on the command line into `Rules`."""
+"""Gives a command a flag for each rule option."""
 
-from collections.abc import Sequence
+import inspect
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import Annotated, Any
+
+from pydantic.fields import FieldInfo
+from typer import Option
 
 from referee.cards import Seat
-from referee.rules import USUAL_SEATS, BestOf, RulesError, ToPoints
+from referee.rules import USUAL_SEATS, RuleOptions, RulesError
+
+Options = dict[str, Any]
+"""By the fields of `RuleOptions`. It has only those that were given."""
+_PANEL = "Rules"
+_TYPED_AS_TEXT = {
+    "players": Annotated[int | None, Option(metavar="N", help="2, 3 or 4.", rich_help_panel=_PANEL, show_default="2")],
+    "seats": Annotated[
+        str | None, Option(metavar="A,B", help="The players' edges, as in south,east.", rich_help_panel=_PANEL)
+    ],
+    "handicap": Annotated[
+        list[str] | None, Option(metavar="SEAT=N", help="A seat starts with fewer cards.", rich_help_panel=_PANEL)
+    ],
+}
 
 
-def seat_named(name: str, flag: str) -> Seat:
+def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """The command takes them as one argument, `options`."""
+    flags = _TYPED_AS_TEXT | {
+        n: _flag(n, field) for n, field in RuleOptions.model_fields.items() if n not in _TYPED_AS_TEXT
+    }
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
+    added = [inspect.Parameter(n, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=f) for n, f in flags.items()]
+
+    @wraps(command)
+    def with_options(**arguments: Any) -> None:
+        given = {name: value for name in flags if (value := arguments.pop(name)) not in (None, [])}
+        command(**arguments, options=_understood(given))
+
+    vars(with_options)["__signature__"] = inspect.Signature([*own, *added])
+    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
+    return with_options
+
+
+def _flag(name: str, field: FieldInfo) -> object:
+    kind: Any = field.annotation
+    flag = name.replace("_", "-")
+    names = f"--{flag}/--no-{flag}" if kind is bool else f"--{flag}"
+    metavar = None if isinstance(field.default, bool | str) else "N"
+    return Annotated[
+        kind | None,
+        Option(names, metavar=metavar, case_sensitive=False, help=field.description, rich_help_panel=_PANEL),
+    ]
+
+
+def _understood(given: Options) -> Options:
+    players = given.pop("players", None)
+    if players is not None and not 2 <= players <= len(USUAL_SEATS):
+        raise RulesError(f"--players {players} is not a game of Speed: choose 2, 3 or 4")
+    if "seats" in given:
+        given["seats"] = tuple(_seat(name, "--seats") for name in given["seats"].split(","))
+        if players not in (None, len(given["seats"])):
+            raise RulesError(f"--seats names {len(given['seats'])} but --players is {players}: make them agree")
+    elif players:
+        given["players"] = players
+    if "handicap" in given:
+        given["handicap"] = _handicaps(given["handicap"])
+    if "best_of" in given and "points" in given:
+        raise RulesError("--best-of and --points are two kinds of match: give one of them")
+    if given.get("points") == 0:
+        raise RulesError("a match to 0 points cannot be won: choose 1 or more")
+    return given | ({"points": 0} if "best_of" in given else {})
+
+
+def _seat(name: str, flag: str) -> Seat:
     try:
-        return Seat(name.strip().lower())
+        return Seat(name)
     except ValueError:
         raise RulesError(f"{flag} has {name.strip()!r}, which is no seat: choose from {', '.join(Seat)}") from None
 
 
-def seats_from(players: int | None, names: str | None) -> tuple[Seat, ...]:
-    if players is not None and not 2 <= players <= len(USUAL_SEATS):
-        raise RulesError(f"--players {players} is not a game of Speed: choose 2, 3 or 4")
-    if names is None:
-        return USUAL_SEATS[: players or 2]
-    seats = tuple(seat_named(name, "--seats") for name in names.split(","))
-    if players not in (None, len(seats)):
-        raise RulesError(f"--seats names {len(seats)} but --players is {players}: make them agree")
-    return seats
-
-
-def handicaps_from(entries: Sequence[str]) -> dict[Seat, int]:
+def _handicaps(entries: Sequence[str]) -> dict[Seat, int]:
     """
-    >>> handicaps_from(["South = 15"])
+    >>> _handicaps(["South = 15"])
     {<Seat.SOUTH: 'south'>: 15}
     """
     handicaps = {}
@@ -34,13 +90,5 @@ def handicaps_from(entries: Sequence[str]) -> dict[Seat, int]:
         name, _, cards = entry.partition("=")
         if not cards.strip().isdecimal():
             raise RulesError(f"--handicap {entry!r} gives no number of cards: write it as in south=15")
-        handicaps[seat_named(name, "--handicap")] = int(cards)
+        handicaps[_seat(name, "--handicap")] = int(cards)
     return handicaps
-
-
-def match_from(best_of: int | None, points: int | None) -> BestOf | ToPoints:
-    if best_of is not None and points is not None:
-        raise RulesError("--best-of and --points are two kinds of match: give one of them")
-    if points is not None:
-        return ToPoints(points)
-    return BestOf() if best_of is None else BestOf(best_of)

@@ -1,6 +1,7 @@
 """`speedref serve`, `speedref play` and `speedref pair`."""
 
 import json
+from contextlib import closing
 from http.client import HTTPConnection, HTTPException
 
 import segno
@@ -31,15 +32,13 @@ def _serve(settings: Settings, page: str) -> None:
 def pair(host: Host = None, port: Port = None, data: Data = None, settings_file: SettingsFile = None) -> None:
     """Print a code that lets one more device in to the dashboard that is running on this machine."""
     web = load_settings(settings_file, web={"host": host, "port": port}, log={"data": data}).web
-    server = HTTPConnection(own_address(web.host), web.port, timeout=10)
     try:
-        server.request("POST", "/api/invitations")
-        invitation = json.load(server.getresponse())
+        with closing(HTTPConnection(own_address(web.host), web.port, timeout=10)) as server:
+            server.request("POST", "/api/invitations")
+            invitation = json.load(server.getresponse())
         code, minutes, addresses = invitation["code"], invitation["lasts_s"] // 60, invitation["addresses"]
     except (OSError, HTTPException, ValueError, LookupError, TypeError):
         raise SettingsError(f"no speedref answers on port {web.port}: start it first, or give its --port") from None
-    finally:
-        server.close()
     if addresses:
         segno.make(invitation["link"], micro=False).terminal(compact=True)
         print(f"Scan this, or open {' or '.join(addresses)} and type the code.")

@@ -6,13 +6,13 @@ from pathlib import Path
 from random import Random
 
 from hardware.presses import Press
+from speedref.practice.calibration_file import CalibrationFile
 from speedref.practice.projected_input_source import ProjectedInputSource
 from speedref.settings import Display, PracticeSettings
 from speedref.simulator.projected_table import ASIDE, LitTable
 from speedref.table.input_source import InputSource
 from vision.cameras.camera import Camera
 from vision.detect.lettering import Lettering
-from vision.projection.calibration import CalibrationFile
 
 CALIBRATION_FILE = "projector.json"
 

@@ -5,11 +5,12 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
-from speedref.dashboard.messages import Message, Signalled
+from speedref.dashboard.messages import Message, Scoreboard, Signalled
+from speedref.dashboard.scoreboard_feed import Bookmark, ScoreboardFeed
 
 BACKLOG = 256
 """The events that are held for a page that has stopped reading. Beyond that, it loses the oldest."""
@@ -20,8 +21,10 @@ M = TypeVar("M", bound=Message)
 
 
 class Listener:
-    def __init__(self, states: dict[str, str], clock: Callable[[], float]) -> None:
-        self._states, self._clock = states, clock
+    """`text_of` gives the latest state of a type, as it is to be sent."""
+
+    def __init__(self, types: Iterable[str], text_of: Callable[[str], str], clock: Callable[[], float]) -> None:
+        self._unsent, self._text_of, self._clock = dict.fromkeys(types), text_of, clock
         self._events: deque[tuple[str, float]] = deque(maxlen=BACKLOG)
         """Each with the time until which it is worth sending."""
         self._loop, self._news = asyncio.get_running_loop(), asyncio.Event()
@@ -33,7 +36,7 @@ class Listener:
 
     def _take(self, message: Message, text: str, until: float) -> None:
         if message.lasts:
-            self._states[message.type] = text
+            self._unsent[message.type] = None
         else:
             self._events.append((text, until))
         self._news.set()
@@ -44,8 +47,9 @@ class Listener:
                 text, until = self._events.popleft()
                 if self._clock() <= until:
                     return text
-            if self._states:
-                return self._states.pop(next(iter(self._states)))
+            if type := next(iter(self._unsent), None):
+                del self._unsent[type]
+                return self._text_of(type)
             self._news.clear()
             await self._news.wait()
 
@@ -54,6 +58,7 @@ class Hub:
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._lock, self._clock = threading.Lock(), clock
         self._latest: dict[str, tuple[Message, str]] = {}
+        self._scoreboards = ScoreboardFeed()
         self._listeners: set[Listener] = set()
 
     def publish(self, message: Message) -> None:
@@ -62,17 +67,30 @@ class Hub:
         with self._lock:
             if message.lasts:
                 self._latest[message.type] = message, text
+            if isinstance(message, Scoreboard):
+                self._scoreboards.add(message)
             for listener in self._listeners:
                 listener.post(message, text)
 
     def latest(self, kind: type[M]) -> M | None:
         with self._lock:
-            return next((message for message, _ in self._latest.values() if isinstance(message, kind)), None)
+            states = [self._scoreboards.whole()] if kind is Scoreboard else [m for m, _ in self._latest.values()]
+            return next((message for message in states if isinstance(message, kind)), None)
 
     @contextmanager
-    def listening(self) -> Iterator[Listener]:
+    def listening(self, *, only_new_lines: bool = False) -> Iterator[Listener]:
+        read = Bookmark()
+
+        def text_of(type: str) -> str:
+            with self._lock:
+                if type != "scoreboard":
+                    return self._latest[type][1]
+                board = self._scoreboards.since(read) if only_new_lines else self._scoreboards.whole()
+            assert board
+            return board.model_dump_json()
+
         with self._lock:
-            listener = Listener({name: text for name, (_, text) in self._latest.items()}, self._clock)
+            listener = Listener(self._latest, text_of, self._clock)
             self._listeners.add(listener)
         try:
             yield listener

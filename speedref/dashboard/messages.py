@@ -5,8 +5,8 @@ from typing import ClassVar, Literal
 from pydantic import BaseModel, ConfigDict
 
 from referee.cards import Seat
+from referee.deal.calls import Call
 from speedref.match_setup import Setup
-from speedref.matchlog.codec import CallOut
 
 
 class Data(BaseModel):
@@ -24,7 +24,7 @@ class Message(Data):
 class CallLine(Data):
     """A call, with its words."""
 
-    call: CallOut
+    call: Call
     text: str
 
 
@@ -53,7 +53,7 @@ class Scoreboard(Message):
     """Of the match."""
     seats: list[SeatState]
     lines: list[CallLine]
-    """The calls of this deal that stand, oldest first."""
+    """The calls of this deal that stand, oldest first. With `?lines=new`, those made since the last scoreboard."""
     setup: Setup
     practice: bool
     paused: bool
@@ -88,7 +88,7 @@ class CallMade(Message):
     type: Literal["call"] = "call"
     lasts: ClassVar[bool] = False
     match: str
-    call: CallOut
+    call: Call
     text: str
 
 

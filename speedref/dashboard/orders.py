@@ -8,8 +8,8 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from referee.cards import Card, Seat
 from referee.deal.calls import Ruling
 from speedref.match_setup import Setup
-from speedref.matchlog.codec import Record
 from speedref.matchlog.errors import Refused as Refused
+from speedref.matchlog.records import Record
 
 Share = Annotated[float, Field(ge=0, le=1)]
 

@@ -6,8 +6,9 @@ from typing import Annotated
 from fastapi import Depends, Query, Request
 from pydantic import AfterValidator, Field
 
+from referee.deal.calls import LARGEST_ID
 from speedref.dashboard.site import SiteDep
-from speedref.matchlog.forms import LARGEST_ID, in_utc
+from speedref.matchlog.forms import in_utc
 from speedref.matchlog.history import MatchFilter
 from speedref.matchlog.log import MatchLog
 

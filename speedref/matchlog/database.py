@@ -6,7 +6,6 @@ import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, nullcontext, suppress
-from itertools import count
 from pathlib import Path
 
 from alembic import command
@@ -16,6 +15,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from speedref.matchlog.errors import LogError
+from speedref.safe_files import numbered
 
 FILE_NAME = "matches.sqlite"
 REPLAY_FOLDER = "replays"
@@ -159,14 +159,14 @@ class Database:
         url = URL.create("sqlite", database=str(self.path))
         if found != ScriptDirectory(MIGRATIONS).get_current_head():
             if found:
-                copy_database(self.path, _unused(self.path.with_name(f"matches-format-{found}.sqlite")))
+                copy_database(self.path, numbered(self.path.with_name(f"matches-format-{found}.sqlite")))
             _migrate(url)
         engine = create_engine(url, max_overflow=-1, connect_args={"timeout": BUSY_S, "isolation_level": None})
         event.listen(engine, "connect", _prepare)
         return engine
 
     def _move_aside(self) -> None:
-        aside = _unused(self.path.with_name("damaged"))
+        aside = numbered(self.path.with_name("damaged"))
         aside.mkdir()
         # The file itself goes last, so that a power cut cannot leave its journal beside a new log.
         for name in (REPLAY_FOLDER, f"{FILE_NAME}-shm", f"{FILE_NAME}-wal", FILE_NAME):
@@ -174,11 +174,6 @@ class Database:
                 self.path.with_name(name).rename(aside / name)
         self._set_aside = f"the match log was damaged, so a new one was begun: the old one is kept in {aside}"
         logger.warning(self._set_aside)
-
-
-def _unused(path: Path) -> Path:
-    names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))
-    return next(name for name in names if not name.exists())
 
 
 def _prepare(connection: sqlite3.Connection, _: object) -> None:

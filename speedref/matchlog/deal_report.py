@@ -1,5 +1,6 @@
 """One deal as a single file: its match's settings, sightings, presses and calls, and its video."""
 
+import json
 import zlib
 from dataclasses import dataclass
 from io import BytesIO
@@ -12,8 +13,9 @@ from pydantic import BaseModel
 import speedref
 from referee.deal.calls import Call
 from referee.deal.referee import replay
-from speedref.matchlog.codec import Record, record_from_json, record_to_json
-from speedref.matchlog.errors import LogError
+from referee.rules import RulesError
+from speedref.matchlog.forms import plain_keys
+from speedref.matchlog.records import RECORD, Record
 from vision.media.files import FileError, check_readable
 
 FORMAT = 1
@@ -51,7 +53,7 @@ class Report:
         file = BytesIO()
         with ZipFile(file, "w") as archive:
             archive.writestr("report.json", about.model_dump_json(indent=1))
-            archive.writestr("match.json", record_to_json(self.record), ZIP_DEFLATED)
+            archive.writestr("match.json", RECORD.text(self.record), ZIP_DEFLATED)
             archive.writestr("deal.mp4", self.video)
         return file.getvalue()
 
@@ -65,10 +67,10 @@ class Report:
             told = _About.model_validate_json(about)
             if told.format > FORMAT:
                 raise FileError(path, "was saved by a newer speedref", "upgrade to open it")
-            report = cls(record_from_json(record), told.deal, video, told.video_starts_at)
+            report = cls(RECORD.checked(plain_keys(json.loads(record))), told.deal, video, told.video_starts_at)
             report.calls()
         except KeyError:
             raise FileError(path, "is an archive, but no deal report", "unpack it and name the video") from None
-        except (BadZipFile, zlib.error, LogError, ValueError, RuntimeError, EOFError):
+        except (BadZipFile, zlib.error, RulesError, ValueError, RuntimeError, EOFError):
             raise FileError(path, "is a damaged deal report", "copy or save it again") from None
         return report

@@ -8,7 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from referee.cards import Seat
 from speedref.matchlog.errors import NotInLog, Refused
-from speedref.matchlog.forms import RulesForm
+from speedref.matchlog.forms import RULES
 from speedref.matchlog.record_store import RecordRow, record_rows_of
 from speedref.matchlog.replay_store import ReplayStore
 from speedref.matchlog.schema import deleted, matches, players, rivalries, seats, stored_records
@@ -36,7 +36,7 @@ def find_player(connection: Connection, id: int) -> Row[Any]:
 def name_seats(connection: Connection, match_id: str, names: Mapping[Seat, str]) -> None:
     """Seats that are left out keep their names. An empty name clears one."""
     match = find_match(connection, match_id)
-    people = [seat for seat in RulesForm.model_validate_json(match.rules).seats if seat != match.computer]
+    people = [seat for seat in RULES.read(match.rules).seats if seat != match.computer]
     if stray := [seat for seat, name in names.items() if seat not in people and tidy(name)]:
         raise Refused(f"no person sat {stray[0]} in this match: name {' or '.join(people)}")
     if names and shares_a_name({**names_at(connection, match.number), **names}.values()):
@@ -56,7 +56,7 @@ def merge_matches(connection: Connection, one_id: str, other_id: str) -> str:
     first, second = sorted((find_match(connection, id) for id in (one_id, other_id)), key=lambda row: row.number)
     if first.number == second.number:
         raise Refused("those are already one match: choose another")
-    layouts = [(set(RulesForm.model_validate_json(m.rules).seats), m.computer, m.level) for m in (first, second)]
+    layouts = [(set(RULES.read(m.rules).seats), m.computer, m.level) for m in (first, second)]
     if layouts[0] != layouts[1]:
         raise Refused("those matches had other seats or another opponent: only parts of one match can be merged")
     names, later_names = names_at(connection, first.number), names_at(connection, second.number)
@@ -89,7 +89,7 @@ def delete_record_row(connection: Connection, replay_store: ReplayStore, record_
 
 
 def bar(connection: Connection, replay_store: ReplayStore, record_id: str) -> None:
-    """Pages and replays that are still on their way must not bring half of it back."""
+    """Entries and replays that are still on their way must not bring half of it back."""
     connection.execute(insert(deleted).on_conflict_do_nothing(), {"record_id": record_id})
     replay_store.remove_all(connection, record_id)
 

@@ -5,16 +5,18 @@ import io
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
+from pydantic import with_config
 from sqlalchemy import select
 
-from speedref.matchlog.codec import RecordForm
 from speedref.matchlog.editing import find_match
 from speedref.matchlog.errors import NotInLog
-from speedref.matchlog.forms import Form, Text
+from speedref.matchlog.forms import JSON, Form, Text
 from speedref.matchlog.history import match_summary
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.record_store import read_record, record_rows_of
+from speedref.matchlog.records import Record
 from speedref.matchlog.schema import figures, stored_records
 from speedref.matchlog.summaries import Performance
 
@@ -36,10 +38,15 @@ COLUMNS = (
 )
 
 
-class MatchForm(Form):
+@with_config(JSON)
+@dataclass(frozen=True, kw_only=True)
+class ExportedMatch:
     title: Text | None = None
-    records: tuple[RecordForm, ...]
+    records: tuple[Record, ...]
     """More than one after a merge."""
+
+
+MATCH = Form[ExportedMatch](ExportedMatch)
 
 
 def as_json(log: MatchLog, ids: Sequence[str]) -> Iterator[bytes]:
@@ -53,7 +60,7 @@ def as_json(log: MatchLog, ids: Sequence[str]) -> Iterator[bytes]:
                 records = [
                     read_record(connection, record_row) for record_row in record_rows_of(connection, match.number)
                 ]
-            yield f"{comma}\n{MatchForm.model_validate({'title': match.title, 'records': records}).text()}".encode()
+            yield f"{comma}\n{MATCH.text(ExportedMatch(title=match.title, records=tuple(records)))}".encode()
             comma = ","
     yield b"\n]}\n"
 

@@ -1,13 +1,13 @@
 """How each seat played in a deal, from its calls alone."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
 
-from referee.cards import Seat
+from referee.cards import Card, Seat
 from referee.deal.calls import Call, Event, Finding, Reason, Ruling, win_among
-from referee.deal.referee import standing_calls
+from referee.deal.ledger import standing_calls
+from referee.play.stacks import Placed, Stacks
 from referee.rules import Rules
 
 SLOWEST_REACTION_S = 8.0
@@ -31,28 +31,17 @@ class Figures:
     """Illegal cards and false calls of "Speed!"."""
 
 
-def standing(calls: Iterable[Call]) -> list[Call]:
-    """Like `standing_calls`, for a match that may lack some of its pages."""
-    known: set[int | None] = set()
-    mended = []
-    for call in calls:
-        mended.append(call if call.replaces in known else replace(call, replaces=None))
-        known.discard(call.replaces)
-        known.add(call.id)
-    return standing_calls(mended)
-
-
 def deal_figures(seats: Sequence[Seat], calls: Iterable[Call]) -> dict[Seat, Figures]:
     """`calls` are one deal's, in the order in which they were made. Corrections are applied here."""
-    stood = standing(calls)
+    stood = standing_calls(calls)
     win = win_among(stood)
-    landed = [call.finding.t for call in stood if call.finding.event in (Event.FLIP, Event.PLAY)]
+    landed = [call.t for call in stood if call.event in (Event.FLIP, Event.PLAY)]
     seconds = max((win.t if win else max(landed)) - min(landed), 0.0) if landed else 0.0
     figures: dict[Seat | None, Figures] = defaultdict(Figures)
     tops: dict[int | None, Finding] = {}
     last_played: dict[Seat | None, float] = {}
     runner, run = None, 0
-    for finding in (call.finding for call in stood):
+    for finding in stood:
         own, top = figures[finding.seat], tops.get(finding.pile)
         if finding.event is Event.FLIP:
             tops[finding.pile], run = finding, 0
@@ -72,28 +61,14 @@ def deal_figures(seats: Sequence[Seat], calls: Iterable[Call]) -> dict[Seat, Fig
     return {seat: replace(figures[seat], won=win is not None and win.seat is seat, seconds=seconds) for seat in seats}
 
 
-def cards_left(rules: Rules, calls: Sequence[Call]) -> list[dict[Seat, int]]:
-    """Each seat's count after each of one deal's standing calls. A rejected card counts once it is played over."""
-    piles: dict[int | None, list[Finding]] = defaultdict(list)
-    placed: Counter[Seat | None] = Counter()
-    counts, final = [], dict[Seat, int]()
-    for finding in (call.finding for call in calls):
-        pile = piles[finding.pile]
-        if finding.event in (Event.FLIP, Event.PLAY):
-            pile.append(finding)
-            placed[finding.seat] += 1
-        elif finding.event is Event.TAKEBACK:
-            heights = (height for height in reversed(range(len(pile))) if pile[height].card == finding.card)
-            if (height := next(heights, None)) is not None:
-                placed[pile.pop(height).seat] -= 1
-        elif finding.event is Event.WIN:
-            final = dict(finding.left or {})
-        going_back = Counter(lying.seat for pile in piles.values() for lying in takewhile(_rejected, reversed(pile)))
-        counts.append(
-            {seat: max(rules.dealt_to(seat) - placed[seat] + going_back[seat], 0) for seat in rules.seats} | final
-        )
-    return counts
-
-
-def _rejected(finding: Finding) -> bool:
-    return finding.ruling is not None and finding.ruling.rejects
+def cards_left(rules: Rules, calls: Iterable[Call]) -> Iterator[dict[Seat, int]]:
+    """Each seat's count after each of one deal's standing calls."""
+    stacks, final = Stacks[Card | None](rules), dict[Seat, int]()
+    for call in calls:
+        if call.pile is not None and call.event in (Event.FLIP, Event.PLAY):
+            stacks.lay(call.pile, Placed(call.card, call.seat, call.t, call.ruling or Ruling.LEGAL))
+        elif call.pile is not None and call.event is Event.TAKEBACK:
+            stacks.lift(call.pile, call.card)
+        elif call.event is Event.WIN:
+            final = call.left or {}
+        yield stacks.left | final

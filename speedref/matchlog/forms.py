@@ -1,13 +1,12 @@
-"""The JSON form of headers, inputs and calls, in the log and in exported files.
+"""How the referee's inputs, calls and rules are written in the log and in exported files.
 
-It is spelt out here, defaults and all, so that no change to the referee's classes can alter what an old file means.
-A later release may add kinds, and fields with defaults. It may not rename or remove any.
+Each is stored by its own fields, without those that have their defaults. So a later release may add a kind of input,
+or a field with a default, but may not rename a class or a field, remove one, or change a default.
 """
 
 import math
-from dataclasses import fields
 from datetime import UTC, datetime
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -15,39 +14,28 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
-    Discriminator,
-    Field,
     PlainSerializer,
     PlainValidator,
-    Tag,
-    model_validator,
+    SerializerFunctionWrapHandler,
+    TypeAdapter,
+    WrapSerializer,
 )
 
-from referee.cards import Card, Seat
+from referee.cards import Seat
 from referee.deal import inputs
-from referee.deal.calls import Call, Event, Finding, Reason, Ruling
-from referee.rules import BestOf, Finish, Jokers, Rules, ToPoints
-from speedref.matchlog.records import Entry, Header, Kind
+from referee.deal.calls import FINDING_FIELDS, Call, Small
+from referee.deal.inputs import Correction, Input
+from referee.rules import Finish, Rules
 
-LARGEST_ID = 2**53
-"""JavaScript holds no larger whole number exactly."""
-LONGEST_TIME_S = 1e9
-"""Thirty years: far beyond any match, and small enough for sums of milliseconds to fit SQLite's integers."""
-
-KINDS: dict[str, type[inputs.Input]] = {
-    "landing": inputs.Landing,
-    "lift": inputs.Lift,
-    "reshuffle": inputs.Reshuffle,
-    "cleared": inputs.Cleared,
-    "abandoned": inputs.Abandoned,
-    "pause": inputs.Pause,
-    "resume": inputs.Resume,
-    "stuck": inputs.Stuck,
-    "slap": inputs.Slap,
-    "award": inputs.Award,
-    "correction": inputs.Correction,
+T = TypeVar("T")
+JSON = ConfigDict(revalidate_instances="always", ser_json_inf_nan="strings")
+STALL_NEVER_S = 86_400
+"""What the format has in place of no stall timer."""
+KINDS: dict[str, TypeAdapter[Any]] = {
+    name.lower(): TypeAdapter(kind)
+    for name, kind in vars(inputs).items()
+    if isinstance(kind, type) and Input in kind.__mro__[1:]
 }
-_KIND_OF = {cls: kind for kind, cls in KINDS.items()}
 
 
 def plain(value: object) -> object:
@@ -55,14 +43,11 @@ def plain(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _card(value: object) -> Card:
-    return value if isinstance(value, Card) else Card.parse(str(value))
-
-
-def _a_number(value: float) -> float:
-    if math.isnan(value):
-        raise ValueError("NaN is not a time")
-    return value
+def plain_keys(value: Any) -> Any:
+    """The same for every key of some JSON, except those of a header's own `settings`."""
+    if isinstance(value, dict):
+        return {plain(key): inner if plain(key) == "settings" else plain_keys(inner) for key, inner in value.items()}
+    return list(map(plain_keys, value)) if isinstance(value, list) else value
 
 
 def in_utc(moment: datetime) -> datetime:
@@ -72,189 +57,100 @@ def in_utc(moment: datetime) -> datetime:
         raise ValueError(f"{moment} is off the calendar") from None
 
 
-def _whole_characters(text: str) -> str:
-    return text.encode(errors="replace").decode()
-
-
-Made = TypeVar("Made", bound=inputs.Input | Call | Finding | Rules | Header)
-Word = BeforeValidator(plain)
-Id = Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)]
-Small = Annotated[int, Field(ge=0, le=1_000_000)]
-Time = Annotated[float, Field(ge=-LONGEST_TIME_S, le=LONGEST_TIME_S)]
-Endless = Annotated[float, AfterValidator(_a_number)]
-Text = Annotated[str, AfterValidator(_whole_characters)]
-SeatName = Annotated[Seat, Word]
-CardName = Annotated[Card, PlainValidator(_card), PlainSerializer(str)]
+Text = Annotated[str, AfterValidator(lambda text: text.encode(errors="replace").decode())]
 Date = Annotated[
     AwareDatetime, BeforeValidator(lambda text: text.strip() if isinstance(text, str) else text), AfterValidator(in_utc)
 ]
 
 
-class Form(BaseModel):
-    model_config = ConfigDict(extra="forbid", from_attributes=True, ser_json_inf_nan="strings")
+class Form(Generic[T]):
+    """Reads and writes one stored type."""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _as_fields(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            return {plain(name): value for name, value in given.items()}
-        return {"kind": _KIND_OF[type(given)], **vars(given)} if isinstance(given, inputs.Input) else given
+    def __init__(self, kind: Any) -> None:
+        self._adapter: TypeAdapter[T] = TypeAdapter(kind)
 
-    def _make(self, cls: type[Made], **converted: object) -> Made:
-        values: dict[str, Any] = vars(self) | converted
-        return cls(**{field.name: values[field.name] for field in fields(cls)})
+    def checked(self, given: object) -> T:
+        return self._adapter.validate_python(given, extra="forbid")
 
-    def text(self) -> str:
-        return self.model_dump_json(exclude_defaults=True)
+    def read(self, text: str | bytes) -> T:
+        return self._adapter.validate_json(text, extra="forbid")
+
+    def text(self, value: T) -> str:
+        return self._adapter.dump_json(self.checked(value), exclude_defaults=True).decode()
 
 
-class _InputForm(Form):
-    """Also the whole form of the kinds that have only a time."""
-
-    kind: Annotated[str, Word]
-    id: Id
-    t: Time
-
-    def value(self) -> inputs.Input:
-        return self._make(KINDS[self.kind])
-
-
-class _LandingForm(_InputForm):
-    pile: Small
-    card: CardName | None = None
-    seat: SeatName | None = None
-    origin: Annotated[inputs.Origin, Word] = inputs.Origin.HAND
-    sure: bool = True
-    let_go: bool = True
-    set_off: Endless | None = None
-    hidden_s: Endless = 0.0
-    tied: bool = False
-    overruled: Annotated[Ruling, Word] | None = None
-    virtual: bool = False
+def _input(given: Any) -> Input:
+    fields = {"kind": type(given).__name__, **vars(given)} if isinstance(given, Input) else given
+    if not isinstance(fields, dict) or (kind := KINDS.get(str(plain(fields.get("kind"))))) is None:
+        raise ValueError(f"its kind must be one of {', '.join(KINDS)}")
+    fields = {name: value for name, value in fields.items() if name != "kind"}
+    if fields.get("to") is not None:
+        fields["to"] = _input(fields["to"])
+    item: Input = kind.validate_python(fields, extra="forbid")
+    return item
 
 
-class _LiftForm(_InputForm):
-    landing: Id
+def _with_kind(item: Input) -> dict[str, object]:
+    kind = type(item).__name__.lower()
+    inner = {"to": _with_kind(item.to)} if isinstance(item, Correction) and item.to else {}
+    return {"kind": kind, **KINDS[kind].dump_python(item, exclude_defaults=True), **inner}
 
 
-class _StuckForm(_InputForm):
-    seat: SeatName | None = None
+def _flat(given: Any) -> Any:
+    if isinstance(given, dict) and isinstance(given.get("finding"), dict):
+        return {name: value for name, value in given.items() if name != "finding"} | given["finding"]
+    return given
 
 
-class _SlapForm(_StuckForm):
-    by_camera: bool = False
+def _nested(call: Call, write: SerializerFunctionWrapHandler) -> dict[str, object]:
+    fields = write(call)
+    finding = {name: fields.pop(name) for name in FINDING_FIELDS if name in fields}
+    return {**fields, "finding": finding}
 
 
-class _AwardForm(_InputForm):
-    seat: SeatName
-
-
-class _CorrectionForm(_InputForm):
-    of: Id
-    to: "InputForm | None" = None
-
-    def value(self) -> inputs.Input:
-        return self._make(inputs.Correction, to=self.to and self.to.value())
-
-
-def _tag(given: object) -> str | None:
-    if isinstance(given, dict):
-        kind = next((plain(value) for name, value in given.items() if plain(name) == "kind"), None)
-    else:
-        kind = given.kind if isinstance(given, _InputForm) else _KIND_OF.get(type(given))  # type: ignore[arg-type]
-    if not isinstance(kind, str) or kind not in KINDS:
-        return None
-    return kind if kind in ("landing", "lift", "stuck", "slap", "award", "correction") else "input"
-
-
-InputForm = Annotated[
-    Annotated[_LandingForm, Tag("landing")]
-    | Annotated[_LiftForm, Tag("lift")]
-    | Annotated[_StuckForm, Tag("stuck")]
-    | Annotated[_SlapForm, Tag("slap")]
-    | Annotated[_AwardForm, Tag("award")]
-    | Annotated[_CorrectionForm, Tag("correction")]
-    | Annotated[_InputForm, Tag("input")],
-    Discriminator(_tag, custom_error_type="kind", custom_error_message=f"its kind must be one of {', '.join(KINDS)}"),
-]
-_CorrectionForm.model_rebuild()
-
-
-class _FindingForm(Form):
-    event: Annotated[Event, Word]
-    t: Time
-    pile: Small | None = None
-    seat: SeatName | None = None
-    card: CardName | None = None
-    on: CardName | None = None
-    ruling: Annotated[Ruling, Word] | None = None
-    reason: Annotated[Reason, Word] | None = None
-    left: dict[SeatName, Small] | None = None
-    score: dict[SeatName, Small] | None = None
-
-
-class CallForm(Form):
-    id: Id
-    deal: Small
-    decided: Time
-    finding: _FindingForm
-    replaces: Id | None = None
-    buzz: bool = False
-    input: Id | None = None
-
-    def value(self) -> Call:
-        return self._make(Call, finding=self.finding._make(Finding))
-
-
-class EntryForm(Form):
-    number: Annotated[Id, Field(ge=0)]
-    now: Time
-    inputs: tuple[InputForm, ...] = ()
-    calls: tuple[CallForm, ...] = ()
-
-    def value(self) -> Entry:
-        told, said = tuple(item.value() for item in self.inputs), tuple(call.value() for call in self.calls)
-        return Entry(self.number, self.now, told, said)
-
-
-class MatchFormat(Form):
-    kind: Annotated[Literal["best-of", "to-points"], Word]
+class MatchFormat(BaseModel, extra="forbid"):
+    kind: Annotated[Literal["best-of", "to-points"], BeforeValidator(plain)]
     target: Small
 
-    @model_validator(mode="before")
-    @classmethod
-    def _from_rules(cls, given: Any) -> Any:
-        if isinstance(given, BestOf):
-            return {"kind": "best-of", "target": given.deals}
-        return {"kind": "to-points", "target": given.points} if isinstance(given, ToPoints) else given
 
+class RulesForm(BaseModel):
+    """The rules under the names that they were first stored by. A later house rule is added where it is on."""
 
-class RulesForm(Form):
-    seats: tuple[SeatName, ...]
+    model_config = ConfigDict(extra="allow")
+
+    seats: tuple[Seat, ...]
     cards_each: Small
-    fewer_cards: dict[SeatName, Small]
-    finish: Annotated[Finish, Word]
+    fewer_cards: dict[Seat, Small]
+    finish: Finish
     match: MatchFormat
     doubles: bool
     ace_joins: bool
-    jokers: Annotated[Jokers, Word] = Jokers.NONE
-    stall_after_s: Endless
+    stall_after_s: float
 
-    def value(self) -> Rules:
-        match = BestOf(self.match.target) if self.match.kind == "best-of" else ToPoints(self.match.target)
-        return self._make(Rules, match=match)
+    @classmethod
+    def of(cls, rules: Rules) -> "RulesForm":
+        same = rules.model_dump(exclude_defaults=True, exclude={"handicap", "best_of", "points", "ace_low"})
+        match = MatchFormat(kind="to-points" if rules.points else "best-of", target=rules.points or rules.best_of)
+        renamed = {"fewer_cards": rules.handicap, "match": match, "ace_joins": not rules.ace_low}
+        never = {"stall_after_s": STALL_NEVER_S} if rules.stall_after_s in (None, math.inf) else {}
+        return cls.model_validate(rules.model_dump(include=set(cls.model_fields)) | same | renamed | never)
+
+    def rules(self) -> Rules:
+        same = self.model_dump(exclude={"fewer_cards", "match", "ace_joins"})
+        if not self.match.target:
+            raise ValueError("a match of no deals or points cannot be won")
+        length = {"points" if self.match.kind == "to-points" else "best_of": self.match.target}
+        never = {"stall_after_s": None} if self.stall_after_s in (STALL_NEVER_S, math.inf) else {}
+        return Rules.model_validate(
+            same | length | never | {"handicap": self.fewer_cards, "ace_low": not self.ace_joins}
+        )
 
 
-class HeaderForm(Form):
-    id: Text
-    started: Date
-    kind: Annotated[Kind, Word]
-    rules: RulesForm
-    rules_version: Small
-    names: dict[SeatName, Text] = {}
-    computer: SeatName | None = None
-    level: Text | None = None
-    settings: dict[Text, bool | Id | float | Text] = {}
-
-    def value(self) -> Header:
-        return self._make(Header, rules=self.rules.value())
+StoredInput = Annotated[Input, PlainValidator(_input), PlainSerializer(_with_kind)]
+StoredCall = Annotated[Call, BeforeValidator(_flat), WrapSerializer(_nested)]
+StoredRules = Annotated[
+    Rules,
+    PlainValidator(lambda given: given if isinstance(given, Rules) else RulesForm.model_validate(given).rules()),
+    PlainSerializer(RulesForm.of, RulesForm),
+]
+INPUT, CALL, RULES = Form[Input](StoredInput), Form[Call](StoredCall), Form[Rules](StoredRules)

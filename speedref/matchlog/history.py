@@ -10,10 +10,11 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from referee.deal.calls import win_among
-from speedref.matchlog.codec import call_fields
+from referee.deal.ledger import Ledger
+from referee.rules import HOUSE_RULES
 from speedref.matchlog.editing import find_match
-from speedref.matchlog.figures import cards_left, standing
-from speedref.matchlog.forms import RulesForm
+from speedref.matchlog.figures import cards_left
+from speedref.matchlog.forms import RULES, RulesForm
 from speedref.matchlog.record_store import read_calls, read_header, record_rows_of
 from speedref.matchlog.records import Kind
 from speedref.matchlog.replay_store import ReplayStore
@@ -70,7 +71,7 @@ def summaries(connection: Connection, found: Sequence[Row[Any]]) -> list[MatchSu
 
 
 def _summary(match: Row[Any], seated: dict[str, Row[Any]]) -> MatchSummary:
-    rules = RulesForm.model_validate_json(match.rules)
+    rules = RULES.read(match.rules)
     rows = [seated[seat] for seat in rules.seats]
     return MatchSummary(
         id=match.id,
@@ -79,7 +80,7 @@ def _summary(match: Row[Any], seated: dict[str, Row[Any]]) -> MatchSummary:
         kind=match.kind,
         practice=Kind(match.kind).is_practice,
         level=match.level,
-        format=rules.match,
+        format=RulesForm.of(rules).match,
         winner=match.winner,
         deals=rows[0].deals,
         seconds=rows[0].playing_ms / 1000,
@@ -105,17 +106,14 @@ def match_detail(connection: Connection, replay_store: ReplayStore, id: str) -> 
     match = find_match(connection, id)
     deals: list[DealDetail] = []
     for record_row in record_rows_of(connection, match.number):
-        rules, made = read_header(record_row).rules, read_calls(connection, record_row)
-        moments, by_id = replay_store.moments(connection, record_row.id, made), {call.id: call for call in made}
-        changes: dict[int, list[Change]] = defaultdict(list)
-        for call in made:
-            if call.replaces in by_id:
-                changes[call.deal].append(Change(was=call_fields(by_id[call.replaces]), now=call_fields(call)))
-        for number, group in groupby(standing(made), lambda call: call.deal):
+        rules, ledger = read_header(record_row).rules, Ledger(read_calls(connection, record_row))
+        moments = replay_store.moments(connection, record_row.id, ledger)
+        for number, group in groupby(ledger.standing(), lambda call: call.deal):
             calls = list(group)
+            changes = [(ledger.made[c.replaces], c) for c in ledger.by_deal[number] if c.replaces in ledger.made]
             win = win_among(calls)
             logged = [
-                LoggedCall(**vars(call_fields(call)), cards_left=left, replay=moments.get(call.id))
+                LoggedCall(**vars(call.rounded()), cards_left=left, replay=moments.get(call.id))
                 for call, left in zip(calls, cards_left(rules, calls), strict=True)
             ]
             deal = DealDetail(
@@ -124,8 +122,15 @@ def match_detail(connection: Connection, replay_store: ReplayStore, id: str) -> 
                 winner=win.seat if win else None,
                 dealt={seat: rules.dealt_to(seat) for seat in rules.seats},
                 calls=logged,
-                corrections=changes[number],
+                corrections=[Change(was=was.rounded(), now=now.rounded()) for was, now in changes],
             )
             deals.append(deal)
-    form = RulesForm.model_validate_json(match.rules)
-    return MatchDetail(match=summaries(connection, [match])[0], rules=form, piles=form.value().piles, deals=deals)
+    rules = RULES.read(match.rules)
+    house_rules = [str(field.title) for name, field in HOUSE_RULES.items() if getattr(rules, name) != field.default]
+    return MatchDetail(
+        match=summaries(connection, [match])[0],
+        rules=RulesForm.of(rules),
+        house_rules=house_rules,
+        piles=rules.piles,
+        deals=deals,
+    )

@@ -4,22 +4,19 @@ The whole file is checked first. Then each match is written by itself, so that t
 """
 
 import json
-import pickle
 import re
 import threading
-import zlib
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 from sqlalchemy import Connection, delete, update
 
-from speedref.matchlog.codec import Record, reading
 from speedref.matchlog.editing import LONGEST_TITLE, title_match
 from speedref.matchlog.errors import Refused
-from speedref.matchlog.exports import FORMAT, VERSION, MatchForm
-from speedref.matchlog.forms import plain
+from speedref.matchlog.exports import FORMAT, MATCH, VERSION, ExportedMatch
+from speedref.matchlog.forms import plain, plain_keys
+from speedref.matchlog.json_errors import reading
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.record_store import (
     RecordRow,
@@ -29,7 +26,7 @@ from speedref.matchlog.record_store import (
     find_record_row,
     read_record,
 )
-from speedref.matchlog.records import LONGEST_NAME
+from speedref.matchlog.records import LONGEST_NAME, Record
 from speedref.matchlog.schema import deleted, stored_records
 from speedref.matchlog.spelling import tidy
 from speedref.matchlog.summaries import LogModel
@@ -37,12 +34,8 @@ from speedref.matchlog.tally import add_to_totals, tally_entries
 
 MOST_MATCHES = 5000
 """Each is synced to the disk, and a page is waiting for the answer."""
-MOST_OBJECTS = 1_500_000
-"""Brackets and commas cost far more memory than file. A real export of 50 MB has under a million brackets."""
-MOST_VALUES = 6_000_000
-
 _ONE_AT_A_TIME = threading.Lock()
-"""The largest file takes about 100 MB of memory."""
+"""An import takes up to four times its file's size in memory."""
 
 
 class Imported(LogModel):
@@ -52,42 +45,28 @@ class Imported(LogModel):
     known: int = 0
 
 
-@dataclass(frozen=True)
-class ImportedMatch:
-    title: str | None
-    records: list[Record]
-
-
-class _Packed:
+class _MatchText(str):
     """A match as Python objects takes ten times the room of its text, so only one at a time is kept that way."""
-
-    def __init__(self, value: object) -> None:
-        self._bytes = zlib.compress(pickle.dumps(value), 1)
-
-    def unpacked(self) -> Any:
-        return pickle.loads(zlib.decompress(self._bytes))
 
 
 def import_matches(log: MatchLog, data: bytes) -> Imported:
     with _ONE_AT_A_TIME:
-        outcomes: Counter[str] = Counter()
-        for packed in _checked_matches(log, _listed(data)):
-            match = packed.unpacked()
+        listed, outcomes = _listed(data), Counter[str]()
+        _check(log, listed)
+        for match in map(_match, listed):
             with log.writing() as connection:
                 outcomes[add_match(connection, match)] += 1
         return Imported(**outcomes)
 
 
-def _packing_matches(fields: dict[str, object]) -> object:
+def _kept_as_text(fields: dict[str, object]) -> object:
     is_match = any(isinstance(value, list) and plain(name) == "records" for name, value in fields.items())
-    return _Packed(fields) if is_match else fields
+    return _MatchText(json.dumps(fields, separators=(",", ":"))) if is_match else fields
 
 
 def _listed(data: bytes) -> list[object]:
-    if data.count(b"{") + data.count(b"[") > MOST_OBJECTS or data.count(b",") > MOST_VALUES:
-        raise Refused("that file holds too much for one import: export fewer days at a time")
     with reading("that file"):
-        top = json.loads(data, object_hook=_packing_matches)
+        top = json.loads(data, object_hook=_kept_as_text)
     fields = {plain(name): value for name, value in top.items()} if isinstance(top, dict) else {}
     version, listed = plain(fields.get("version")), fields.get("matches")
     if plain(fields.get("format")) != FORMAT or not isinstance(listed, list):
@@ -99,36 +78,38 @@ def _listed(data: bytes) -> list[object]:
     return listed
 
 
-def _checked_matches(log: MatchLog, listed: list[object]) -> list[_Packed]:
-    matches, seen = [], dict[str, _Packed]()
+def _check(log: MatchLog, listed: list[object]) -> None:
+    latest_with_id: dict[str, tuple[object, int]] = {}
     for place, given in enumerate(listed, 1):
         with reading(f"match {place} in that file"):
-            match = _checked(MatchForm.model_validate(given.unpacked() if isinstance(given, _Packed) else given))
-            matches.append(_Packed(match))
-            for record in match.records:
-                if (earlier := seen.get(record.header.id)) and _contradicts(record, earlier.unpacked()):
+            records = _match(given).records
+            for number, record in enumerate(records):
+                earlier = latest_with_id.get(record.header.id)
+                if earlier and _contradicts(
+                    record, (records if earlier[0] is given else _match(earlier[0]).records)[earlier[1]]
+                ):
                     raise ValueError("it has the id of an earlier match, but differs from it")
-                seen[record.header.id] = _Packed(record)
+                latest_with_id[record.header.id] = given, number
         with log.reading() as connection:
-            for record in match.records:
+            for record in records:
                 _known_record_row(connection, record)
-    return matches
 
 
-def _checked(form: MatchForm) -> ImportedMatch:
-    records = [_checked_record(record.value()) for record in form.records]
+def _match(given: object) -> ExportedMatch:
+    match = MATCH.checked(plain_keys(json.loads(given)) if isinstance(given, _MatchText) else given)
+    records = tuple(map(_checked_record, match.records))
     if len({(frozenset(r.header.rules.seats), r.header.computer, r.header.level) for r in records}) != 1:
         raise ValueError("it needs one record, or several with the same seats")
-    if len(tidy(form.title or "", LONGEST_TITLE + 2)) > LONGEST_TITLE:
+    if len(tidy(match.title or "", LONGEST_TITLE + 2)) > LONGEST_TITLE:
         raise ValueError(f"its title is over {LONGEST_TITLE} characters")
-    return ImportedMatch(form.title, records)
+    return replace(match, records=records)
 
 
 def _checked_record(record: Record) -> Record:
     """The calls are taken as they were made, not made again. They need only fit the table."""
     level = record.header.level and tidy(record.header.level).lower()
     header = replace(record.header, id=record.header.id.strip().lower(), level=level)
-    rules, calls = header.rules, [call for entry in record.entries for call in entry.calls]
+    rules, calls = header.rules, record.calls
     if not re.fullmatch(r"[0-9a-z_-]{1,64}", header.id):
         raise ValueError("its id must be 1 to 64 letters, digits, dashes and underscores")
     if any(len(tidy(name, LONGEST_NAME + 2)) > LONGEST_NAME for name in header.names.values()):
@@ -137,16 +118,15 @@ def _checked_record(record: Record) -> Record:
         raise ValueError("its entries are repeated or out of order")
     if any(one.id >= other.id for one, other in pairwise(calls)):
         raise ValueError("its calls are repeated or out of order")
-    findings = [call.finding for call in calls]
-    named = {seat for finding in findings for seat in (finding.seat, *(finding.left or ()), *(finding.score or ()))}
+    named = {seat for call in calls for seat in (call.seat, *(call.left or ()), *(call.score or ()))}
     if stray := {*named, *header.names, header.computer} - {None, *rules.seats}:
         raise ValueError(f"it names {min(map(str, stray))}, where nobody sits")
-    if any(finding.pile is not None and finding.pile >= rules.piles for finding in findings):
+    if any(call.pile is not None and call.pile >= rules.piles for call in calls):
         raise ValueError(f"it names a pile that is not on the table, which has {rules.piles}, from 0")
     return Record(header, record.entries)
 
 
-def add_match(connection: Connection, match: ImportedMatch) -> str:
+def add_match(connection: Connection, match: ExportedMatch) -> str:
     """Returns the field of `Imported` that it counts under. A known match keeps its names and title."""
     begun, grown = False, False
     record_row: RecordRow | None = None

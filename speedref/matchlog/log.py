@@ -6,9 +6,9 @@ from typing import Self
 
 from sqlalchemy import Connection, select
 
+from referee.deal.ledger import Ledger
 from referee.deal.referee import RULES_VERSION
 from speedref.matchlog import editing
-from speedref.matchlog.codec import Record
 from speedref.matchlog.database import REPLAY_FOLDER, Database, NoRoom, explained
 from speedref.matchlog.record_store import (
     add_entries,
@@ -19,7 +19,7 @@ from speedref.matchlog.record_store import (
     read_record,
     record_rows_of,
 )
-from speedref.matchlog.records import Dropped, Kind, RecordPart, Replay
+from speedref.matchlog.records import Dropped, Kind, Record, Replay
 from speedref.matchlog.replay_store import ReplayStore
 from speedref.matchlog.schema import deleted, matches, stored_records
 from speedref.matchlog.tally import add_to_totals, tally_entries
@@ -48,13 +48,13 @@ class MatchLog:
     def writing(self) -> AbstractContextManager[Connection]:
         return self._database.transaction(write=True)
 
-    def store(self, item: RecordPart | Dropped | Replay) -> None:
+    def store(self, item: Record | Dropped | Replay) -> None:
         """It is on the disk when this returns. Storing it again changes nothing."""
-        match_id = item.header.id if isinstance(item, RecordPart) else item.match
+        match_id = item.header.id if isinstance(item, Record) else item.match
         with self.writing() as connection:
             if connection.scalar(select(deleted).filter_by(record_id=match_id)) is not None:
                 return
-            if isinstance(item, RecordPart):
+            if isinstance(item, Record):
                 _store_part(connection, item)
             elif isinstance(item, Replay):
                 if not self.replay_store.make_room(connection, item):
@@ -94,12 +94,12 @@ class MatchLog:
         with self.reading() as connection:
             record_row = find_record_row(connection, match_id)
             row = self.replay_store.by_call(
-                connection, match_id, read_calls(connection, record_row) if record_row else []
+                connection, match_id, Ledger(read_calls(connection, record_row) if record_row else [])
             ).get(call_id)
             return self.replay_store.read(row) if row else None
 
 
-def _store_part(connection: Connection, part: RecordPart) -> None:
+def _store_part(connection: Connection, part: Record) -> None:
     record_row = find_record_row(connection, part.header.id)
     if record_row is None:
         record_row = begin_record_row(connection, part.header, begin_match(connection, part.header))

@@ -10,7 +10,7 @@ from typing import Self
 
 from speedref.matchlog.errors import LogError
 from speedref.matchlog.log import MatchLog
-from speedref.matchlog.records import Dropped, RecordPart, Replay
+from speedref.matchlog.records import Dropped, Record, Replay
 
 RETRY_S = 0.5
 CLOSING_S = 1.8
@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class _Held:
-    item: RecordPart | Dropped | Replay
+    item: Record | Dropped | Replay
     stored: Callable[[], None] | None
     turn: int
 
@@ -32,7 +32,7 @@ class _Held:
     def size(self) -> int:
         if isinstance(self.item, Replay):
             return len(self.item.video)
-        return len(self.item.entries) if isinstance(self.item, RecordPart) else 1
+        return len(self.item.entries) if isinstance(self.item, Record) else 1
 
 
 class _Queue:
@@ -81,7 +81,7 @@ class LogWriter:
     def warning(self) -> str | None:
         return self._calls.trouble or self._replays.trouble or self._lost or self._log.warning
 
-    def keep(self, item: RecordPart | Dropped | Replay, stored: Callable[[], None] | None = None) -> None:
+    def keep(self, item: Record | Dropped | Replay, stored: Callable[[], None] | None = None) -> None:
         """`stored` is called from the keeper's thread once the item is durable, and never if it is given up."""
         with self._changed:
             self._turns += 1

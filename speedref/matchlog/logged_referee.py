@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from referee.deal.calls import Call
 from referee.deal.inputs import Input
 from referee.deal.referee import Referee
-from speedref.matchlog.records import Entry, Header, RecordPart
+from speedref.matchlog.records import Entry, Header, Record
 
 
 class LoggedReferee:
@@ -23,10 +23,6 @@ class LoggedReferee:
     def now(self) -> float:
         return self.entries[-1].now if self.entries else 0.0
 
-    @property
-    def calls(self) -> list[Call]:
-        return [call for entry in self.entries for call in entry.calls]
-
     def tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
         """Call it with no inputs to let time pass. That is written down only when something falls due."""
         now = max(now, self.now)
@@ -36,7 +32,7 @@ class LoggedReferee:
         self.entries.append(Entry(len(self.entries), now, tuple(inputs), tuple(calls)))
         return calls
 
-    def new_part(self) -> RecordPart | None:
-        """The entries since the last page, for the log."""
+    def new_part(self) -> Record | None:
+        """The entries since the last part, for the log."""
         fresh, self._handed = self.entries[self._handed :], len(self.entries)
-        return RecordPart(self.header, tuple(fresh)) if fresh else None
+        return Record(self.header, tuple(fresh)) if fresh else None

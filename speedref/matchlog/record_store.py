@@ -5,21 +5,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import Connection, Row, insert, select
 
 from referee.deal.calls import Call
 from referee.deal.inputs import Input
 from speedref.matchlog import schema
-from speedref.matchlog.codec import Record
-from speedref.matchlog.forms import CallForm, EntryForm, HeaderForm, InputForm
-from speedref.matchlog.records import Entry, Header
+from speedref.matchlog.forms import CALL, INPUT, RULES
+from speedref.matchlog.records import ENTRY, HEADER, Entry, Header, Record
 from speedref.matchlog.seat_names import names_at, seat_players
 
-_INPUT: TypeAdapter[InputForm] = TypeAdapter(InputForm)
-
 RecordRow = Row[Any]
-"""A row of `tables.stored_records`."""
+"""A row of `schema.stored_records`."""
 
 
 def find_record_row(connection: Connection, id: str) -> RecordRow | None:
@@ -34,20 +30,22 @@ def record_rows_of(connection: Connection, match: int) -> Sequence[RecordRow]:
 
 
 def begin_match(connection: Connection, header: Header) -> int:
-    form = HeaderForm.model_validate(header)
-    fields = {name: getattr(form, name) for name in ("id", "started", "kind", "computer", "level")}
-    made = connection.execute(insert(schema.matches), fields | {"rules": form.rules.text()})
-    rows = [{"match": made.lastrowid, "seat": seat, "practice": form.kind.is_practice} for seat in form.rules.seats]
+    header = HEADER.checked(header)
+    fields = {name: getattr(header, name) for name in ("id", "started", "kind", "computer", "level")}
+    made = connection.execute(insert(schema.matches), fields | {"rules": RULES.text(header.rules)})
+    rows = [{"match": made.lastrowid, "seat": seat, "practice": header.kind.is_practice} for seat in header.rules.seats]
     connection.execute(insert(schema.seats), rows)
-    people = {seat: form.names[seat] for seat in form.rules.seats if seat in form.names and seat != form.computer}
+    people = {
+        seat: header.names[seat] for seat in header.rules.seats if seat in header.names and seat != header.computer
+    }
     seat_players(connection, made.lastrowid, people)
     return made.lastrowid
 
 
 def begin_record_row(connection: Connection, header: Header, match: int, *, imported: bool = False) -> RecordRow:
     """Names are kept in the players' table alone, where they can be changed and deleted."""
-    nameless = HeaderForm.model_validate(replace(header, names={}))
-    fields = {"id": nameless.id, "match": match, "header": nameless.text(), "imported": imported}
+    nameless = replace(header, names={})
+    fields = {"id": nameless.id, "match": match, "header": HEADER.text(nameless), "imported": imported}
     connection.execute(insert(schema.stored_records), fields)
     return connection.execute(select(schema.stored_records).where(schema.stored_records.c.id == nameless.id)).one()
 
@@ -64,13 +62,13 @@ def add_entries(connection: Connection, record_row: RecordRow, entries: Sequence
     )
     fresh = [entry for entry in entries if entry.number not in known]
     rows: dict[Any, list[dict[str, object]]] = defaultdict(list)
-    for form in map(EntryForm.model_validate, fresh):
-        rows[schema.entries].append({"record": record_row.number, "number": form.number, "now": form.now})
-        within = {"record": record_row.number, "entry": form.number}
-        for place, item in enumerate(form.inputs):
-            rows[schema.inputs].append(within | {"place": place, "json": item.text()})
-        for place, call in enumerate(form.calls):
-            rows[schema.calls].append(within | {"place": place, "deal": call.deal, "json": call.text()})
+    for entry in map(ENTRY.checked, fresh):
+        rows[schema.entries].append({"record": record_row.number, "number": entry.number, "now": entry.now})
+        within = {"record": record_row.number, "entry": entry.number}
+        for place, item in enumerate(entry.inputs):
+            rows[schema.inputs].append(within | {"place": place, "json": INPUT.text(item)})
+        for place, call in enumerate(entry.calls):
+            rows[schema.calls].append(within | {"place": place, "deal": call.deal, "json": CALL.text(call)})
     for table, values in rows.items():
         connection.execute(insert(table), values)
     return fresh
@@ -78,7 +76,7 @@ def add_entries(connection: Connection, record_row: RecordRow, entries: Sequence
 
 def read_header(record_row: RecordRow) -> Header:
     """With no names."""
-    return HeaderForm.model_validate_json(record_row.header).value()
+    return HEADER.read(record_row.header)
 
 
 def read_calls(connection: Connection, record_row: RecordRow, deal: int | None = None) -> list[Call]:
@@ -86,16 +84,16 @@ def read_calls(connection: Connection, record_row: RecordRow, deal: int | None =
     calls = schema.calls.c
     query = select(calls.json).where(calls.record == record_row.number).order_by(calls.entry, calls.place)
     texts = connection.scalars(query if deal is None else query.where(calls.deal == deal))
-    return [CallForm.model_validate_json(text).value() for text in texts]
+    return [CALL.read(text) for text in texts]
 
 
 def read_record(connection: Connection, record_row: RecordRow) -> Record:
     told: dict[int, list[Input]] = defaultdict(list)
     said: dict[int, list[Call]] = defaultdict(list)
     for row in connection.execute(select(schema.inputs).filter_by(record=record_row.number).order_by("entry", "place")):
-        told[row.entry].append(_INPUT.validate_json(row.json).value())
+        told[row.entry].append(INPUT.read(row.json))
     for row in connection.execute(select(schema.calls).filter_by(record=record_row.number).order_by("entry", "place")):
-        said[row.entry].append(CallForm.model_validate_json(row.json).value())
+        said[row.entry].append(CALL.read(row.json))
     rows = connection.execute(select(schema.entries).filter_by(record=record_row.number).order_by("number"))
     entries = tuple(Entry(row.number, row.now, tuple(told[row.number]), tuple(said[row.number])) for row in rows)
     return Record(replace(read_header(record_row), names=names_at(connection, record_row.match)), entries)

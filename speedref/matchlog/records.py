@@ -1,22 +1,22 @@
 """What the log is handed. Times are seconds from the match's first flip, so they outlive the clock that took them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from enum import StrEnum
+from typing import Annotated, Any
 from uuid import uuid4
 
-from referee.cards import Seat
-from referee.deal.calls import Call
-from referee.deal.inputs import Input
+from pydantic import Field, with_config
+
+from referee.cards import Seat, Word
+from referee.deal.calls import LARGEST_ID, Call, Id, Small, Time
 from referee.deal.referee import RULES_VERSION
-from referee.rules import Rules
+from speedref.matchlog.forms import JSON, Date, Form, StoredCall, StoredInput, StoredRules, Text
 
 LONGEST_NAME = 40
 """In characters."""
 
 
-class Kind(StrEnum):
+class Kind(Word):
     TABLE = "table"
     RECORDING = "recording"
     PROJECTED = "projected"
@@ -27,41 +27,58 @@ class Kind(StrEnum):
         return self in (Kind.PROJECTED, Kind.SCREEN)
 
 
+@with_config(JSON)
 @dataclass(frozen=True, kw_only=True)
 class Header:
     """What is known of a match when it starts."""
 
-    id: str = field(default_factory=lambda: uuid4().hex)
-    started: datetime = field(default_factory=lambda: datetime.now(UTC))
+    id: Text
+    started: Date
     """By the wall clock, which on a Pi may be wrong."""
-    kind: Kind = Kind.TABLE
-    rules: Rules
-    rules_version: int = RULES_VERSION
-    names: Mapping[Seat, str] = field(default_factory=dict)
+    kind: Kind
+    rules: StoredRules
+    rules_version: Small
+    names: dict[Seat, Text] = field(default_factory=dict)
     """Of the people. A seat may have none."""
     computer: Seat | None = None
-    level: str | None = None
-    settings: Mapping[str, str | float | bool] = field(default_factory=dict)
+    level: Text | None = None
+    settings: dict[Text, bool | Id | float | Text] = field(default_factory=dict)
     """Whatever else shaped the calls, such as the deck's lettering and the frame rate."""
 
 
+def new_header(**fields: Any) -> Header:
+    """Of a match that starts now at the table, unless `fields` say otherwise."""
+    fields = {"id": uuid4().hex, "started": datetime.now(UTC), "kind": Kind.TABLE} | fields
+    fields.setdefault("rules_version", RULES_VERSION)
+    return Header(**fields)
+
+
+@with_config(JSON)
 @dataclass(frozen=True)
 class Entry:
     """One telling of the referee, and what it said in answer. With no inputs, only time has passed."""
 
-    number: int
+    number: Annotated[int, Field(ge=0, le=LARGEST_ID)]
     """From 0, with no gaps."""
-    now: float
-    inputs: tuple[Input, ...]
-    calls: tuple[Call, ...]
+    now: Time
+    inputs: tuple[StoredInput, ...] = ()
+    calls: tuple[StoredCall, ...] = ()
 
 
+@with_config(JSON)
 @dataclass(frozen=True)
-class RecordPart:
-    """Consecutive entries of a match. Storing one twice does no harm."""
+class Record:
+    """What the referee was told in a match and what it said: all of it, or some consecutive entries."""
 
     header: Header
     entries: tuple[Entry, ...]
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for entry in self.entries for call in entry.calls]
+
+
+HEADER, ENTRY, RECORD = Form[Header](Header), Form[Entry](Entry), Form[Record](Record)
 
 
 @dataclass(frozen=True)
@@ -71,7 +88,7 @@ class Dropped:
     match: str
 
 
-class Moment(StrEnum):
+class Moment(Word):
     RACE = "race"
     FOUL = "foul"
     DOUBT = "doubt"

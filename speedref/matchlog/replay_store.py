@@ -5,9 +5,7 @@ replay, but never a file that escapes the budget.
 """
 
 import json
-import os
 import shutil
-from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -15,12 +13,12 @@ from typing import Any
 from sqlalchemy import Connection, Row, delete, func, select
 from sqlalchemy.dialects.sqlite import insert
 
-from referee.deal.calls import Call
+from referee.deal.ledger import Ledger
 from referee.deal.races import is_race, rival_of
 from speedref.matchlog.database import NoRoom
-from speedref.matchlog.figures import standing
 from speedref.matchlog.records import Moment, Replay
 from speedref.matchlog.schema import replays
+from speedref.safe_files import write_whole
 
 ROOM_FOR_CALLS = 20_000_000
 """Bytes of the disk that replays leave free. It holds some hundreds of matches."""
@@ -48,44 +46,29 @@ class ReplayStore:
         return True
 
     def write(self, replay: Replay) -> None:
-        path = self._path(replay.match, replay.call)
         self._folder.mkdir(exist_ok=True)
-        partial = path.with_suffix(".part")
-        try:
-            with partial.open("wb") as file:
-                file.write(replay.video)
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-        if os.name == "posix":  # The new name is durable only once the folder is.
-            folder = os.open(self._folder, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+        write_whole(self._path(replay.match, replay.call), replay.video)
 
     def remove_all(self, connection: Connection, record_id: str) -> None:
         for row in connection.execute(select(replays).filter_by(record_id=record_id)).all():
             self._remove(connection, row)
 
-    def by_call(self, connection: Connection, record_id: str, calls: Sequence[Call]) -> dict[int, Row[Any]]:
+    def by_call(self, connection: Connection, record_id: str, ledger: Ledger) -> dict[int, Row[Any]]:
         """A call with no replay of its own has that of the call which it replaces, or of the card which it raced."""
         rows = connection.execute(select(replays).filter_by(record_id=record_id))
         found = {row.call: row for row in rows if self._path(record_id, row.call).exists()}
-        for call in calls:
+        for call in ledger.made.values():
             if call.replaces in found:
                 found.setdefault(call.id, found[call.replaces])
-        stood = standing(calls)
+        stood = ledger.standing()
         for call in stood:
-            if is_race(call.finding) and (rival := rival_of(call, stood)) and rival.id in found:
+            if is_race(call) and (rival := rival_of(call, stood)) and rival.id in found:
                 found.setdefault(call.id, found[rival.id])
         return found
 
-    def moments(self, connection: Connection, record_id: str, calls: Sequence[Call]) -> dict[int, Moment]:
-        found = self.by_call(connection, record_id, calls)
-        return {call.id: Moment(found[call.id].moment) for call in standing(calls) if call.id in found}
+    def moments(self, connection: Connection, record_id: str, ledger: Ledger) -> dict[int, Moment]:
+        found = self.by_call(connection, record_id, ledger)
+        return {call.id: Moment(found[call.id].moment) for call in ledger.standing() if call.id in found}
 
     def read(self, row: Row[Any]) -> Replay | None:
         try:

@@ -1,13 +1,14 @@
 """Matches and players as the API shows them."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict
 
 from referee.cards import Seat
-from speedref.matchlog.codec import CallOut
+from referee.deal.calls import Call
 from speedref.matchlog.forms import MatchFormat, RulesForm
 from speedref.matchlog.records import Kind, Moment
 
@@ -30,7 +31,7 @@ class Performance(LogModel):
 
     @classmethod
     def of(cls, sums: Mapping[Any, Any]) -> Self:
-        """From a row with `tables.SUMS` and a longest run."""
+        """From a row with `schema.SUMS` and a longest run."""
         pace = round(sums["cards"] * 60_000 / sums["playing_ms"], 1) if sums["playing_ms"] else None
         reaction = round(sums["reaction_ms"] / sums["reactions"] / 1000, 3) if sums["reactions"] else None
         return cls.model_validate({**sums, "cards_a_minute": pace, "reaction_s": reaction})
@@ -62,7 +63,8 @@ class MatchSummary(LogModel):
     seats: list[SeatSummary]
 
 
-class LoggedCall(CallOut):
+@dataclass(frozen=True, kw_only=True)
+class LoggedCall(Call):
     cards_left: dict[Seat, int]
     """After this call."""
     replay: Moment | None
@@ -71,8 +73,8 @@ class LoggedCall(CallOut):
 class Change(LogModel):
     """A call that was corrected, by the players or by the camera's own later evidence."""
 
-    was: CallOut
-    now: CallOut
+    was: Call
+    now: Call
     """Its event is `void` if the call was withdrawn."""
 
 
@@ -90,6 +92,8 @@ class DealDetail(LogModel):
 class MatchDetail(LogModel):
     match: MatchSummary
     rules: RulesForm
+    house_rules: list[str]
+    """Those that were on, in words."""
     piles: int
     deals: list[DealDetail]
 

@@ -7,10 +7,11 @@ from sqlalchemy import Connection, Integer, Select, Table, bindparam, delete, fu
 from sqlalchemy.dialects.sqlite import Insert, insert
 
 from referee.deal.calls import Event, Finding
+from referee.deal.ledger import standing_calls
 from referee.deal.score import Standing, standing_after
 from referee.rules import Rules
-from speedref.matchlog.figures import Figures, deal_figures, standing
-from speedref.matchlog.forms import CallForm, RulesForm
+from speedref.matchlog.figures import Figures, deal_figures
+from speedref.matchlog.forms import CALL, RULES
 from speedref.matchlog.record_store import RecordRow, read_calls, read_header
 from speedref.matchlog.records import Entry
 from speedref.matchlog.schema import SUMS, deals, figures, matches, rivalries, seats, stored_records, totals
@@ -77,8 +78,8 @@ def _figure_deals(connection: Connection, record_row: RecordRow, numbers: Iterab
         key = {"record": record_row.number, "deal": number}
         for table in (deals, figures):
             connection.execute(delete(table).filter_by(**key))
-        if calls := standing(read_calls(connection, record_row, number)):
-            wins = (CallForm.model_validate(call).text() for call in calls if call.finding.event is Event.WIN)
+        if calls := standing_calls(read_calls(connection, record_row, number)):
+            wins = (CALL.text(call) for call in calls if call.event is Event.WIN)
             connection.execute(insert(deals), key | {"win": next(wins, None)})
             rows = [key | {"seat": seat} | _as_sums(own) for seat, own in deal_figures(at_table, calls).items()]
             connection.execute(insert(figures), rows)
@@ -95,9 +96,9 @@ def _as_sums(own: Figures) -> dict[str, int]:
 
 
 def score_match(connection: Connection, match: int) -> None:
-    rules = RulesForm.model_validate_json(connection.execute(select(matches.c.rules).filter_by(number=match)).one()[0])
-    wins = [CallForm.model_validate_json(text).value().finding for text in connection.scalars(_WINS, {"match": match})]
-    result = _result(rules.value(), wins)
+    rules = RULES.read(connection.execute(select(matches.c.rules).filter_by(number=match)).one()[0])
+    wins = [CALL.read(text) for text in connection.scalars(_WINS, {"match": match})]
+    result = _result(rules, wins)
     sums = {seat: rest for seat, *rest in connection.execute(_SEAT_SUMS, {"match": match})}
     names = ("longest_run", *SUMS)
     rows = [

@@ -16,6 +16,7 @@ from speedref.dashboard.orders import Refused
 from speedref.dashboard.scene import ChooseLevel, Phase, Recalibrate, SetCorners, StillShown
 from speedref.matchlog.records import Header, Kind
 from speedref.practice import prompts
+from speedref.practice.calibration_file import CalibrationFile
 from speedref.practice.displays import BarePlaces, DisplayDevice, Need, Presence, Screen
 from speedref.practice.projector import Projector
 from speedref.practice.real_cards import RealCards
@@ -25,11 +26,8 @@ from speedref.table.input_source import InputSource
 from speedref.table.match_series import MatchSeries
 from vision.detect.lettering import Lettering
 from vision.frame import Frame
-from vision.projection.calibration import CalibrationFile
 from vision.tracking.tracker import Tracker
 
-NO_TIMED_STALL_S = 3600.0
-"""A person who is thinking is not stuck until they say so."""
 MOST_CARDS_EACH = 25
 """With two seats. Rules that were set for a larger table are cut down to this."""
 RESULT_S = 3.0
@@ -77,9 +75,9 @@ class ProjectedInputSource(InputSource):
     def set_up(self, rules: Rules, *, infer_seats: bool) -> bool:
         seats = rules.seats if len(rules.seats) == 2 else USUAL_SEATS[:2]
         each = min(rules.cards_each, MOST_CARDS_EACH)
-        fewer = {seat: min(cards, each) for seat, cards in rules.fewer_cards.items() if seat in seats}
-        self._rules = replace(rules, seats=seats, cards_each=each, fewer_cards=fewer, stall_after_s=NO_TIMED_STALL_S)
-        self._undealt = Deal(self._rules, [], 0.0)
+        fewer = {seat: min(cards, each) for seat, cards in rules.handicap.items() if seat in seats}
+        self._rules = rules.changed(seats=seats, cards_each=each, handicap=fewer, stall_after_s=None)
+        self._undealt = Deal(self._rules)
         if self._next_level is not self._computer.level:
             self._computer = Computer(self._next_level, self._rng)
         self._end_deal()
@@ -222,7 +220,7 @@ class ProjectedInputSource(InputSource):
         else:
             need = prompts.in_play(deal, table, match, now)
         standing = match.referee.standing if match else None
-        starts_a_match = deal and not table.findings and standing and standing.winner
+        starts_a_match = deal and not any(table.findings) and standing and standing.winner
         score = standing.score if standing and not starts_a_match else {}
         showing = Showing(
             phase=need.phase,

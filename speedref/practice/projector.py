@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from speedref.dashboard.scene import Phase
+from speedref.practice.calibration_file import CalibrationFile
 from speedref.practice.displays import Need, StillCards
 from speedref.practice.real_cards import PilePlaces
 from speedref.practice.scene_layout import BAND, CARD_RANGE, MASK_MARGIN, SIZE, TARGETS, WATCHED, SceneLayout
@@ -14,7 +15,7 @@ from vision.detect.reader import Reader
 from vision.frame import Frame
 from vision.geometry import Image, Quad, length, point
 from vision.projection import markers
-from vision.projection.calibration import Calibration, CalibrationFile, ProjectionMap
+from vision.projection.calibration import Calibration, ProjectionMap
 from vision.projection.markers import Target
 from vision.projection.mask import Mask
 

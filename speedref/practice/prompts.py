@@ -49,7 +49,7 @@ def _advice(deal: ProjectedDeal, table: Deal, now: float) -> str:
     if table.rules.finish is Finish.SLAP and table.counts[deal.person].best == 0:
         return "Slap!"
     last = max((pile.cards[-1].landing.t for pile in table.piles if pile.cards), default=now)
-    slaps = (one.t for one in table.findings.values() if one.reason is Reason.FALSE_CALL)
+    slaps = (one.t for one in table.findings if one.reason is Reason.FALSE_CALL)
     if table.counts[deal.person].best < HAND_SIZE and max(slaps, default=last) > last:
         return _MISCOUNTED
     if deal.person in table.stuck:

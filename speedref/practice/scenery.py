@@ -94,10 +94,10 @@ def with_cards(showing: Showing, deal: ProjectedDeal, table: Deal, now: float) -
     flip_at = deal.flip_at if showing.phase is Phase.COUNTDOWN else None
     return replace(
         showing,
-        sides=(showing.sides[0], replace(showing.sides[1], cards=len(deal.cards.held))),
-        deck=tuple(deal.cards.deck),
-        held=tuple(deal.cards.held),
-        spares=tuple(map(tuple, deal.cards.spares)),
+        sides=(showing.sides[0], replace(showing.sides[1], cards=len(deal.held))),
+        deck=tuple(deal.game.deck),
+        held=tuple(deal.held),
+        spares=tuple(map(tuple, deal.game.spares)),
         tops=tuple(tops),
         flight=deal.flight if showing.phase is Phase.PLAYING else None,
         count=None if flip_at is None else min(max(math.ceil(flip_at - now), 1), round(COUNTDOWN_S)),

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from itertools import count
 
 from referee.rules import Rules
@@ -27,7 +26,7 @@ class DemoCamera:
     def frames(self) -> Iterator[Frame]:
         table, began = None, 0.0
         for t in (number / LOOK.fps for number in count()):
-            rules = replace(self._rules(), match=Rules().match, stall_after_s=Rules().stall_after_s)
+            rules = self._rules().changed(best_of=1, points=0, stall_after_s=None)
             if table is None or rules != table.rules:
                 table = SimulatedTable(rules, seed=self._seed, deals=sys.maxsize, manners=MANNERS)
                 film, began = Film(table, LOOK, seed=self._seed), t

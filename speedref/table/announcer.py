@@ -13,6 +13,8 @@ from speedref.table.live_match import LiveMatch
 SLAP_WAIT_S = 0.7
 """A slap can come before the last card has been read, so it is not signalled as false until this much later."""
 
+RACING_CALLS = 32
+"""A card that is buzzed as too late raced one of the newest so many."""
 _RULINGS = {
     Ruling.LEGAL: Signal.LEGAL,
     Ruling.ILLEGAL: Signal.ILLEGAL,
@@ -50,42 +52,41 @@ class Announcer:
 
     def announce(self, calls: Sequence[Call], match: LiveMatch, *, corrected: bool) -> None:
         """What the players have `corrected` can name a winner, but accuses nobody: they may be half way through."""
-        takes_match = any(call.finding.event is Event.MATCH for call in calls)
+        takes_match = any(call.event is Event.MATCH for call in calls)
         for call in (call for call in calls if call.deal == match.deal):
-            finding = call.finding
-            before = match.said[call.replaces].finding if call.replaces else None
-            timely = not corrected and call.decided - finding.t <= TIMELY_BUZZ_S
-            if finding.event in _MOVES and before is None:
+            before = match.ledger.made[call.replaces] if call.replaces else None
+            timely = not corrected and call.decided - call.t <= TIMELY_BUZZ_S
+            if call.event in _MOVES and before is None:
                 self.cancel(*_STALLED)
-            match finding.event:
+            match call.event:
                 case Event.PLAY if timely:
                     self._play(call, before, match)
                 case Event.STALL if timely and before is None:
                     for signal in _STALLED:
                         self.show(Cue(signal))
-                case Event.SLAP if timely and finding.reason is Reason.FALSE_CALL and before is None:
+                case Event.SLAP if timely and call.reason is Reason.FALSE_CALL and before is None:
                     self._slaps[call.id] = call
-                case Event.WIN if before is None or before.seat is not finding.seat:
+                case Event.WIN if before is None or before.seat is not call.seat:
                     self.cancel(*_STALLED, *_ENDINGS)
                     won = Signal.MATCH if takes_match else Signal.WIN
-                    self.show(Cue(won if finding.seat else Signal.ASK, finding.seat))
+                    self.show(Cue(won if call.seat else Signal.ASK, call.seat))
                 case Event.VOID if before and before.event in (Event.STALL, Event.WIN):
                     self.cancel(*(_STALLED if before.event is Event.STALL else _ENDINGS))
 
     def settle_slaps(self, match: LiveMatch, seen_since: float, seen_until: float) -> None:
         """The times are those of the latest unbroken run of frames. Any card played before it may be uncounted."""
-        for call in [c for c in self._slaps.values() if seen_until - match.origin - c.finding.t >= SLAP_WAIT_S]:
+        for call in [c for c in self._slaps.values() if seen_until - match.origin - c.t >= SLAP_WAIT_S]:
             del self._slaps[call.id]
-            stands = match.standing.get(call.id) is call and call.deal == match.referee.deal_number
+            stands = match.ledger.stands(call) and call.deal == match.referee.deal_number
             if stands and not match.referee.deal_is_won and seen_since <= match.dealt_at:
-                self.show(Cue(Signal.FALSE_SLAP, call.finding.seat))
+                self.show(Cue(Signal.FALSE_SLAP, call.seat))
 
     def _play(self, call: Call, before: Finding | None, match: LiveMatch) -> None:
-        ruling, seat = call.finding.ruling or Ruling.UNSURE, call.finding.seat
+        ruling, seat = call.ruling or Ruling.UNSURE, call.seat
         is_news = before is None or (before.ruling, before.seat) != (ruling, seat)
         if call.buzz or (is_news and not ruling.rejects):
             self.show(Cue(_RULINGS[ruling], seat))
         if call.buzz and ruling is Ruling.TOO_LATE:
-            first = rival_of(call, match.standing.values())
-            if first and first.finding.seat and first.finding.ruling is Ruling.LEGAL:
-                self.show(Cue(Signal.FIRST, first.finding.seat))
+            first = rival_of(call, match.ledger.newest_standing(RACING_CALLS))
+            if first and first.seat and first.ruling is Ruling.LEGAL:
+                self.show(Cue(Signal.FIRST, first.seat))

@@ -72,7 +72,7 @@ class Corrections:
         changes["let_go"] = True
         if not order.first:
             return {item.id: changes}
-        calls = self.match.standing.values()
+        calls = self.match.ledger.standing()
         rivals = (rival_of(call, calls) for call in calls if call.input == item.id)
         rival = next((self.match.standing_input(call.input) for call in rivals if call and call.input), None)
         if rival is None:

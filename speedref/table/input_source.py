@@ -2,7 +2,6 @@
 
 import secrets
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count
 
 from referee.deal.inputs import Input, Slap, Stuck
@@ -46,7 +45,7 @@ class InputSource:
         old = self.tracker
         same_piles = old is not None and (set(old.seats) == set(rules.seats) or (infer_seats and self._seats_inferred))
         if old and same_piles and self._has_seen_cards:
-            self._rules = replace(rules, seats=old.seats)
+            self._rules = rules.changed(seats=old.seats)
             old.follow(self._rules)
             return True
         # One that has yet to find the piles is replaced too, or it would still choose the seats for itself.
@@ -63,7 +62,7 @@ class InputSource:
         """A match begins with its first `Landing`, and a deal ends with a `Cleared`."""
         inputs = self.tracker.step(frame, deal_is_won=series.deal_is_over) if self.tracker else []
         if self.tracker and inputs and not self._has_seen_cards:
-            self._rules, self._has_seen_cards = replace(self._rules, seats=self.tracker.seats), True
+            self._rules, self._has_seen_cards = self._rules.changed(seats=self.tracker.seats), True
         return inputs
 
     def pressed(self, press: Slap | Stuck, series: MatchSeries) -> list[Input]:

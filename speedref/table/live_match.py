@@ -1,10 +1,10 @@
-"""One match at the live table. The camera's clock ends here: the scoresheet counts from the first flip."""
+"""One match at the live table. The camera's clock ends here: its referee counts from the first flip."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from referee.deal.calls import Call, Event, Finding, win_among
+from referee.deal.calls import Call, Event, Finding
 from referee.deal.inputs import Cleared, Correction, Input, Landing
 from speedref.matchlog.logged_referee import LoggedReferee
 
@@ -25,35 +25,25 @@ class LiveMatch:
         self.logged, self.header, self.referee = logged, logged.header, logged.referee
         self.origin = origin
         """Add this to a time of the referee's to have it on the camera's clock."""
-        self.said = {call.id: call for call in logged.calls}
-        """Every call, including those that were replaced."""
-        self.standing: dict[int, Call] = {}
-        self._note(list(self.said.values()))
+        self.ledger = self.referee.ledger
 
     @property
     def deal(self) -> int:
         """The latest that has begun."""
-        return max(self.referee.deal_number - (not self.referee.deal_has_begun), 1)
-
-    @property
-    def calls(self) -> list[Call]:
-        """Those of that deal which stand, in the order in which things happened."""
-        deal = self.deal
-        return sorted((call for call in self.standing.values() if call.deal == deal), key=lambda call: call.finding.t)
+        return self.referee.latest_number
 
     @property
     def dealt_at(self) -> float:
         """When that deal began, on the camera's clock."""
-        return self.origin + next((call.finding.t for call in self.calls if call.finding.event is Event.DEAL), 0.0)
+        dealt = self.referee.latest_deal.findings.get((Event.DEAL, 0))
+        return self.origin + (dealt.t if dealt else 0.0)
 
     @property
     def win(self) -> Finding | None:
-        return win_among(self.calls)
+        return self.referee.latest_deal.win
 
     def tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
-        calls = self.logged.tell([shifted(item, -self.origin) for item in inputs], now - self.origin)
-        self._note(calls)
-        return calls
+        return self.logged.tell([shifted(item, -self.origin) for item in inputs], now - self.origin)
 
     def standing_input(self, id: int) -> Input | None:
         item = self.referee.standing_input(id)
@@ -68,10 +58,3 @@ class LiveMatch:
                 kept[item.id] = shifted(item, self.origin)
             deal += isinstance(item, Cleared)
         return list(kept.values())
-
-    def _note(self, calls: list[Call]) -> None:
-        for call in calls:
-            self.said[call.id] = call
-            self.standing.pop(call.replaces or 0, None)
-            if call.finding.event is not Event.VOID:
-                self.standing[call.id] = call

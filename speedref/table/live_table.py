@@ -13,10 +13,10 @@ from referee.deal.inputs import Input, Pause, Resume, Slap, Stuck
 from speedref.dashboard import orders
 from speedref.dashboard.messages import CallMade, Message
 from speedref.dashboard.orders import Refused
+from speedref.dashboard.scoreboard_feed import Bookmark
 from speedref.gaps import Gaps
 from speedref.match_setup import Setup
-from speedref.matchlog.codec import Record
-from speedref.matchlog.records import Dropped, Header, RecordPart
+from speedref.matchlog.records import Dropped, Header, Record, new_header
 from speedref.pipeline import Pipeline
 from speedref.table.announcer import Announcer
 from speedref.table.corrections import Corrections
@@ -34,7 +34,7 @@ class Outbox(Protocol):
     """None of these may block."""
 
     def post(self, message: Message) -> None: ...
-    def keep(self, item: RecordPart | Dropped, origin: float) -> None: ...
+    def keep(self, item: Record | Dropped, origin: float) -> None: ...
 
 
 class LiveTable:
@@ -45,10 +45,11 @@ class LiveTable:
     ) -> None:
         self.input_source, self._outbox = input_source, outbox
         self.announcer = Announcer(lights, clock, outbox.post)
-        self.series = MatchSeries(self._new_header, input_source.ids, outbox.keep)
+        self.series = MatchSeries(self._next_header, input_source.ids, outbox.keep)
         self.paused = self.blind = False
         self._pipeline = Pipeline(lambda frame: self.input_source.watch(frame, self.series), self._tell_sightings)
         self._corrections: Corrections | None = None
+        self._posted = Bookmark()
         self._set_up(setup)
         self._publish([])
 
@@ -136,19 +137,17 @@ class LiveTable:
             match.header = replace(match.header, names=names)
 
     def _carry_on(self, record: Record, now: float) -> None:
-        header = record.header
-        if self.series.match and self.series.match.header.id == header.id:
+        if self.series.match and self.series.match.header.id == record.header.id:
             raise Refused("that match is already being carried on")
-        setup = Setup.of(header.rules, dict(header.names), family=bool(header.settings.get("family")))
-        self.series.carry_on(record, now, same_piles=self._set_up(setup))
+        self.series.carry_on(record, now, same_piles=self._set_up(Setup.of(record.header)))
 
-    def _new_header(self) -> Header:
+    def _next_header(self) -> Header:
         names = {seat: name for seat, name in self._setup.names.items() if name}
         settings: dict[str, str | float | bool] = {
             "deck": self.input_source.lettering.value,
             "family": self._setup.family,
         }
-        return self.input_source.header(Header(rules=self.input_source.rules, names=names, settings=settings))
+        return self.input_source.header(new_header(rules=self.input_source.rules, names=names, settings=settings))
 
     def _corrector(self) -> Corrections:
         if self._corrections is None:
@@ -174,14 +173,18 @@ class LiveTable:
         match, lights = self.series.match, self.announcer.lights
         lights.seats, lights.soft = self.input_source.rules.seats, self._setup.family
         if match is None or self._corrections is None or self._corrections.match is not match:
+            self._posted = Bookmark()
             self._corrections = Corrections(match, self.input_source.ids) if match else None
         if match:
-            calls = [call for call in calls if match.said.get(call.id) is call]  # Not the last word of the one before.
+            calls = [
+                call for call in calls if match.ledger.made.get(call.id) is call
+            ]  # Not the last word of the one before.
             self.announcer.announce(calls, match, corrected=corrected)
             for call in calls:
                 self._outbox.post(CallMade(match=match.header.id, **dict(line_of(call))))
-        header = match.header if match else self._new_header()
+        header = match.header if match else self._next_header()
         can_undo = self._corrections is not None and self._corrections.can_undo
         controls = {"paused": self.paused, "muted": lights.muted, "can_undo": can_undo}
-        self._outbox.post(scoreboard(header, self.series, self.input_source.lettering, **controls))
+        unposted = self._posted.take((header.id, match.deal), match.ledger.by_deal[match.deal]) if match else ()
+        self._outbox.post(scoreboard(header, self.series, unposted, self.input_source.lettering, **controls))
         self._pass_on_messages()

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from referee.deal.calls import Call, Event
 from referee.deal.inputs import Abandoned, Cleared, Input, Landing, Pause
-from speedref.matchlog.codec import Record
 from speedref.matchlog.logged_referee import LoggedReferee
-from speedref.matchlog.records import Dropped, Header, RecordPart
+from speedref.matchlog.records import Dropped, Header, Record
 from speedref.table.live_match import LiveMatch
 
 LONG_BREAK_S = 30 * 60
@@ -15,17 +14,17 @@ LONG_BREAK_S = 30 * 60
 STOOD_STILL_S = 1.0
 """The time that a carried-on match is taken to have stood still. The real time is not known."""
 
-Keep = Callable[[RecordPart | Dropped, float], None]
+Keep = Callable[[Record | Dropped, float], None]
 """Takes something for the log, and its match's origin on the camera's clock."""
 
 
 class MatchSeries:
-    def __init__(self, new_header: Callable[[], Header], ids: Iterator[int], keep: Keep) -> None:
+    def __init__(self, next_header: Callable[[], Header], ids: Iterator[int], keep: Keep) -> None:
         self.match: LiveMatch | None = None
         """None until a card is turned."""
         self.disowned = False
         """The cards on the table belong to no deal, and count for nothing until they have been gathered up."""
-        self._new_header, self._ids, self._keep = new_header, ids, keep
+        self._next_header, self._ids, self._keep = next_header, ids, keep
         self._played_at = -math.inf
 
     @property
@@ -47,7 +46,7 @@ class MatchSeries:
             return []
         flips = [item.t for item in inputs if isinstance(item, Landing)]
         if flips and self._needs_new_match(now):
-            self.match = LiveMatch(LoggedReferee(self._new_header()), min(flips))
+            self.match = LiveMatch(LoggedReferee(self._next_header()), min(flips))
         self._played_at = now if flips else self._played_at
         return self.tell_match(inputs, now) if flips or self.dealt else []
 
@@ -76,8 +75,8 @@ class MatchSeries:
         given_up = self._was_given_up_by(record)
         disowned = same_piles and (self.disowned or (given_up and self.dealt))
         with_deal = same_piles and not given_up
-        calls = self.match.calls if self.match and with_deal else []
-        found = {c.finding.pile: c.finding.card for c in reversed(calls) if c.finding.event is Event.FLIP}
+        calls = self.match.ledger.standing(self.match.deal) if self.match and with_deal else []
+        found = {c.pile: c.card for c in reversed(calls) if c.event is Event.FLIP}
         inputs = self._leave_match(now, with_deal=with_deal)
         self.disowned, self._played_at = disowned, now
         logged = LoggedReferee(record.header, record.entries)

@@ -1,5 +1,6 @@
 """The state of play, as the pages are told it."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from referee.deal.calls import Call
@@ -7,20 +8,26 @@ from referee.deal.counts import Count
 from speedref.commentary import described
 from speedref.dashboard.messages import CallLine, Scoreboard, SeatState
 from speedref.match_setup import Setup
-from speedref.matchlog.codec import call_fields
 from speedref.matchlog.records import Header
 from speedref.table.match_series import MatchSeries
 from vision.detect.lettering import Lettering
 
 
 def line_of(call: Call) -> CallLine:
-    return CallLine(call=call_fields(call), text=described(call.finding))
+    return CallLine(call=call.rounded(), text=described(call))
 
 
 def scoreboard(
-    header: Header, series: MatchSeries, deck: Lettering, *, paused: bool, muted: bool, can_undo: bool
+    header: Header,
+    series: MatchSeries,
+    calls: Iterable[Call],
+    deck: Lettering,
+    *,
+    paused: bool,
+    muted: bool,
+    can_undo: bool,
 ) -> Scoreboard:
-    """Between deals it still shows how the last one ended."""
+    """Its lines are those `calls`. Between deals it still shows how the last one ended."""
     match, rules = series.match, header.rules
     win = match.win if match else None
     standing = match.referee.standing if match else None
@@ -52,8 +59,8 @@ def scoreboard(
         winner=win.seat if win else None,
         champion=standing.winner if standing else None,
         seats=seats,
-        lines=[line_of(call) for call in match.calls] if match else [],
-        setup=Setup.of(rules, dict(header.names), family=bool(header.settings.get("family"))),
+        lines=[line_of(call) for call in calls],
+        setup=Setup.of(header),
         practice=header.kind.is_practice,
         paused=paused,
         muted=muted,

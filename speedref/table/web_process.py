@@ -3,6 +3,7 @@
 import logging
 import math
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -11,12 +12,13 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import count
-from types import TracebackType
-from typing import IO, Self
+from multiprocessing.connection import Connection
+from typing import Any, Self
 
 import cv2
 
-from speedref.dashboard.messages import Message, Signalled
+from speedref.dashboard.messages import Message, Scoreboard, Signalled
+from speedref.dashboard.scoreboard_feed import Bookmark, ScoreboardFeed
 from speedref.dashboard.server.pipe_messages import (
     ForTheLog,
     Listening,
@@ -26,9 +28,8 @@ from speedref.dashboard.server.pipe_messages import (
     OrderRequest,
     TimedSignal,
     received,
-    send,
 )
-from speedref.matchlog.records import Dropped, RecordPart
+from speedref.matchlog.records import Dropped, Record
 from speedref.settings import Settings
 from vision.frame import Frame
 
@@ -44,7 +45,6 @@ PARTING_S, KILLED_S = 1.25, 0.25
 """At the end, the wait for the log's last acknowledgement and again for the process, and then for it to be killed."""
 HUNG_S = 20.0
 """A web process that was serving, and then reads nothing for this long, is replaced."""
-PIPE_BYTES = 1 << 20
 
 
 class WebProcess:
@@ -64,6 +64,7 @@ class WebProcess:
         self._unsent: deque[ForTheLog] = deque()
         self._states: dict[str, Message] = {}
         self._changed: set[str] = set()
+        self._scoreboards, self._sent = ScoreboardFeed(), Bookmark()
         self._events: deque[Message | TimedSignal | OrderAnswer | OpenPairing] = deque(maxlen=MOST_EVENTS)
         self._frames: deque[Frame] = deque(maxlen=MOST_FRAMES)
         self._stopping = self._serving = False
@@ -76,6 +77,8 @@ class WebProcess:
 
     def post(self, message: Message) -> None:
         with self._news:
+            if isinstance(message, Scoreboard):
+                self._scoreboards.add(message)
             if message.lasts:
                 self._states[message.type] = message
                 self._changed.add(message.type)
@@ -92,7 +95,7 @@ class WebProcess:
             self._events.append(news)
             self._news.notify_all()
 
-    def keep(self, item: RecordPart | Dropped, origin: float) -> None:
+    def keep(self, item: Record | Dropped, origin: float) -> None:
         with self._news:
             if len(self._unstored) < MOST_UNSTORED:
                 parcel = ForTheLog(next(self._numbers), item, origin)
@@ -109,7 +112,7 @@ class WebProcess:
         self._supervisor.start()
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._news:
             self._news.wait_for(lambda: self.failed or not self._unstored, PARTING_S)
             self._stopping = True
@@ -141,24 +144,17 @@ class WebProcess:
                 self._news.wait_for(lambda: self._stopping, RESTART_AFTER_S[failures])
 
     def _run_once(self) -> tuple[int, bool]:
-        # -P, or a folder named `models` in the working directory would be imported in place of ours.
-        command = [sys.executable, "-P", "-m", "speedref.dashboard.server.web_main"]
-        environment = {name: value for name, value in os.environ.items() if name != "NOTIFY_SOCKET"}
-        # In a session of its own, a signal to the whole group reaches only the table, which has calls to hand over.
-        process = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
-        )
-        assert process.stdin
-        assert process.stdout
-        _widen(process.stdin)
+        ours, theirs = socket.socketpair()
+        connection = Connection(ours.detach())
+        with theirs:
+            process = _started(theirs)
         with self._news:
-            self.process, self._changed = process, set(self._states)
+            self.process, self._changed, self._sent = process, set(self._states), Bookmark()
             self._unsent = deque(self._unstored.values())
             self._events.clear()  # The new process numbers its requests afresh, so an old answer could be mistaken.
-        threading.Thread(target=self._feed, args=(process, process.stdin), name="web feeder", daemon=True).start()
-        with process.stdout:
-            for news in received(process.stdout):
-                self._hear(news)
+        threading.Thread(target=self._feed, args=(process, connection), name="web feeder", daemon=True).start()
+        for news in received(connection):
+            self._hear(news)
         status = process.wait()
         with self._news:
             self.process, served, self._serving = None, self._serving, False
@@ -177,15 +173,16 @@ class WebProcess:
                 case OrderRequest():
                     self._on_request(news)
 
-    def _feed(self, process: subprocess.Popen[bytes], pipe: IO[bytes]) -> None:
-        with suppress(OSError), pipe:
-            send(pipe, self._settings)
+    def _feed(self, process: subprocess.Popen[bytes], connection: Connection) -> None:
+        with suppress(OSError):
+            connection.send(self._settings)
             while (news := self._next(process)) is not None:
                 self._writing_since = time.monotonic() if self._serving else math.inf
                 try:
-                    send(pipe, _shrunk(news) if isinstance(news, Frame) else news)
+                    connection.send(_shrunk(news) if isinstance(news, Frame) else news)
                 finally:
                     self._writing_since = math.inf
+            connection.send(None)
 
     def _next(self, process: subprocess.Popen[bytes]) -> object:
         with self._news:
@@ -193,7 +190,8 @@ class WebProcess:
                 if self._events:
                     return self._events.popleft()
                 if self._changed:
-                    return self._states[self._changed.pop()]
+                    state = self._states[self._changed.pop()]
+                    return self._scoreboards.since(self._sent) if isinstance(state, Scoreboard) else state
                 if self._unsent or self._frames:
                     return (self._unsent or self._frames).popleft()
                 self._news.wait()
@@ -205,10 +203,13 @@ def _shrunk(frame: Frame) -> Frame:
     return frame if scale >= 1 else Frame(cv2.resize(frame.image, None, fx=scale, fy=scale), frame.t)
 
 
-def _widen(pipe: IO[bytes]) -> None:
-    """A frame takes 43 fillings of Linux's usual pipe."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+def _started(line: socket.socket) -> subprocess.Popen[bytes]:
+    # -P, or a folder named `models` in the working directory would be imported in place of ours.
+    command = [sys.executable, "-P", "-m", "speedref.dashboard.server.web_main", str(line.fileno())]
+    environment = {name: value for name, value in os.environ.items() if name != "NOTIFY_SOCKET"}
+    line.set_inheritable(True)
+    handed: dict[str, Any] = {"pass_fds": [line.fileno()]} if os.name == "posix" else {"close_fds": False}
+    # In a session of its own, a signal to the whole group reaches only the table, which has calls to hand over.
+    return subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, env=environment, start_new_session=True, **handed
+    )

@@ -18,7 +18,7 @@ TRUTH = [Finding(Event.DEAL, 1.0), PLAY, WIN]
 
 def counts(*findings):
     calls = [
-        Call(id=n, deal=1, decided=3.1, finding=f, buzz=f.ruling is Ruling.ILLEGAL) for n, f in enumerate(findings, 1)
+        Call(**vars(f), id=n, deal=1, decided=3.1, buzz=f.ruling is Ruling.ILLEGAL) for n, f in enumerate(findings, 1)
     ]
     return scored(calls, TRUTH).counts
 

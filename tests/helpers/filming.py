@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from evaluation.scoring import scored
 from referee.deal.calls import Event
-from referee.deal.referee import standing_calls
+from referee.deal.ledger import standing_calls
 from referee.rules import Rules
 from speedref.pipeline import RecordingPipeline
 from speedref.simulator.filming.film import Film, Look
@@ -42,7 +42,7 @@ class Shoot:
 
 
 def called(calls, event):
-    return [call.finding for call in standing_calls(calls) if call.finding.event is event]
+    return [call.finding for call in standing_calls(calls) if call.event is event]
 
 
 def stills(*scenes):

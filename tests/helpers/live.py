@@ -9,9 +9,9 @@ from hardware.presses import Pad, Press
 from referee.cards import Card
 from referee.deal.inputs import Cleared, Correction, Landing, Origin
 from speedref.dashboard.messages import Scoreboard, Signalled
+from speedref.dashboard.scoreboard_feed import ScoreboardFeed
 from speedref.match_setup import Setup
-from speedref.matchlog.codec import Record
-from speedref.matchlog.records import Dropped
+from speedref.matchlog.records import Dropped, Record
 from speedref.table.input_source import InputSource
 from speedref.table.live_table import LiveTable
 from vision.frame import Frame
@@ -23,9 +23,12 @@ BOOTED = 5000.0
 class Sent:
     def __init__(self):
         self.messages, self.records, self.news = [], {}, []
+        self._scoreboards = ScoreboardFeed()
 
     def post(self, message):
         self.messages.append(message)
+        if isinstance(message, Scoreboard):
+            self._scoreboards.add(message)
 
     def keep(self, item, origin):
         self.origin = origin
@@ -42,6 +45,8 @@ class Sent:
         pass
 
     def latest(self, kind):
+        if kind is Scoreboard:
+            return self._scoreboards.whole()
         return next((message for message in reversed(self.messages) if isinstance(message, kind)), None)
 
     @property
@@ -78,7 +83,7 @@ class ScriptedTable(Sent):
         return [seat.score for seat in self.board.seats]
 
     def call_on(self, card):
-        return next(line.call for line in self.board.lines if line.call.card == card)
+        return next(line.call for line in self.board.lines if str(line.call.card) == card)
 
     def waits(self, seconds):
         for _ in range(round(seconds * 20)):

@@ -9,18 +9,17 @@ from evaluation.noisy import Noise, sightings
 from referee.cards import Card
 from referee.deal.calls import Event
 from referee.deal.inputs import Cleared, Correction, Landing, Lift, Origin
-from referee.rules import BestOf, Rules
-from speedref.matchlog.codec import Record
+from referee.rules import Rules
 from speedref.matchlog.history import match_detail
 from speedref.matchlog.logged_referee import LoggedReferee
-from speedref.matchlog.records import Header, Moment, RecordPart, Replay
+from speedref.matchlog.records import Moment, Record, Replay, new_header
 from speedref.simulator.players.simulated_table import SimulatedTable
 from tests import RELEASED
 from tests.helpers.scripted import NORTH, SOUTH
 
 FILM = next((RELEASED / "first-formats/format-1/replays").iterdir())
 """A few real frames."""
-SHORT = Rules(cards_each=3, match=BestOf(3))
+SHORT = Rules(cards_each=3, best_of=3)
 
 
 class ScriptedMatch:
@@ -28,7 +27,7 @@ class ScriptedMatch:
 
     def __init__(self, south="", north="", log=None, rules=SHORT, **header):
         names = {seat: name for seat, name in ((SOUTH, south), (NORTH, north)) if name}
-        self.logged, self.log = LoggedReferee(Header(rules=rules, names=names, **header)), log
+        self.logged, self.log = LoggedReferee(new_header(rules=rules, names=names, **header)), log
         self.id, self.pages, self.landings, self._ids = self.logged.header.id, [], {}, count(1)
 
     @property
@@ -90,7 +89,7 @@ def simulated(seed, header, manners=None, deals=1):
         logged.tell([Cleared(id=base, t=logged.now + 3)], logged.now + 3)
         if logged.referee.standing.winner:
             break
-    return RecordPart(header, tuple(logged.entries))
+    return Record(header, tuple(logged.entries))
 
 
 def filmed(log, match):

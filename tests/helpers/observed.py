@@ -9,7 +9,7 @@ import numpy as np
 from evaluation.observations import replayed
 from referee.cards import SUITS
 from referee.deal.calls import Event
-from referee.deal.referee import standing_calls
+from referee.deal.ledger import standing_calls
 from referee.rules import Rules
 from tests.helpers.scripted import NORTH, SOUTH
 from vision.detect.hand_finder import Hand
@@ -143,7 +143,7 @@ class Scene:
 
 
 def standing(calls, event=Event.PLAY):
-    return [call.finding for call in standing_calls(calls) if call.finding.event is event]
+    return [call.finding for call in standing_calls(calls) if call.event is event]
 
 
 def plays(calls):
@@ -152,4 +152,4 @@ def plays(calls):
 
 def buzzed(calls):
     """Every card that was ever ruled against, even if that was withdrawn."""
-    return {str(call.finding.card) for call in calls if call.finding.ruling and call.finding.ruling.rejects}
+    return {str(call.card) for call in calls if call.ruling and call.ruling.rejects}

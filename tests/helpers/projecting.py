@@ -42,7 +42,11 @@ class PracticeRun(ProjectedRun):
         return [message.call for message in self.messages if isinstance(message, CallMade)]
 
     def standing(self, event, **fields):
-        findings = [call.finding for call in self.match.calls if call.finding.event is event] if self.match else []
+        findings = (
+            [call.finding for call in self.match.ledger.standing(self.match.deal) if call.event is event]
+            if self.match
+            else []
+        )
         return [one for one in findings if all(getattr(one, name) == value for name, value in fields.items())]
 
     def until(self, happened, within_s=60):

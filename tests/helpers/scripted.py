@@ -6,7 +6,8 @@ from itertools import count
 from referee.cards import Card, Seat
 from referee.deal.calls import Event
 from referee.deal.inputs import Cleared, Correction, Landing, Lift, Origin, Slap
-from referee.deal.referee import Referee, standing_calls
+from referee.deal.ledger import standing_calls
+from referee.deal.referee import Referee
 from referee.rules import Rules
 
 SOUTH, NORTH, WEST, EAST = Seat
@@ -57,7 +58,7 @@ class Scripted:
         return self.tell(Correction, at, of=landing.id, to=replace(landing, **changes) if changes else None)
 
     def standing(self, event):
-        return [call.finding for call in standing_calls(self.calls) if call.finding.event is event]
+        return [call.finding for call in standing_calls(self.calls) if call.event is event]
 
     @property
     def win(self):

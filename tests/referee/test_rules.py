@@ -1,7 +1,7 @@
 import pytest
 
 from referee.cards import DECK, Card
-from referee.rules import USUAL_SEATS, BestOf, Rules, RulesError, ToPoints
+from referee.rules import USUAL_SEATS, Rules, RulesError
 from tests.helpers.scripted import NORTH, SOUTH, WEST
 
 
@@ -28,8 +28,8 @@ def test_the_ace_joins_king_and_two_unless_the_house_says_not():
     assert fits("AS", "KD")
     assert fits("KD", "AS")
     assert not fits("2S", "KD")
-    assert not fits("AS", "KD", ace_joins=False)
-    assert fits("AS", "2D", ace_joins=False)
+    assert not fits("AS", "KD", ace_low=True)
+    assert fits("AS", "2D", ace_low=True)
 
 
 def test_equal_ranks_fit_only_with_doubles():
@@ -54,11 +54,11 @@ def test_a_name_that_is_no_card_is_refused(name):
         (lambda: Rules(seats=(SOUTH, SOUTH)), "one to an edge"),
         (lambda: Rules(cards_each=26), "1 to 25"),
         (lambda: Rules(cards_each=0), "1 to 25"),
-        (lambda: Rules(fewer_cards={WEST: 5}), "a seat in play"),
-        (lambda: Rules(fewer_cards={NORTH: 21}), "1 to 20"),
+        (lambda: Rules(handicap={WEST: 5}), "a seat in play"),
+        (lambda: Rules(handicap={NORTH: 21}), "1 to 20"),
         (lambda: Rules(stall_after_s=float("nan")), "above 0"),
-        (lambda: BestOf(0), "1 or more"),
-        (lambda: ToPoints(0), "1 or more"),
+        (lambda: Rules(best_of=0), "1 or more"),
+        (lambda: Rules(points=-1), "1 or more"),
     ],
 )
 def test_impossible_rules_are_refused_with_the_cause(make, cause):

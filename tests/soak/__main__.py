@@ -23,7 +23,7 @@ def main(minutes: int = 120):
         film_deals(folder / "deals.mp4", deals=3, cards_each=20)
         outcome = soak(folder, folder / "deals.mp4", seconds=minutes * 60, mishap_every_s=MISHAP_EVERY_S, progress=show)
     calls = [call for said in outcome.made.values() for call in said.values()]
-    deals = sum(call.finding.event is Event.DEAL for call in calls)
+    deals = sum(call.event is Event.DEAL for call in calls)
     print(f"{minutes} minutes of play in {(time.monotonic() - began) / 60:.1f}: {len(outcome.made)} matches,", end=" ")
     print(f"{deals} deals, {len(calls)} calls, {outcome.presses} presses; {dict(outcome.mishaps)}")
     sound = bool(calls) and outcome.logged == outcome.made

@@ -178,7 +178,7 @@ def soak(folder, film, *, seconds, mishap_every_s, cards_each=20, progress=lambd
                 camera.screen_games.release()
                 costs.append(time.thread_time() - began)
             if match := loop.table.series.match:
-                outcome.made[match.header.id] = match.said
+                outcome.made[match.header.id] = match.ledger.made
             outcome.held_back = max(outcome.held_back, web.unstored)
             if camera.now >= due:
                 with suppress(AttributeError, psutil.Error):  # The web process is between lives.

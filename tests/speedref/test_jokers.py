@@ -8,7 +8,7 @@ from referee.cards import JOKER, Card
 from referee.deal.calls import Event, Reason, Ruling
 from referee.play.game import Game
 from referee.rules import USUAL_SEATS, Jokers, Rules
-from speedref.matchlog.codec import record_from_json, record_to_json
+from speedref.matchlog.records import RECORD
 from speedref.settings import SettingsError, load_settings
 from tests.helpers.command import lines, record, speedref
 from tests.helpers.filming import Shoot
@@ -19,7 +19,7 @@ from tests.helpers.scripted import NORTH, SOUTH, opened_on
 
 
 def ruled(call):
-    return call.finding.ruling, call.finding.reason, call.buzz
+    return call.ruling, call.reason, call.buzz
 
 
 def test_a_wild_joker_goes_on_any_card_and_any_card_on_it():
@@ -36,7 +36,7 @@ def test_a_wild_joker_is_good_on_a_card_that_was_not_read():
 def test_a_race_for_a_wild_joker_has_a_loser_and_no_foul():
     deal = opened_on("joker", "2D", jokers=Jokers.WILD)
     deal.lands("7H", SOUTH, at=3)
-    assert deal.lands("KC", NORTH, at=3.1).finding.ruling is Ruling.TOO_LATE
+    assert deal.lands("KC", NORTH, at=3.1).ruling is Ruling.TOO_LATE
 
 
 @pytest.mark.parametrize(
@@ -54,8 +54,8 @@ def test_a_race_for_a_wild_joker_has_a_loser_and_no_foul():
 def test_in_a_game_without_them_a_joker_never_causes_a_buzz(played):
     deal = opened_on("8S", "2D")
     calls = [deal.lands(card, seat, at=at) for card, seat, at in played]
-    assert (deal.buzzes, calls[-1].finding.ruling) == ([], Ruling.UNSURE)
-    assert Reason.JOKER in [call.finding.reason for call in calls]
+    assert (deal.buzzes, calls[-1].ruling) == ([], Ruling.UNSURE)
+    assert Reason.JOKER in [call.reason for call in calls]
 
 
 def test_the_jokers_go_to_the_spare_piles():
@@ -73,7 +73,7 @@ def test_the_rule_is_a_setting_and_is_kept_with_the_match(tmp_path):
     table = ScriptedTable(jokers="wild").flips("8S", "2D")
     table.lands("joker", SOUTH)
     [kept] = table.records.values()
-    assert record_from_json(record_to_json(kept)) == kept
+    assert RECORD.read(RECORD.text(kept)) == kept
     assert (kept.header.rules.jokers, table.call_on("joker").ruling) == (Jokers.WILD, Ruling.LEGAL)
 
 

@@ -77,6 +77,7 @@ def test_a_mirrored_deal_is_called_right_with_its_piles_as_they_are_shown(frames
     assert (scored(calls, truth).mistakes, SHOOT.pipeline.networks.reader.mirrored) == ([], True)
 
 
+@pytest.mark.full
 def test_two_cores_make_the_same_calls_as_one(frames, monkeypatch):
     monkeypatch.setattr("os.cpu_count", lambda: 2)
     one, two = (RecordingPipeline(SHOOT.rules, networks=shipped_networks(two_cores=both)) for both in (False, True))
@@ -109,6 +110,7 @@ def test_times_increase_where_one_picture_of_a_file_is_interlaced(tmp_path):
         assert [frame.t for frame in developer.frames([(plain, 0), (lone, 1), (plain, 2)])] == [0, 1, 2]
 
 
+@pytest.mark.full
 def test_a_bare_stream_is_warned_of_and_takes_its_rate_from_a_flag(tmp_path, frames):
     path = write(tmp_path / "game.h264", frames, fps=25, **{"x264-params": "force-cfr=1"})
     guessed, told = (speedref("judge", "--json", "--cards-each", 4, *flags, path) for flags in ([], ["--fps", 30]))
@@ -131,12 +133,12 @@ def test_slow_motion_gives_no_false_buzz_and_when_its_rate_is_known_no_false_sta
     assert any(true.ruling == "too-late" for true in shoot.true(Event.PLAY))
     pipeline = RecordingPipeline(shoot.rules, slowdown=times if known else None)
     calls = shoot.judged((Frame(frame.image, frame.t * times) for frame in shoot.frames()), pipeline)
-    in_life = [replace(call, finding=replace(call.finding, t=call.finding.t / times)) for call in calls]
+    in_life = [replace(call, t=call.t / times) for call in calls]
     score = scored(in_life, slower(shoot.truth, 1))
     assert (score.counts["false buzzes"], score.counts["right"] >= score.counts["play"] - 1) == (0, True), (
         score.mistakes
     )
-    stalls = [call.finding.t for call in in_life if call.finding.event is Event.STALL]
+    stalls = [call.t for call in in_life if call.event is Event.STALL]
     assert not known or len(stalls) <= len(shoot.true(Event.FLIP)) // 2 - 1
     assert pipeline.clock.found_slow is not known
 

@@ -11,7 +11,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 from enum import StrEnum
-from types import TracebackType
 from typing import Self
 
 from vision.cameras.camera import Camera, CameraError, opened
@@ -99,7 +98,7 @@ class Feed:
         self._supervisor.start()
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         with self._changed:
             self._closing = True
             self._changed.notify_all()

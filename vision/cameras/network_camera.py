@@ -12,7 +12,7 @@ import av
 
 from vision.cameras.camera import CameraError
 from vision.frame import Frame
-from vision.media.decoding import DECODER_LIMITS, LENIENT, FrameConverter
+from vision.media.decoding import DECODER_LIMITS, FrameConverter
 
 SCHEMES = ("http", "https", "rtsp", "rtsps", "rtmp", "rtmps", "tcp", "udp")
 TIMEOUTS_S = (8.0, 2.5)
@@ -80,7 +80,9 @@ class NetworkCamera:
     def frames(self) -> Iterator[Frame]:
         options = _PROMPT | DECODER_LIMITS
         try:
-            with av.open(self._url, "r", options=options, timeout=self._timeouts_s, **LENIENT) as container:
+            with av.open(
+                self._url, "r", options=options, timeout=self._timeouts_s, metadata_errors="ignore"
+            ) as container:
                 yield from self._decoded(container)
         except av.FFmpegError as error:  # Its own text holds the URL.
             raise CameraError(self.name, *_explained(error)) from None

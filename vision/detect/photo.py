@@ -20,8 +20,8 @@ FINDER_RANGE_PX = (36, 100)
 SCALE_STEP = 1.45
 SMALLEST_VIEW_PX, LARGEST_VIEW_PX = 80, 1200
 """The picture's longer side, from a view in which one card fills it to one in which thirty would fit across."""
-LEAST_CONFIDENCE = 0.35
-"""Below this a face is reported without a name."""
+LEAST_CONFIDENCE = 2 / 3
+"""Below this a face is reported without a name, since a wrong name is taken to be twice as bad as none."""
 SMALLEST_SHARE, PLAINLY_A_CARD = 0.55, 0.9
 """Cards on one table are of one size, so something far smaller than the clearest one must be plainly readable."""
 _OUTLINE_ERROR = 0.03

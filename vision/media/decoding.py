@@ -6,7 +6,6 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cache
 from itertools import groupby
-from typing import Any
 
 import av
 import av.filter
@@ -23,8 +22,6 @@ WORKING_PIXELS = 1920 * 1088
 """Larger pictures are shrunk at once. A card that the tracker can find at all is then over 110 px long."""
 DECODER_LIMITS = {"max_pixels": str(MOST_PIXELS + MOST_PIXELS // 16)}
 """With room for the padding that decoders add."""
-LENIENT: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
-"""PyAV 18 refuses a file whose tags are not UTF-8 unless it is told otherwise, and 19 has no such option."""
 STAMPS = Fraction(1, 90_000)
 
 PAPER_NITS = 203

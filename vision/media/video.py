@@ -2,7 +2,6 @@
 
 import logging
 import os
-import struct
 from collections.abc import Iterator
 from fractions import Fraction
 from pathlib import Path
@@ -11,10 +10,11 @@ from typing import Self
 
 import av
 import cv2
+import filetype
 
 from vision.frame import Frame
 from vision.geometry import Image
-from vision.media.decoding import DECODER_LIMITS, LENIENT, MOST_PIXELS, STAMPS, FrameConverter
+from vision.media.decoding import DECODER_LIMITS, MOST_PIXELS, STAMPS, FrameConverter
 from vision.media.files import FileError, check_readable
 
 log = logging.getLogger(__name__)
@@ -23,7 +23,8 @@ _NOT_FILMS = ("image2", "_pipe", "tty")
 """FFmpeg also opens still pictures and plain text as video."""
 _STILL_BRANDS = ("heic", "heix", "mif1", "avif")
 """HEIC and AVIF photographs are MP4 files inside."""
-_MOST_BOXES = 32
+_INDEXED_LAST = ("mp4", "mov", "m4v", "3gp")
+"""A camera writes the pictures first and their index last. Without the index, FFmpeg cannot open these."""
 RESTART_S = 1.0
 """Stamps that go back by more than this have started again, as in recordings joined end to end."""
 MISSING_S = 2.0
@@ -41,7 +42,7 @@ class Video:
         self.path = path
         try:
             # Absolute, or FFmpeg takes a name such as `12:30.mp4` for a protocol.
-            self._container = av.open(str(path.absolute()), "r", options=dict(DECODER_LIMITS), **LENIENT)
+            self._container = av.open(str(path.absolute()), "r", options=dict(DECODER_LIMITS), metadata_errors="ignore")
         except av.FFmpegError as error:
             raise _unreadable(path, error.strerror) from None
         try:
@@ -50,7 +51,7 @@ class Video:
             self._container.close()
             raise
         self.fps = float(self._stream.average_rate or self._stream.guessed_rate or 30)
-        self.has_times = not self._container.format.flags & av.format.Flags.no_timestamps.value
+        self.has_times = av.format.Flags.no_timestamps not in av.format.Flags(self._container.format.flags)
         """A bare stream of pictures has none, so `fps` is only FFmpeg's guess."""
         self.seconds = self._container.duration / av.time_base if self._container.duration else None
         if self._stream.duration and self._stream.time_base:  # The sound can run on after the pictures.
@@ -111,30 +112,15 @@ class Video:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         self._container.close()
 
 
 def _unreadable(path: Path, reason: str | None) -> FileError:
-    if _lacks_its_index(path):
+    if (kind := filetype.video_match(path)) and kind.extension in _INDEXED_LAST:
         cause = "was cut off before its index was written, as by a flat battery or an unfinished copy"
         return FileError(path, cause, "copy it again, or rebuild the index with a repair tool such as untrunc")
     return FileError(path, f"is not a video that can be read ({reason})", "give an MP4, MOV, MKV, WebM or AVI file")
-
-
-def _lacks_its_index(path: Path) -> bool:
-    """An MP4 or MOV is a row of boxes. A camera writes the pictures in `mdat`, and only then their index in `moov`."""
-    whole, begun, at, end = set(), set(), 0, path.stat().st_size
-    with path.open("rb") as file:
-        for _ in range(_MOST_BOXES):
-            file.seek(at)
-            size, kind, long_size = struct.unpack(">I4sQ", file.read(16).ljust(16, b"\0"))
-            size = long_size if size == 1 else size
-            begun.add(kind)
-            if size < 8 or (at := at + size) > end:
-                break
-            whole.add(kind)
-    return b"mdat" in begun and b"moov" not in whole
 
 
 def for_encoding(image: Image) -> av.VideoFrame:

@@ -112,7 +112,7 @@ class Storyteller:
 
     def follow(self, rules: Rules) -> None:
         """A stray joker counts as wild here, since it is never ruled against."""
-        cards, wild = [*(Card(rank + 1, SUITS[0]) for rank in range(KING)), JOKER], replace(rules, jokers=Jokers.WILD)
+        cards, wild = [*(Card(rank + 1, SUITS[0]) for rank in range(KING)), JOKER], rules.changed(jokers=Jokers.WILD)
         fits = np.array([[wild.fits(card, on) for card in cards] for on in cards], float)
         bad = (1 - fits) * (1 + (fits[:, :KING] @ fits[:KING] > 0))  # A near miss is the commonest foul.
         self._any = np.array([len(SUITS)] * KING + [JOKERS_A_DECK if rules.jokers is Jokers.WILD else STRAY_JOKERS])

@@ -9,8 +9,9 @@ from PIL import Image as Pillow
 from PIL import ImageDraw
 
 from referee.cards import Seat
-from referee.deal.calls import Call, Event, Finding, Ruling
+from referee.deal.calls import Call, Event, Ruling
 from referee.deal.counts import Count
+from referee.deal.ledger import Ledger
 from speedref.commands.output.workings import stories_of, visits_to
 from speedref.commentary import clock, described
 from speedref.pipeline import RecordingPipeline
@@ -75,20 +76,17 @@ class Annotator:
 
     def __init__(self, pipeline: RecordingPipeline, *, explain: bool = False) -> None:
         self._pipeline, self._explain = pipeline, explain
-        self._standing: dict[int, Call] = {}
+        self._ledger, self._deal = Ledger(), 1
 
     def drawn_on(self, frame: Frame, calls: Iterable[Call]) -> Frame:
         for call in calls:
-            self._standing.pop(call.replaces or 0, None)
-            if call.finding.event is Event.DEAL:
-                self._standing.clear()
-            if call.finding.event is not Event.VOID:
-                self._standing[call.id] = call
+            self._ledger.add(call)
+            self._deal = max(self._deal, call.deal)
         image = frame.image.copy()
         picture = point(*image.shape[1::-1])
         line = min(picture) / 30
-        findings = sorted((call.finding for call in self._standing.values()), key=lambda finding: finding.t)
-        self._piles(image, frame.t)
+        findings = self._ledger.standing(self._deal)
+        self._piles(image, frame.t, findings)
         if self._explain:
             self._workings(image, line)
         for row, finding in enumerate(findings[-LINES:]):
@@ -104,9 +102,9 @@ class Annotator:
             _write(image, text, picture * (0.5, 0.85), 3 * line, _COLOURS[Ruling.LEGAL])
         return Frame(image, frame.t)
 
-    def _piles(self, image: Image, t: float) -> None:
+    def _piles(self, image: Image, t: float, standing: Iterable[Call]) -> None:
         piles = self._pipeline.tracker.piles
-        plays: dict[int | None, Finding] = {call.input: call.finding for call in self._standing.values()}
+        plays = {call.input: call for call in standing}
         for pile in piles:
             if pile.landing is None or pile.outline is None:
                 continue

@@ -17,12 +17,11 @@ _FIELDS = {
 
 
 def call_line(call: Call) -> str:
-    finding = call.finding
-    line: dict[str, object] = {"id": call.id, "deal": call.deal, "event": finding.event}
-    line |= {"t": round(finding.t, 3), "decided": round(call.decided, 3)}
-    line |= {name: getattr(finding, name) for name in _FIELDS.get(finding.event, ())}
-    optional = {"reason": finding.reason, "replaces": call.replaces, "buzz": call.buzz or None}
-    return json.dumps(line | {name: value for name, value in optional.items() if value is not None}, default=str)
+    """With the fields of its event, and the optional ones that say something."""
+    fields = vars(call.rounded())
+    names = ["id", "deal", "event", "t", "decided", *_FIELDS.get(call.event, ())]
+    names += [name for name in ("reason", "replaces", "buzz") if fields[name]]
+    return json.dumps({name: fields[name] for name in names}, default=str)
 
 
 def photo_line(image: str, cards: Sequence[SeenCard], error: str | None = None) -> str:

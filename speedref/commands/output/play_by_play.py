@@ -35,8 +35,8 @@ class _Printer:
             if self._as_json:
                 print(call_line(call), flush=True)
             else:
-                text = f"{clock(call.finding.t)}  {announced(call, self.said.get(call.replaces or 0))}"
-                self.out.print(text, style=_STYLES.get(call.finding.ruling or call.finding.event))
+                text = f"{clock(call.t)}  {announced(call, self.said.get(call.replaces or 0))}"
+                self.out.print(text, style=_STYLES.get(call.ruling or call.event))
 
     def sum_up(self) -> None:
         if self.said and not self._as_json:

@@ -2,10 +2,8 @@
 
 import hashlib
 import logging
-import os
 import secrets
 from datetime import UTC, datetime
-from itertools import count
 from pathlib import Path
 from typing import Literal
 
@@ -13,6 +11,7 @@ from pydantic import ValidationError
 
 from speedref.dashboard.messages import Data
 from speedref.dashboard.orders import Refused
+from speedref.safe_files import unused, write_whole
 
 log = logging.getLogger(__name__)
 
@@ -71,17 +70,14 @@ class Devices:
         return len(self._known) < before
 
     def _save(self, known: dict[str, Device]) -> None:
-        draft = self._path.with_suffix(".new")
+        aside = unused(lambda number: self._path.with_suffix(f".unread-{number}.json")) if self._unread else None
         try:
-            with open(draft, "wb", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                file.write(_DevicesFile(devices=known).model_dump_json(indent=1).encode())
-                file.flush()
-                os.fsync(file.fileno())
-            if self._unread:
-                names = (self._path.with_suffix(f".unread-{number}.json") for number in count(1))
-                self._path.rename(next(name for name in names if not name.exists()))
-                self._unread = False
-            draft.replace(self._path)
+            write_whole(
+                self._path,
+                _DevicesFile(devices=known).model_dump_json(indent=1).encode(),
+                mode=0o600,
+                keep_old_as=aside,
+            )
         except OSError as error:
             raise Refused(f"the paired devices cannot be saved ({error.strerror}): free some space") from None
-        self._known = known
+        self._known, self._unread = known, False

@@ -6,12 +6,13 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query
 
 from referee.deal.calls import Event
+from referee.deal.ledger import standing_calls
 from referee.opponent.coach import next_level
 from referee.opponent.computer import Level
 from speedref.dashboard.messages import Data
 from speedref.dashboard.queries import LogDep, Number
 from speedref.dashboard.site import SiteDep
-from speedref.matchlog.figures import deal_figures, standing
+from speedref.matchlog.figures import deal_figures
 from speedref.matchlog.practice_history import recent_deals
 
 router = APIRouter(prefix="/api/matches", tags=["practice"])
@@ -65,8 +66,8 @@ def coaching(
     if not header.kind.is_practice or computer not in header.rules.seats or header.level not in tuple(Level):
         raise HTTPException(404, "only a match against the computer has coaching")
     level, player = Level(header.level), next(seat for seat in header.rules.seats if seat is not computer)
-    calls = [call for entry in record.entries for call in entry.calls]
-    wins = [call for call in standing(calls) if call.finding.event is Event.WIN and call.finding.seat]
+    calls = record.calls
+    wins = [call for call in standing_calls(calls) if call.event is Event.WIN and call.seat]
     win = next((call for call in reversed(wins) if deal in (None, call.deal)), None)
     if win is None:
         return Answer(coaching=None)
@@ -77,7 +78,7 @@ def coaching(
     earlier = [past for past in recent if past.match != id or past.deal < win.deal]
     trend = [TrendDeal(won=past.won, reaction_s=past.reaction_s, fouls=past.fouls) for past in earlier]
     trend = [*trend, TrendDeal(won=own.won, reaction_s=reaction_s, fouls=own.fouls)][-TREND_DEALS:]
-    margin = sum((win.finding.left or {}).values())
+    margin = sum((win.left or {}).values())
     suggested, why = next_level(level, [past.won for past in trend], margin, reaction_s)
     return Answer(
         coaching=Coaching(

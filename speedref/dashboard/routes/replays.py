@@ -5,22 +5,20 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Response
 
-from referee.deal.calls import Call, Reason
+from referee.deal.calls import LARGEST_ID, Call, Reason
+from referee.deal.ledger import Ledger
 from referee.deal.races import is_race, margin_error_s, rival_of
 from speedref.dashboard.messages import Data
 from speedref.dashboard.site import SiteDep
 from speedref.dashboard.stills import stills
-from speedref.matchlog.codec import CallOut, call_fields
-from speedref.matchlog.figures import standing
-from speedref.matchlog.forms import LARGEST_ID
 from speedref.matchlog.records import Moment, Replay
 
 router = APIRouter(prefix="/api/matches/{match}/replays/{call}", tags=["replays"])
 
 
 class Race(Data):
-    first: CallOut
-    second: CallOut
+    first: Call
+    second: Call
     margin_s: float
     error_s: float
     """The margin may be out by this much either way."""
@@ -29,7 +27,7 @@ class Race(Data):
 
 class ReplayOut(Data):
     moment: Moment
-    call: CallOut
+    call: Call
     """As it stands now."""
     times: list[float]
     """Of each frame."""
@@ -52,14 +50,6 @@ def _replay(match: str, call: CallId, site: SiteDep) -> Replay:
 ReplayDep = Annotated[Replay, Depends(_replay)]
 
 
-def _as_it_stands(id: int, calls: list[Call]) -> Call | None:
-    latest = None
-    for call in calls:
-        if id in (call.id, call.replaces):
-            latest, id = call, call.id
-    return latest
-
-
 @router.get("/ready")
 def ready(match: str, call: CallId, site: SiteDep) -> Readiness:
     """A replay is stored about a second after its call."""
@@ -70,21 +60,21 @@ def ready(match: str, call: CallId, site: SiteDep) -> Readiness:
 def describe(replay: ReplayDep, site: SiteDep) -> ReplayOut:
     """The times of the frames, and for a race both cards and the margin. `call` is a call's `id`."""
     record = site.log.record(replay.match)
-    calls = [call for entry in record.entries for call in entry.calls] if record else []
-    if (call := _as_it_stands(replay.call, calls)) is None:
+    ledger = Ledger(record.calls if record else ())
+    if (call := ledger.corrected(replay.call)) is None:
         raise HTTPException(404, "that call is not in the log")
-    race, raced = None, replay.moment is Moment.RACE or is_race(call.finding)
-    if raced and (rival := rival_of(call, standing(calls))):
-        first, second = sorted((call, rival), key=lambda one: one.finding.t)
+    race, raced = None, replay.moment is Moment.RACE or is_race(call)
+    if raced and (rival := rival_of(call, ledger.standing())):
+        first, second = sorted((call, rival), key=lambda one: one.t)
         frame_s = min((later - earlier for earlier, later in pairwise(replay.times)), default=0.0)
         race = Race(
-            first=call_fields(first),
-            second=call_fields(second),
-            margin_s=round(second.finding.t - first.finding.t, 3),
+            first=first.rounded(),
+            second=second.rounded(),
+            margin_s=round(second.t - first.t, 3),
             error_s=round(margin_error_s(frame_s), 3),
-            dead_heat=call.finding.reason is Reason.DEAD_HEAT,
+            dead_heat=call.reason is Reason.DEAD_HEAT,
         )
-    return ReplayOut(moment=replay.moment, call=call_fields(call), times=list(replay.times), race=race)
+    return ReplayOut(moment=replay.moment, call=call.rounded(), times=list(replay.times), race=race)
 
 
 @router.get("/frames/{number}.jpg", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})

@@ -41,9 +41,9 @@ async def open_stream() -> None:
 
 
 @router.websocket("/stream")
-async def stream(socket: WebSocket, site: SiteDep) -> None:
+async def stream(socket: WebSocket, site: SiteDep, lines: str = "all") -> None:
     await socket.accept()
-    with site.hub.listening() as listener:
+    with site.hub.listening(only_new_lines=lines == "new") as listener:
         telling = asyncio.create_task(_tell(socket, listener))
         try:
             with suppress(WebSocketDisconnect, RuntimeError):

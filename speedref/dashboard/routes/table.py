@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from fastapi import APIRouter, HTTPException, Response
 
@@ -11,9 +12,9 @@ from speedref.dashboard import orders
 from speedref.dashboard.messages import Data, Scoreboard, Sight
 from speedref.dashboard.site import Site, SiteDep, TableDep
 from speedref.match_setup import Setup
-from speedref.matchlog.codec import Record
 from speedref.matchlog.errors import LogError
 from speedref.matchlog.logged_referee import LoggedReferee
+from speedref.matchlog.records import Record
 
 router = APIRouter(prefix="/api/table", tags=["table"])
 
@@ -41,6 +42,14 @@ class Offer(Data):
 def state(site: SiteDep) -> TableState:
     """The latest of what the stream tells. Both are null with no live table."""
     return TableState(scoreboard=site.hub.latest(Scoreboard), sight=site.hub.latest(Sight))
+
+
+@router.get("/options")
+def options() -> dict[str, Any]:
+    """The JSON Schema of a new match's options. `house_rules` names those that the New match page lists by title."""
+    return Setup.model_json_schema() | {
+        "house_rules": [name for name, field in Setup.model_fields.items() if field.title]
+    }
 
 
 @router.get("/picture.jpg", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}, 204: {}})

@@ -11,8 +11,6 @@ from referee.play.game import Move
 from speedref.dashboard.screen.screen_messages import (
     Flight,
     Heard,
-    MissedPlay,
-    MissedRun,
     NewDeal,
     PlayCard,
     Result,
@@ -20,7 +18,7 @@ from speedref.dashboard.screen.screen_messages import (
     Side,
 )
 from speedref.matchlog.logged_referee import LoggedReferee
-from speedref.matchlog.records import Header, Kind, RecordPart
+from speedref.matchlog.records import Kind, Record, new_header
 
 PLAYER, COMPUTER = RULES.seats
 SIDES: dict[Seat | None, Side] = {PLAYER: "you", COMPUTER: "computer"}
@@ -29,9 +27,7 @@ CARDS_SHOWN = 5
 
 
 class ScreenGame:
-    def __init__(
-        self, asked: NewDeal, rng: Random, clock: Callable[[], float], keep: Callable[[RecordPart], None]
-    ) -> None:
+    def __init__(self, asked: NewDeal, rng: Random, clock: Callable[[], float], keep: Callable[[Record], None]) -> None:
         self.id = secrets.token_urlsafe(16)
         self._rng, self._clock, self._keep = rng, clock, keep
         self._computer = Computer(asked.level, Random(rng.getrandbits(128)))
@@ -82,7 +78,7 @@ class ScreenGame:
 
     def state(self, answered: int) -> ScreenState:
         deal, game = self._deal, self._deal.game
-        fresh, self._heard = [call.finding for call in deal.calls[self._heard :]], len(deal.calls)
+        fresh, self._heard = deal.calls[self._heard :], len(deal.calls)
         reach = self._reach_shown = self._computer.reach
         return ScreenState(
             game=self.id,
@@ -91,8 +87,8 @@ class ScreenGame:
             name=self._name,
             now=deal.now,
             paused=self._paused,
-            hand=[str(card) for card in game.hand(PLAYER)],
-            piles=[[str(card) for card in pile[-CARDS_SHOWN:]] for pile in game.piles],
+            hand=game.hand(PLAYER),
+            piles=[[placed.card for placed in pile[-CARDS_SHOWN:]] for pile in game.piles],
             spares=[len(spare) for spare in game.spares],
             left={SIDES[seat]: cards for seat, cards in game.left.items()},
             score={side: won + (SIDES.get(deal.winner) == side) for side, won in self._score.items()},
@@ -110,7 +106,7 @@ class ScreenGame:
         self._name = asked.name
         names = {PLAYER: asked.name} if asked.name else {}
         self._referee = LoggedReferee(
-            Header(kind=Kind.SCREEN, rules=RULES, names=names, computer=COMPUTER, level=asked.level)
+            new_header(kind=Kind.SCREEN, rules=RULES, names=names, computer=COMPUTER, level=asked.level)
         )
         self._deal = ScreenDeal.dealt(
             Random(self._rng.getrandbits(128)), {COMPUTER: self._computer}, self._referee.tell
@@ -127,20 +123,4 @@ class ScreenGame:
 
     def _result(self, winner: Seat) -> Result:
         chances = self._deal.chances[PLAYER]
-        return Result(
-            winner=SIDES[winner],
-            missed_plays=[
-                MissedPlay(t=miss.t, card=str(miss.card), on=str(miss.on), open_s=miss.open_s)
-                for miss in chances.plays_missed
-            ],
-            missed_runs=[
-                MissedRun(
-                    t=miss.t,
-                    tops=[str(card) for card in miss.tops],
-                    run=[str(card) for card in miss.run],
-                    played=str(miss.played),
-                    reached=miss.reached,
-                )
-                for miss in chances.runs_missed
-            ],
-        )
+        return Result(winner=SIDES[winner], missed_plays=chances.plays_missed, missed_runs=chances.runs_missed)

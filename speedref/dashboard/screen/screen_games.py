@@ -6,7 +6,7 @@ from random import Random
 
 from speedref.dashboard.screen.screen_game import ScreenGame
 from speedref.dashboard.screen.screen_messages import NewDeal
-from speedref.matchlog.records import RecordPart
+from speedref.matchlog.records import Record
 
 MOST_GAMES = 16
 """More than a household has screens, and few enough to leave a Pi's processor to the camera."""
@@ -19,7 +19,7 @@ class ScreenGames:
 
     def __init__(
         self,
-        keep: Callable[[RecordPart], None],
+        keep: Callable[[Record], None],
         *,
         clock: Callable[[], float] = time.monotonic,
         seed: int | None = None,

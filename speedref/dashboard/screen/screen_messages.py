@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field, TypeAdapter
 
 from referee.cards import Card
 from referee.deal.calls import Event, Ruling
+from referee.opponent.chances import MissedPlay, MissedRun
 from referee.opponent.computer import Level
 from referee.opponent.screen_deal import RULES
 from speedref.dashboard.messages import Data
@@ -54,21 +55,6 @@ class Flight(Data):
     lands: float
 
 
-class MissedPlay(Data):
-    t: float
-    card: str
-    on: str
-    open_s: float
-
-
-class MissedRun(Data):
-    t: float
-    tops: list[str]
-    run: list[str]
-    played: str
-    reached: int
-
-
 class Result(Data):
     winner: Side
     missed_plays: list[MissedPlay]
@@ -86,8 +72,8 @@ class ScreenState(Data):
     name: str
     now: float
     paused: bool
-    hand: list[str]
-    piles: list[list[str]]
+    hand: tuple[Card, ...]
+    piles: list[list[Card]]
     """The last few cards of each, bottom first."""
     spares: list[int]
     left: dict[Side, int]

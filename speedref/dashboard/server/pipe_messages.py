@@ -1,17 +1,16 @@
-"""What the table process and the web process say to each other, as pickles through a pair of pipes.
+"""What the table process and the web process say to each other, through a `multiprocessing` connection.
 
-Both ends are always the same version of this program, and no other process can reach the pipes. Besides what is here,
+Both ends are always the same version of this program, and no other process can reach it. Besides what is here,
 the table sends its settings first, then frames and the pages' messages.
 """
 
-import pickle
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import IO
+from multiprocessing.connection import Connection
 
 from speedref.dashboard.messages import Signalled
-from speedref.matchlog.records import Dropped, RecordPart
+from speedref.matchlog.records import Dropped, Record
 
 
 @dataclass(frozen=True)
@@ -19,7 +18,7 @@ class ForTheLog:
     """Sent again to each new web process, until one answers `LogReceipt`."""
 
     number: int
-    item: RecordPart | Dropped
+    item: Record | Dropped
     origin: float
     """The start of its match, on the frames' clock."""
 
@@ -59,13 +58,7 @@ class Listening:
     port: int
 
 
-def send(pipe: IO[bytes], news: object) -> None:
-    pickle.dump(news, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
-
-
-def received(pipe: IO[bytes]) -> Iterator[object]:
-    """Ends when the other process does, even in the middle of a message."""
-    with suppress(EOFError, OSError, pickle.UnpicklingError):
-        while True:
-            yield pickle.load(pipe)
+def received(connection: Connection) -> Iterator[object]:
+    """Ends when the other process sends None or dies, even in the middle of a message."""
+    with suppress(EOFError, OSError):
+        yield from iter(connection.recv, None)

@@ -13,7 +13,7 @@ import numpy as np
 from referee.deal.calls import Call, Event, Ruling
 from referee.deal.races import is_race
 from speedref.dashboard.messages import Message, Scoreboard, Sight
-from speedref.matchlog.records import Moment, RecordPart, Replay
+from speedref.matchlog.records import Moment, Record, Replay
 from vision.frame import Frame
 from vision.media.frame_buffer import Encoder, FrameBuffer
 
@@ -35,11 +35,11 @@ _WHOLE_PICTURE = (0.0, 0.0, 1.0, 1.0)
 
 
 def moment_of(call: Call) -> Moment | None:
-    finding = call.finding
-    if is_race(finding):
+
+    if is_race(call):
         return Moment.RACE
     moments = {Ruling.ILLEGAL: Moment.FOUL, Ruling.UNSURE: Moment.DOUBT, Event.WIN: Moment.FINISH}
-    return moments.get(finding.ruling or finding.event)
+    return moments.get(call.ruling or call.event)
 
 
 @dataclass(frozen=True)
@@ -90,16 +90,16 @@ class ReplayRecorder:
             self._frames.append(frame)
             self._news.notify()
 
-    def note(self, part: RecordPart, origin: float) -> None:
+    def note(self, part: Record, origin: float) -> None:
         match = part.header.id
         with self._news:
             self._origins = {d.match: self._origins.get(d.match, 0.0) for d in self._deals} | {match: origin}
             for call in (call for entry in part.entries for call in entry.calls):
-                if call.finding.event is Event.DEAL:
-                    self._begin(match, call.deal, origin + call.finding.t)
+                if call.event is Event.DEAL:
+                    self._begin(match, call.deal, origin + call.t)
                 if moment := moment_of(call):
                     if (match, call.replaces, moment) not in self._covered:
-                        self._wanted.append(_Wanted(match, call, moment, origin, origin + call.finding.t))
+                        self._wanted.append(_Wanted(match, call, moment, origin, origin + call.t))
                     self._covered.append((match, call.id, moment))
 
     def follow(self, message: Message) -> None:
@@ -163,7 +163,7 @@ class ReplayRecorder:
                 buffer = self._recent.between(wanted.t - BEFORE_S, wanted.t + AFTER_S)
             if buffer.frames and buffer.frames[0].t <= wanted.t:
                 times = tuple(encoded.t - wanted.origin for encoded in buffer.frames)
-                focus = self._focus(wanted.call.finding.pile, buffer.frames[0].size)
+                focus = self._focus(wanted.call.pile, buffer.frames[0].size)
                 match, call, moment = wanted.match, wanted.call.id, wanted.moment
                 self._keep(Replay(match=match, call=call, moment=moment, times=times, focus=focus, video=buffer.mp4()))
 

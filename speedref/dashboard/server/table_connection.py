@@ -1,4 +1,4 @@
-"""The web process's end of the link: it passes the table's news to the pages, the log and the replays."""
+"""The web process's end of the connection: it passes the table's news to the pages, the log and the replays."""
 
 import threading
 import time
@@ -7,7 +7,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from itertools import count
-from typing import IO
+from multiprocessing.connection import Connection
 
 import cv2
 
@@ -22,12 +22,11 @@ from speedref.dashboard.server.pipe_messages import (
     OrderAnswer,
     OrderRequest,
     TimedSignal,
-    send,
 )
 from speedref.dashboard.server.replay_recorder import ReplayRecorder
 from speedref.dashboard.site import Site
 from speedref.matchlog.deal_report import Report
-from speedref.matchlog.records import RecordPart
+from speedref.matchlog.records import Record
 from vision.frame import Frame
 
 ANSWER_WITHIN_S = 5.0
@@ -37,7 +36,7 @@ PICTURES_A_SECOND = 15
 
 
 class TableConnection:
-    def __init__(self, news: Iterator[object], to_table: IO[bytes], table_gone: threading.Event) -> None:
+    def __init__(self, news: Iterator[object], to_table: Connection, table_gone: threading.Event) -> None:
         self._news, self._to_table, self._table_gone = news, to_table, table_gone
         self._sending, self._encoding = threading.Lock(), threading.Lock()
         self._numbers = count()
@@ -83,7 +82,7 @@ class TableConnection:
 
     def _send(self, news: object) -> None:
         with self._sending, suppress(OSError):
-            send(self._to_table, news)
+            self._to_table.send(news)
 
     def _listen(self, on_end: Callable[[], None]) -> None:
         try:
@@ -100,7 +99,7 @@ class TableConnection:
                 self._films.film(news)
             case ForTheLog():
                 self._site.log_writer.keep(news.item, partial(self._send, LogReceipt(news.number)))
-                if isinstance(news.item, RecordPart):
+                if isinstance(news.item, Record):
                     self._films.note(news.item, news.origin)
             case TimedSignal() if time.monotonic() - news.at < STALE_S or not news.signal.pulses:
                 self._site.hub.publish(news.signal)

@@ -1,10 +1,11 @@
-"""The web process as the table starts it: `speedref serve`, joined to the table by standard input and output."""
+"""The web process as the table starts it: `speedref serve`, with a socket to the table as its argument."""
 
 import os
 import signal
 import sys
 import threading
 import time
+from multiprocessing.connection import Connection
 
 WATCH_EVERY_S = 0.05
 LAST_WORDS_S = 0.6
@@ -13,8 +14,7 @@ LAST_WORDS_S = 0.6
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Windows, Ctrl-C reaches both, and the table goes first.
-    to_table = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    to_table = Connection(int(sys.argv[1]))
     table_gone = threading.Event()
     threading.Thread(target=_die_with_table, args=(table_gone,), daemon=True).start()
 
@@ -24,13 +24,13 @@ def main() -> None:
     from speedref.exit_status import guarded
     from speedref.settings import Settings
 
-    news = received(os.fdopen(os.dup(sys.stdin.fileno()), "rb"))
+    news = received(to_table)
     if isinstance(settings := next(news, None), Settings):
         os._exit(guarded(lambda: serve_pages(settings, "/", TableConnection(news, to_table, table_gone))))
 
 
 def _die_with_table(table_gone: threading.Event) -> None:
-    """The pipe's end tells of it too, but nothing reads the pipe during the slow imports."""
+    """The connection's end tells of it too, but nothing reads that during the slow imports."""
     table = os.getppid()
     while not table_gone.wait(WATCH_EVERY_S) and os.getppid() == table:
         pass

@@ -13,7 +13,7 @@ from vision.geometry import Image, Point, Quad, length, mapping, norm, point, re
 Part = tuple[Sprite, Quad]
 _STREAK_STEP_PX = 1.5
 _MARGIN_PX = 24
-"""So much is drawn beyond the picture, so that an overlay can be shifted a little."""
+"""So much is drawn beyond the picture, so that a layer can be shifted a little."""
 
 
 @dataclass(frozen=True)

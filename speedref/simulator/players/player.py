@@ -126,7 +126,7 @@ class Player:
                     yield from self._follow_up(truth, *answer, rivals)
                 elif choice := self._choose(truth, rivals):
                     yield from self._deliver(truth, *choice, rivals, hurried=hurried)
-                    if truth.piles[choice[0]][-1].seat is self.arm.seat and self._rng.random() < 0.5:
+                    if truth.game.piles[choice[0]][-1].seat is self.arm.seat and self._rng.random() < 0.5:
                         wait = 0.0  # The next card of a run is ready in the hand.
                 else:
                     yield from self._fidget(truth, rivals)
@@ -165,7 +165,7 @@ class Player:
         return self.manners.reaction_s * self._rng.lognormvariate(0, 0.4)
 
     def _own_foul(self, truth: Truth) -> int | None:
-        tops = (truth.to_go_back(pile) for pile in range(len(truth.piles)))
+        tops = (truth.to_go_back(pile) for pile in range(len(truth.game.piles)))
         return next((pile for pile, top in enumerate(tops) if top and top.seat is self.arm.seat), None)
 
     def _choose(self, truth: Truth, rivals: list["Player"]) -> tuple[int, list[Card]] | None:
@@ -206,7 +206,7 @@ class Player:
         due = lands + self._rng.uniform(*FOLLOW_UP_S)
         yield from pause(due - self._clock() - self.manners.reach_s - self._pluck_s)
         contested = any(rival.aim and rival.aim[0] == move.pile for rival in rivals if rival is not leader)
-        coming = leader.showing or truth.piles[move.pile][-1].card
+        coming = leader.showing or truth.game.piles[move.pile][-1].card
         if coming == awaited and not (contested or truth.to_go_back(move.pile) or truth.winner):
             yield from self._deliver(truth, move.pile, [move.card], rivals, due=due)
 
@@ -250,7 +250,7 @@ class Player:
         self._stage.put_down(arm)
         self.aim = self.showing = None
         ruling = truth.play(arm.seat, pile, pieces, t=self._clock(), set_off=set_off)
-        left_lying = len(cards) == 1 and truth.game.left[arm.seat] and rng.random() < self.manners.plays_over
+        left_lying = len(cards) == 1 and truth.game.held[arm.seat] and rng.random() < self.manners.plays_over
         if ruling.rejects:
             self.leaves_until = self._clock() + (3.0 if left_lying else 0.4)
         if thrown:
@@ -341,7 +341,7 @@ class Player:
             return
         stage.raise_arm(arm)
         if squares:
-            pieces = [placed.piece for placed in truth.piles[pile]]
+            pieces = [truth.pieces[placed] for placed in truth.game.piles[pile]]
             yield from fidgets.square_up(arm, pieces, Piece(None, stage.piles[pile], stage.angle), seconds, rng, wanted)
         else:
             spare = max(stage.spares, key=lambda spare: float(spare @ (arm.outwards + TOWARDS[arm.seat])))
@@ -358,9 +358,9 @@ class Player:
         yield from self.withdraw()
 
     def _take_back(self, truth: Truth, pile: int, rivals: list["Player"]) -> Movement:
-        top = truth.piles[pile][-1]
+        top = truth.game.piles[pile][-1]
         self._stage.raise_arm(self.arm)
-        yield from reach(self.arm, self.arm.grip(top.piece.place, 0.12), self.manners.reach_s, curl=RELAXED)
+        yield from reach(self.arm, self.arm.grip(truth.pieces[top].place, 0.12), self.manners.reach_s, curl=RELAXED)
         yield from pause(self._rng.uniform(0.08, 0.2))
         self._lift(truth, pile, rivals)
         yield from self.withdraw()

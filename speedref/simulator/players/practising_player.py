@@ -7,7 +7,7 @@ from enum import Enum, auto
 from random import Random
 
 from referee.cards import DECK, Card, Seat
-from referee.play.game import Move, PlayerView
+from referee.play.game import Game, Move, PlayerView
 from referee.rules import HAND_SIZE, Rules
 from speedref.simulator.players.player import Manners, Player
 from speedref.simulator.players.stage import TICK_S, Movement, Piece, Stage, carry, pause, reach, together
@@ -168,4 +168,4 @@ class PractisingPlayer:
 
     def _deal(self) -> None:
         self.plays = []
-        self.held = self._rng.sample(DECK, self.rules.dealt_to(self.rules.seats[0]))
+        self.held = Game(self.rules, self._rng).held[self.rules.seats[0]]

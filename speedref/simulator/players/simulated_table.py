@@ -105,8 +105,7 @@ class SimulatedTable:
         self.stage.lying += stocks + [piece for spare in self._spares for piece in spare]
 
     def _break_stalls(self, truth: Truth) -> Movement:
-        idle_flips, left = 0, truth.game.left
-        while truth.winner is None and idle_flips < MOST_IDLE_FLIPS:
+        while truth.winner is None and truth.game.idle_flips <= MOST_IDLE_FLIPS:
             yield from pause(0.1)
             piles = range(self.rules.piles)
             if any(p.busy for p in self._players) or any(truth.to_go_back(pile) for pile in piles) or truth.winner:
@@ -116,10 +115,9 @@ class SimulatedTable:
             self._playing = False
             self.events.append(Finding(Event.STALL, self._now()))
             yield from pause(self._rng.uniform(1.2, 2.6))
-            if not all(truth.game.spares):
+            if truth.game.needs_reshuffle:
                 yield from self._reshuffle(truth)
             yield from self._flip_all(truth)
-            idle_flips, left = (idle_flips + 1 if truth.game.left == left else 0), truth.game.left
             self._playing = True
 
     def _by_each(self, movement: Callable[[Player, int, Truth], Movement], truth: Truth) -> Movement:
@@ -164,7 +162,7 @@ class SimulatedTable:
     def _pull_out(self, player: Player, pile: int, truth: Truth) -> Movement:
         yield from reach(player.arm, player.arm.grip(self.stage.piles[pile], -0.2), 0.5, curl=RELAXED)
         yield from pause(0.4)
-        under = [placed.piece for placed in truth.piles[pile][:-1]]
+        under = [truth.pieces[placed] for placed in truth.game.piles[pile][:-1]]
         for piece in under + self._spares[pile]:
             self.stage.lying.remove(piece)
         for piece in under[-4:]:  # The hand hides the rest.

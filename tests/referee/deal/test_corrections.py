@@ -3,7 +3,6 @@ import pytest
 from referee.cards import Card
 from referee.deal.calls import Event, Ruling
 from referee.deal.inputs import Correction, Landing
-from referee.rules import BestOf
 from tests.helpers.scripted import NORTH, SOUTH, WEST, opened_on
 
 
@@ -11,7 +10,7 @@ def test_a_correction_replaces_the_call_and_keeps_its_time():
     deal = opened_on("8S", "2D")
     first = deal.lands("7H", SOUTH, at=3)
     second = deal.corrects("7H", at=4, seat=NORTH)
-    assert (second.replaces, second.finding.t, second.input) == (first.id, 3, first.input)
+    assert (second.replaces, second.t, second.input) == (first.id, 3, first.input)
     assert deal.cards_left == {SOUTH: 20, NORTH: 19}
 
 
@@ -24,7 +23,7 @@ def test_a_correction_that_changes_nothing_says_nothing():
 def test_a_withdrawn_card_is_void_and_the_withdrawal_can_be_undone():
     deal = opened_on("8S", "2D")
     deal.lands("7H", SOUTH, at=3)
-    assert deal.corrects("7H", at=3.2).finding.event is Event.VOID
+    assert deal.corrects("7H", at=3.2).event is Event.VOID
     assert deal.cards_left[SOUTH] == 20
     deal.tell(Correction, at=4, of=deal.told.id, to=None)
     assert deal.cards_left[SOUTH] == 19
@@ -33,7 +32,7 @@ def test_a_withdrawn_card_is_void_and_the_withdrawal_can_be_undone():
 def test_a_correction_never_repeats_a_buzz():
     deal = opened_on("8S", "2D")
     deal.lands("5H", SOUTH, at=3)
-    assert deal.corrects("5H", at=3.2, card=Card.parse("4H")).finding.ruling is Ruling.ILLEGAL
+    assert deal.corrects("5H", at=3.2, card=Card.parse("4H")).ruling is Ruling.ILLEGAL
     assert len(deal.buzzes) == 1
 
 
@@ -55,12 +54,12 @@ def test_a_missed_card_that_comes_to_light_puts_the_record_right():
 def test_the_players_can_overrule_a_foul():
     deal = opened_on("8S", "2D")
     deal.lands("5H", SOUTH, at=3)
-    assert deal.corrects("5H", at=4, overruled=Ruling.LEGAL).finding.ruling is Ruling.LEGAL
+    assert deal.corrects("5H", at=4, overruled=Ruling.LEGAL).ruling is Ruling.LEGAL
     assert deal.cards_left[SOUTH] == 19
 
 
 def test_correcting_an_earlier_deal_changes_its_winner_and_the_match():
-    deal = opened_on("8S", "2D", cards_each=1, match=BestOf(1))
+    deal = opened_on("8S", "2D", cards_each=1, best_of=1)
     deal.lands("7H", SOUTH, at=3)
     deal.clears(at=5)
     deal.flips("KS", "KD", at=9).corrects("7H", at=10, seat=NORTH)

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from evaluation.noisy import Noise, refereed, sightings
 from referee.cards import DECK
 from referee.deal.calls import Event, Finding, Ruling
-from referee.deal.fold import Deal
 from referee.deal.inputs import Award, Cleared, Correction, Landing, Lift, Origin, Reshuffle, Slap
-from referee.deal.referee import Referee, replay, standing_calls
+from referee.deal.ledger import standing_calls
+from referee.deal.referee import Referee, replay
 from referee.play.game import Game
 from referee.play.policy import any_card
 from referee.rules import USUAL_SEATS, Jokers, Rules
@@ -23,7 +23,7 @@ any_rules = st.builds(
     seats=st.sampled_from([USUAL_SEATS[:players] for players in (2, 3, 4)]),
     cards_each=st.sampled_from([3, 15, 20]),
     doubles=st.booleans(),
-    ace_joins=st.booleans(),
+    ace_low=st.booleans(),
     jokers=st.sampled_from(Jokers),
 )
 seeds = st.integers(0, 2**32)
@@ -38,11 +38,10 @@ def legal_game(rules, seed):
     while all(game.left.values()) and len(events) < 200:
         t += rng.uniform(0.15, 1.5)
         if stuck:
-            if not all(game.spares):
-                game.reshuffle()
+            if game.reshuffle_if_needed():
                 events.append(Finding(Event.RESHUFFLE, t := t + 2))
             t += 2
-            events += [Finding(Event.FLIP, t, pile, card=game.flip(pile)) for pile in range(rules.piles)]
+            events += [Finding(Event.FLIP, t, pile, card=game.flip(pile).card) for pile in range(rules.piles)]
             t += 0.5
         elif move := any_card(game.view(seat := rng.choice(rules.seats)), rng):
             game.play(seat, move)
@@ -56,8 +55,8 @@ def legal_game(rules, seed):
 def test_a_legal_game_never_buzzes_and_has_the_right_winner(rules, seed):
     events, game = legal_game(rules, seed)
     calls = refereed(rules, list(sightings(events, NO_NOISE, Random(seed))))
-    assert {call.finding.ruling for call in calls} <= {None, Ruling.LEGAL}
-    wins = [(call.finding.seat, call.finding.left) for call in calls if call.finding.event is Event.WIN]
+    assert {call.ruling for call in calls} <= {None, Ruling.LEGAL}
+    wins = [(call.seat, call.left) for call in calls if call.event is Event.WIN]
     assert wins == [(seat, game.left) for seat, cards in game.left.items() if cards == 0]
 
 
@@ -76,8 +75,10 @@ def test_cards_are_conserved(rules, seed):
     events, game = legal_game(rules, seed)
     on_table = sum(map(len, game.piles + game.spares))
     assert on_table + sum(game.left.values()) == rules.decks * (len(DECK) + 2 * (rules.jokers is Jokers.WILD))
-    deal = Deal(rules, sightings(events, NO_NOISE, Random(seed)), now=events[-1].t)
-    assert [[lying.landing.card for lying in pile.cards] for pile in deal.piles] == game.piles
+    referee = Referee(rules)
+    referee.sees_all(list(sightings(events, NO_NOISE, Random(seed))), events[-1].t)
+    deal, piles = referee.deal, [[placed.card for placed in pile] for pile in game.piles]
+    assert [[lying.landing.card for lying in pile.cards] for pile in deal.piles] == piles
     assert {seat: (c.low, c.best, c.high) for seat, c in deal.counts.items()} == {
         seat: (cards,) * 3 for seat, cards in game.left.items()
     }
@@ -114,8 +115,8 @@ def test_any_inputs_keep_the_contract_and_replay_to_the_same_calls(rules, seed):
     assert replay(rules, referee.record) == calls
     assert [call.id for call in calls] == list(range(1, len(calls) + 1))
     assert [call.decided for call in calls] == sorted(call.decided for call in calls)
-    assert all(call.finding.t <= call.decided for call in calls)
+    assert all(call.t <= call.decided for call in calls)
     buzzed = [call.input for call in calls if call.buzz]
     assert len(buzzed) == len(set(buzzed))
-    winning_deals = [call.deal for call in standing_calls(calls) if call.finding.event is Event.WIN]
+    winning_deals = [call.deal for call in standing_calls(calls) if call.event is Event.WIN]
     assert len(winning_deals) == len(set(winning_deals))

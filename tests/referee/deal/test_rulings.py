@@ -17,16 +17,16 @@ def test_a_card_one_rank_away_is_legal_and_leaves_the_hand():
 def test_an_illegal_card_buzzes_and_goes_back_with_no_other_penalty():
     deal = opened_on("8S", "2D")
     call = deal.lands("5H", SOUTH, at=3)
-    assert (call.finding.ruling, call.buzz) == (Ruling.ILLEGAL, True)
-    assert str(deal.takes_back("5H", at=4).finding.card) == "5H"
-    assert str(deal.lands("9H", NORTH, at=5).finding.on) == "8S"
+    assert (call.ruling, call.buzz) == (Ruling.ILLEGAL, True)
+    assert str(deal.takes_back("5H", at=4).card) == "5H"
+    assert str(deal.lands("9H", NORTH, at=5).on) == "8S"
     assert deal.cards_left == {SOUTH: 20, NORTH: 19}
 
 
 def test_the_slower_card_in_a_race_is_too_late_and_no_foul():
     deal = opened_on("8S", "2D")
     deal.lands("7H", SOUTH, at=3.00)
-    assert deal.lands("9C", NORTH, at=3.08).finding.ruling is Ruling.TOO_LATE
+    assert deal.lands("9C", NORTH, at=3.08).ruling is Ruling.TOO_LATE
     assert deal.cards_left == {SOUTH: 19, NORTH: 20}
 
 
@@ -44,7 +44,7 @@ def test_the_slower_card_in_a_race_is_too_late_and_no_foul():
 def test_too_late_needs_a_card_that_fitted_and_could_not_be_held_back(card, at, set_off, ruling):
     deal = opened_on("8S", "2D")
     deal.lands("7H", SOUTH, at=3)
-    assert deal.lands(card, NORTH, at=at, set_off=set_off).finding.ruling is ruling
+    assert deal.lands(card, NORTH, at=at, set_off=set_off).ruling is ruling
 
 
 def test_both_losers_of_a_three_way_race_are_too_late():
@@ -70,7 +70,7 @@ def test_a_dead_heat_is_unsure_for_both_and_the_players_settle_it():
     deal.lands("9C", NORTH, at=3.001, tied=True)
     assert [(play.ruling, play.reason) for play in deal.standing(Event.PLAY)] == [(Ruling.UNSURE, Reason.DEAD_HEAT)] * 2
     deal.takes_back("9C", at=5)
-    assert deal.lands("6S", NORTH, at=6).finding.ruling is Ruling.LEGAL
+    assert deal.lands("6S", NORTH, at=6).ruling is Ruling.LEGAL
     assert not deal.buzzes
 
 
@@ -92,14 +92,14 @@ def test_a_played_over_foul_that_could_be_the_top_of_a_run_may_hide_a_second_car
 def test_a_quick_run_is_not_two_cards():
     deal = opened_on("8S", "2D")
     deal.lands("7H", SOUTH, at=3)
-    assert deal.lands("6H", SOUTH, at=3.25).finding.ruling is Ruling.LEGAL
+    assert deal.lands("6H", SOUTH, at=3.25).ruling is Ruling.LEGAL
 
 
 @pytest.mark.parametrize(("card", "ruling"), [("4D", Ruling.LEGAL), ("9D", Ruling.LEGAL), ("KD", Ruling.ILLEGAL)])
 def test_over_a_rejected_card_either_it_or_the_last_good_one_may_be_matched(card, ruling):
     deal = opened_on("8S", "2D")
     deal.lands("5H", SOUTH, at=3)
-    assert deal.lands(card, NORTH, at=4).finding.ruling is ruling
+    assert deal.lands(card, NORTH, at=4).ruling is ruling
 
 
 def test_a_rejected_card_that_is_played_over_is_gone_but_in_doubt():
@@ -127,8 +127,8 @@ def test_doubt_never_buzzes(doubt, reason):
 def test_a_card_on_an_unread_one_is_unsure_and_the_next_is_judged_again():
     deal = opened_on("7S", "2D")
     deal.lands(None, SOUTH, at=3)
-    assert deal.lands("9H", NORTH, at=4).finding.reason is Reason.PILE_UNREAD
-    assert deal.lands("10H", SOUTH, at=5).finding.ruling is Ruling.LEGAL
+    assert deal.lands("9H", NORTH, at=4).reason is Reason.PILE_UNREAD
+    assert deal.lands("10H", SOUTH, at=5).ruling is Ruling.LEGAL
     assert deal.lands("3H", SOUTH, at=6).buzz
 
 
@@ -136,14 +136,14 @@ def test_a_good_card_that_seems_to_be_taken_back_may_still_be_there():
     deal = opened_on("7S", "2D")
     deal.lands("8H", SOUTH, at=3)
     deal.takes_back("8H", at=4)
-    assert deal.lands("9H", NORTH, at=5).finding.ruling is Ruling.UNSURE
+    assert deal.lands("9H", NORTH, at=5).ruling is Ruling.UNSURE
 
 
 @pytest.mark.parametrize(("card", "ruling"), [("6H", Ruling.UNSURE), ("KH", Ruling.ILLEGAL)])
 def test_a_card_that_nobody_saw_arrive_cannot_make_a_good_one_a_foul(card, ruling):
     deal = opened_on("7S", "2D")
     deal.lands("8H", SOUTH, at=3, origin=Origin.UNSEEN)
-    assert deal.lands(card, NORTH, at=5).finding.ruling is ruling
+    assert deal.lands(card, NORTH, at=5).ruling is ruling
 
 
 def test_a_gap_puts_every_count_in_doubt():
@@ -163,12 +163,12 @@ def test_a_buried_card_seen_again_is_a_misreading_with_one_deck_but_a_foul_with_
     for seats, tops, ruling in ((2, ["8S", "2D"], Ruling.UNSURE), (4, ["8S", "2D", "3D", "4D"], Ruling.ILLEGAL)):
         deal = opened_on(*tops, seats=USUAL_SEATS[:seats])
         deal.lands("7H", SOUTH, at=3)
-        assert deal.lands("8S", NORTH, at=4, pile=1).finding.ruling is ruling
+        assert deal.lands("8S", NORTH, at=4, pile=1).ruling is ruling
 
 
 def test_a_card_still_in_the_hand_can_be_called_good_but_never_a_foul():
     deal = opened_on("8S", "2D")
-    assert deal.lands("7H", SOUTH, at=3, let_go=False).finding.ruling is Ruling.LEGAL
+    assert deal.lands("7H", SOUTH, at=3, let_go=False).ruling is Ruling.LEGAL
     assert deal.lands("KH", NORTH, at=3.1, pile=1, let_go=False) is None
     assert deal.corrects("KH", at=3.3, let_go=True).buzz
 
@@ -182,7 +182,7 @@ def test_flips_need_not_fit_and_count_for_nobody():
 def test_an_early_one_sided_flip_is_recorded_and_not_buzzed():
     deal = opened_on("8S", "2D")
     deal.lands("7H", SOUTH, at=2)
-    assert deal.lands("KH", None, at=2.6, origin=Origin.SPARE).finding.event is Event.FLIP
+    assert deal.lands("KH", None, at=2.6, origin=Origin.SPARE).event is Event.FLIP
 
 
 def test_twins_after_a_lull_are_flips_even_if_their_turning_was_not_seen():
@@ -207,8 +207,8 @@ def test_a_reshuffle_keeps_the_tops_and_the_counts_and_frees_the_buried_cards():
     deal.lands("6H", NORTH, at=3)
     deal.tell(Reshuffle, at=8)
     assert deal.cards_left == {SOUTH: 19, NORTH: 19}
-    assert deal.lands("7H", SOUTH, at=9, pile=1).finding.ruling is Ruling.ILLEGAL
-    assert deal.lands("5H", SOUTH, at=10).finding.on == Card.parse("6H")
+    assert deal.lands("7H", SOUTH, at=9, pile=1).ruling is Ruling.ILLEGAL
+    assert deal.lands("5H", SOUTH, at=10).on == Card.parse("6H")
 
 
 def test_a_buried_card_flipped_after_the_spares_ran_out_shows_that_there_was_a_reshuffle():
@@ -218,14 +218,14 @@ def test_a_buried_card_flipped_after_the_spares_ran_out_shows_that_there_was_a_r
 
 def test_a_second_flip_soon_after_the_first_is_not_buzzed():
     deal = opened_on("8S", "2D").flips("KH", "6C", at=6).flips("4D", at=7.3)
-    assert deal.lands("10C", NORTH, at=7.35, pile=1).finding.event is Event.FLIP
+    assert deal.lands("10C", NORTH, at=7.35, pile=1).event is Event.FLIP
 
 
 def test_a_card_meant_for_a_rejected_one_that_is_snatched_away_is_no_foul():
     deal = opened_on("8S", "2D")
     deal.lands("KH", SOUTH, at=3)
     deal.takes_back("KH", at=3.9)
-    assert deal.lands("QC", NORTH, at=4).finding.ruling is Ruling.UNSURE
+    assert deal.lands("QC", NORTH, at=4).ruling is Ruling.UNSURE
 
 
 def test_a_reshuffle_under_a_rejected_card_keeps_the_last_good_one():
@@ -233,11 +233,11 @@ def test_a_reshuffle_under_a_rejected_card_keeps_the_last_good_one():
     deal.lands("KH", SOUTH, at=3)
     deal.tell(Reshuffle, at=8)
     deal.takes_back("KH", at=9)
-    assert deal.lands("7H", NORTH, at=10).finding.ruling is Ruling.LEGAL
+    assert deal.lands("7H", NORTH, at=10).ruling is Ruling.LEGAL
 
 
 def test_a_race_in_which_both_cards_seem_to_be_one_seats_does_not_buzz():
     deal = opened_on("8S", "2D")
     deal.lands("7H", SOUTH, at=3)
-    assert deal.lands("9C", SOUTH, at=3.07).finding.reason is Reason.SEAT_UNCLEAR
+    assert deal.lands("9C", SOUTH, at=3.07).reason is Reason.SEAT_UNCLEAR
     assert not deal.buzzes

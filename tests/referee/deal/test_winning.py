@@ -2,7 +2,7 @@ import pytest
 
 from referee.deal.calls import Event, Reason, Ruling
 from referee.deal.inputs import Award, Origin
-from referee.rules import USUAL_SEATS, BestOf, Finish, ToPoints
+from referee.rules import USUAL_SEATS, Finish
 from tests.helpers.scripted import EAST, NORTH, SOUTH, WEST, Scripted, opened_on
 
 
@@ -38,7 +38,7 @@ def test_a_last_card_that_is_still_in_the_hand_does_not_win():
 
 
 def test_a_seat_may_start_with_fewer_cards():
-    assert south_goes_out(opened_on("8S", "2D", fewer_cards={SOUTH: 2})).win.left == {SOUTH: 0, NORTH: 20}
+    assert south_goes_out(opened_on("8S", "2D", handicap={SOUTH: 2})).win.left == {SOUTH: 0, NORTH: 20}
 
 
 def test_where_the_slap_is_needed_the_first_slap_of_those_who_are_out_wins():
@@ -62,9 +62,9 @@ def test_a_slap_that_is_heard_before_the_last_card_is_read_still_wins():
 
 def test_a_slap_is_ready_before_the_deal_and_a_false_call_with_cards_left():
     deal = Scripted()
-    assert deal.slaps(SOUTH, at=0.5).finding.reason is Reason.READY
-    assert deal.flips("8S", "2D", at=1).slaps(SOUTH, at=2).finding.reason is Reason.FALSE_CALL
-    assert deal.lands("7H", SOUTH, at=3).finding.ruling is Ruling.LEGAL
+    assert deal.slaps(SOUTH, at=0.5).reason is Reason.READY
+    assert deal.flips("8S", "2D", at=1).slaps(SOUTH, at=2).reason is Reason.FALSE_CALL
+    assert deal.lands("7H", SOUTH, at=3).ruling is Ruling.LEGAL
 
 
 def test_a_slap_that_only_the_camera_saw_is_never_a_false_call():
@@ -73,7 +73,7 @@ def test_a_slap_that_only_the_camera_saw_is_never_a_false_call():
 
 def test_a_shared_pad_credits_the_only_seat_that_may_be_out():
     deal = south_goes_out(short_deal(finish=Finish.SLAP))
-    assert deal.slaps(None, at=5).finding.seat is SOUTH
+    assert deal.slaps(None, at=5).seat is SOUTH
 
 
 def out_but_in_doubt():
@@ -86,7 +86,7 @@ def out_but_in_doubt():
 
 
 def test_with_zero_in_its_range_a_seat_wins_by_a_slap():
-    assert out_but_in_doubt().slaps(SOUTH, at=4.5, by_camera=True).finding.event is Event.WIN
+    assert out_but_in_doubt().slaps(SOUTH, at=4.5, by_camera=True).event is Event.WIN
 
 
 def test_with_zero_in_its_range_a_seat_wins_when_play_stops():
@@ -133,8 +133,8 @@ def test_cards_thrown_in_a_slap_and_gathering_up_are_not_play():
 
 def test_a_card_that_lost_the_race_to_the_last_card_is_ruled_on_and_taken_back():
     deal = south_goes_out(short_deal())
-    assert deal.lands("8C", NORTH, at=4.2).finding.ruling is Ruling.TOO_LATE
-    assert deal.takes_back("8C", at=5).finding.event is Event.TAKEBACK
+    assert deal.lands("8C", NORTH, at=4.2).ruling is Ruling.TOO_LATE
+    assert deal.takes_back("8C", at=5).event is Event.TAKEBACK
     assert deal.win.left == {SOUTH: 0, NORTH: 2}
 
 
@@ -146,22 +146,22 @@ def evening(deals, **rules):
 
 
 @pytest.mark.parametrize(
-    ("match", "deals", "score"), [(BestOf(1), 1, 1), (BestOf(), 2, 2), (BestOf(5), 3, 3), (ToPoints(5), 3, 6)]
+    ("match", "deals", "score"), [({"best_of": 1}, 1, 1), ({}, 2, 2), ({"best_of": 5}, 3, 3), ({"points": 5}, 3, 6)]
 )
 def test_a_match_ends_when_it_is_won_and_no_sooner(match, deals, score):
-    assert not evening(deals - 1, match=match).standing(Event.MATCH)
-    [won] = evening(deals, match=match).standing(Event.MATCH)
+    assert not evening(deals - 1, **match).standing(Event.MATCH)
+    [won] = evening(deals, **match).standing(Event.MATCH)
     assert (won.seat, won.score) == (SOUTH, {SOUTH: score, NORTH: 0})
 
 
 def test_the_deal_after_a_match_starts_the_next_match():
     table = evening(3)
     assert table.referee.standing.score == {SOUTH: 1, NORTH: 0}
-    assert [call.deal for call in table.calls if call.finding.event is Event.DEAL] == [1, 2, 3]
+    assert [call.deal for call in table.calls if call.event is Event.DEAL] == [1, 2, 3]
 
 
 def test_with_four_players_the_winner_scores_all_the_others_cards():
-    deal = south_goes_out(opened_on("8S", "2D", "3D", "4D", seats=USUAL_SEATS, cards_each=2, match=ToPoints()))
+    deal = south_goes_out(opened_on("8S", "2D", "3D", "4D", seats=USUAL_SEATS, cards_each=2, points=25))
     assert deal.referee.standing.score == {SOUTH: 6, NORTH: 0, WEST: 0, EAST: 0}
 
 
@@ -204,11 +204,11 @@ def test_a_dead_heat_on_the_last_card_is_for_the_players_to_settle():
 def test_after_a_false_win_the_seat_that_was_robbed_of_a_card_can_still_win():
     deal = south_goes_out(short_deal()).flips("KH", "9C", at=9)
     deal.lands("QH", NORTH, at=10)
-    assert deal.slaps(NORTH, at=10.5).finding.event is Event.WIN
+    assert deal.slaps(NORTH, at=10.5).event is Event.WIN
 
 
 def test_a_hovering_last_card_does_not_win_while_the_other_seat_plays():
-    deal = opened_on("8S", "2D", fewer_cards={SOUTH: 1})
+    deal = opened_on("8S", "2D", handicap={SOUTH: 1})
     deal.lands("7H", SOUTH, at=3, let_go=False)
     deal.lands("3H", NORTH, at=3.5, pile=1)
     deal.waits(until=7)

@@ -9,9 +9,11 @@ import pytest
 from referee.cards import DECK, Card, Seat
 from referee.deal.calls import Event, Ruling
 from referee.deal.inputs import Correction, Landing, Lift, Stuck
-from referee.deal.referee import Referee, standing_calls
-from referee.opponent.computer import DEAD_END_ROUNDS, Computer, Level
+from referee.deal.ledger import standing_calls
+from referee.deal.referee import Referee
+from referee.opponent.computer import Computer, Level
 from referee.opponent.projected_deal import SHOWN_AFTER_S, ProjectedDeal
+from referee.play.game import DEAD_END_ROUNDS
 from referee.rules import Finish, Rules
 
 PERSON, COMPUTER = Seat.SOUTH, Seat.NORTH
@@ -24,11 +26,11 @@ class Practice:
     def __init__(self, held, *, spares=("", ""), finish=Finish.LAST_CARD, persons_cards=20):
         cards = [Card.parse(name) for name in held.split()]
         fewer = {COMPUTER: len(cards), PERSON: persons_cards}
-        self.rules = Rules(fewer_cards=fewer, finish=finish, stall_after_s=3600)
+        self.rules = Rules(handicap=fewer, finish=finish, stall_after_s=None)
         self.referee, self.ids, self.t, self.calls = Referee(self.rules), count(1), 0.0, []
         self.deal = ProjectedDeal(self.rules, COMPUTER, Computer(Level.HARD, Random(1)), Random(1), self.ids, 0.0)
-        self.deal.cards.held = cards
-        self.deal.cards.spares = [
+        self.deal.held[:] = cards
+        self.deal.game.spares = [
             [Card.parse(name) for name in (*reversed(spare.split()), middle)]
             for spare, middle in zip(spares, ("8S", "2D"), strict=True)
         ]
@@ -37,7 +39,7 @@ class Practice:
 
     def players_correct(self, card, /, **changes):
         """With no changes they strike it off. As at the live table, nothing that is said later undoes their word."""
-        call = next(call for call in reversed(standing_calls(self.calls)) if str(call.finding.card) == card)
+        call = next(call for call in reversed(standing_calls(self.calls)) if str(call.card) == card)
         to = replace(self.referee.standing_input(call.input), **changes) if changes else None
         self.calls += self.referee.sees(Correction(id=next(self.ids), t=self.t, of=call.input, to=to), self.t)
         self.over = lambda item: (
@@ -71,7 +73,7 @@ class Practice:
         self.step()
 
     def standing(self, event):
-        return [call.finding for call in standing_calls(self.calls) if call.finding.event is event]
+        return [call.finding for call in standing_calls(self.calls) if call.event is event]
 
     def computer_plays(self):
         self.until(lambda: self.standing(Event.PLAY) and self.standing(Event.PLAY)[-1].seat is COMPUTER)
@@ -83,7 +85,7 @@ class Practice:
 
     @property
     def buzzed(self):
-        return [(call.finding.seat, call.finding.ruling) for call in self.calls if call.buzz]
+        return [(call.seat, call.ruling) for call in self.calls if call.buzz]
 
 
 def test_the_computers_card_goes_back_when_a_real_one_turns_out_to_have_landed_first():
@@ -92,7 +94,7 @@ def test_the_computers_card_goes_back_when_a_real_one_turns_out_to_have_landed_f
     game.wait(0.25)
     game.sees("9C", at=play.t - 0.02)
     assert (game.plays, game.buzzed) == ([("9C", PERSON, Ruling.LEGAL)], [])
-    assert (list(map(str, game.deal.cards.held)), game.referee.counts[COMPUTER].best) == (["7H", "KS"], 2)
+    assert (list(map(str, game.deal.held)), game.referee.counts[COMPUTER].best) == (["7H", "KS"], 2)
 
 
 def test_a_real_card_wins_the_race_until_a_slow_projector_would_have_shown_the_computers():
@@ -130,7 +132,7 @@ def test_the_computer_is_never_called_the_winner_of_a_last_card_race_that_it_los
     game.wait(0.4)
     game.sees("9C", at=landed)
     game.wait(1)
-    assert [call.finding.seat for call in game.calls if call.finding.event is Event.WIN] == [PERSON]
+    assert [call.seat for call in game.calls if call.event is Event.WIN] == [PERSON]
 
 
 def test_a_real_card_is_judged_against_whichever_card_is_current():
@@ -190,20 +192,20 @@ def test_a_card_that_beats_the_flip_calls_it_off(noticed_after_the_flip):
     game.sees("9C", at=landed)
     game.wait(5)
     assert (game.plays, len(game.standing(Event.FLIP))) == ([("9C", PERSON, Ruling.LEGAL)], 2)
-    assert [list(map(str, spare)) for spare in game.deal.cards.spares] == [["4C"], ["5D"]]
+    assert [list(map(str, spare)) for spare in game.deal.game.spares] == [["4C"], ["5D"]]
 
 
 def test_at_a_dead_end_the_computer_draws_a_new_hand_and_waits_for_the_person():
     # Only 7s to jacks are turned, so its kings cannot go.
     game = Practice("KS KH KD KC KS 5S 5H 5D 5C")
-    game.deal.cards.deck = [card for card in DECK if 7 <= card.rank <= 11]
+    game.deal.game.deck = [card for card in DECK if 7 <= card.rank <= 11]
     while not game.deal.dead_end:
         game.is_stuck()
         game.until(lambda: game.deal.dead_end or (game.deal.flip_at and game.t > game.deal.flip_at - 0.1))
         game.wait(0.5)
     assert len(game.standing(Event.FLIP)) == 2 + DEAD_END_ROUNDS * game.rules.spare_cards
     assert len(game.standing(Event.RESHUFFLE)) == DEAD_END_ROUNDS
-    assert {card.rank for card in game.deal.cards.held[:5]} == {5, 13}
+    assert {card.rank for card in game.deal.held[:5]} == {5, 13}
     said = len(game.calls)
     game.wait(6)
     assert len(game.calls) == said
@@ -243,7 +245,7 @@ def test_a_card_of_the_computers_that_the_players_disallow_goes_back_to_it_and_t
     game.players_correct("7H", **changes)
     game.until(lambda: game.standing(Event.WIN))
     assert [card for card, _, ruling in game.plays if ruling is Ruling.LEGAL] == ["7H", "6S"]
-    assert (game.standing(Event.WIN)[0].seat, game.deal.cards.held) == (COMPUTER, [])
+    assert (game.standing(Event.WIN)[0].seat, game.deal.held) == (COMPUTER, [])
 
 
 def test_the_computer_does_not_argue_with_the_players_in_every_frame():

@@ -14,129 +14,133 @@ from tests.helpers.scripted import NORTH, SOUTH, cards
 
 
 def opened(tops, *, south, north, spares="JC JD", level=Level.EASY):
-    game = Game(RULES, Random(1))
-    game._held = {SOUTH: list(cards(south)), NORTH: list(cards(north))}
+    game = Game(RULES.changed(handicap={SOUTH: len(cards(south)), NORTH: len(cards(north))}), Random(1))
+    game.held = {SOUTH: list(cards(south)), NORTH: list(cards(north))}
     game.spares = [[*cards(spares)[pile::2], top] for pile, top in enumerate(cards(tops))]
-    duel = ScreenDeal(game, {NORTH: (computer := Computer(level, Random(1)))}, Referee(RULES).sees_all)
-    duel.advance(0.0)
-    return duel, computer
+    deal = ScreenDeal(game, {NORTH: (computer := Computer(level, Random(1)))}, Referee(RULES).sees_all)
+    deal.advance(0.0)
+    return deal, computer
 
 
-def play(duel, card, at, pile=0):
-    duel.play(SOUTH, Move(Card.parse(card), pile), at)
+def play(deal, card, at, pile=0):
+    deal.play(SOUTH, Move(Card.parse(card), pile), at)
 
 
-def said(duel, event):
-    return [call.finding for call in duel.calls if call.finding.event is event]
+def said(deal, event):
+    return [call.finding for call in deal.calls if call.event is event]
 
 
-def rulings(duel):
-    return [(finding.seat, finding.ruling) for finding in said(duel, Event.PLAY)]
+def rulings(deal):
+    return [(finding.seat, finding.ruling) for finding in said(deal, Event.PLAY)]
 
 
 def test_the_hand_refills_from_the_stock():
-    duel, _ = opened("8S 2D", south="7H 5C 5D 5H 5S 6C", north="QC")
-    play(duel, "7H", at=1.0)
-    assert duel.game.hand(SOUTH) == cards("5C 5D 5H 5S 6C")
+    deal, _ = opened("8S 2D", south="7H 5C 5D 5H 5S 6C", north="QC")
+    play(deal, "7H", at=1.0)
+    assert deal.game.hand(SOUTH) == cards("5C 5D 5H 5S 6C")
 
 
 def test_a_foul_goes_back_and_holds_the_hand_up():
-    duel, _ = opened("8S 2D", south="7H 5C", north="QC")
-    play(duel, "5C", at=1.0)
-    play(duel, "7H", at=1.0 + TAKE_BACK_S / 2)
-    assert duel.game.hand(SOUTH) == cards("7H 5C")
-    play(duel, "7H", at=1.0 + TAKE_BACK_S)
-    assert rulings(duel) == [(SOUTH, Ruling.ILLEGAL), (SOUTH, Ruling.LEGAL)]
+    deal, _ = opened("8S 2D", south="7H 5C", north="QC")
+    play(deal, "5C", at=1.0)
+    play(deal, "7H", at=1.0 + TAKE_BACK_S / 2)
+    assert deal.game.hand(SOUTH) == cards("7H 5C")
+    play(deal, "7H", at=1.0 + TAKE_BACK_S)
+    assert rulings(deal) == [(SOUTH, Ruling.ILLEGAL), (SOUTH, Ruling.LEGAL)]
 
 
 def test_a_cat_on_the_keys_cannot_fill_the_log(monkeypatch):
     monkeypatch.setattr(f"{ScreenDeal.__module__}.MOST_RETURNS", most := MOST_RETURNS // 40)
-    duel, _ = opened("8S 2D", south="7H 5C", north="QC")
+    deal, _ = opened("8S 2D", south="7H 5C", north="QC")
     for second in range(1, 20):
-        play(duel, "5C", at=second)
-    play(duel, "7H", at=20)
-    assert rulings(duel) == [(SOUTH, Ruling.ILLEGAL)] * most + [(SOUTH, Ruling.LEGAL)]
+        play(deal, "5C", at=second)
+    play(deal, "7H", at=20)
+    assert rulings(deal) == [(SOUTH, Ruling.ILLEGAL)] * most + [(SOUTH, Ruling.LEGAL)]
 
 
 def test_a_card_from_the_stock_or_the_other_hand_cannot_be_played():
-    duel, _ = opened("8S 2D", south="5C 5D 5H 5S 3C 7H", north="9C")
-    play(duel, "7H", at=0.1)
-    play(duel, "9C", at=0.2)
-    assert rulings(duel) == []
+    deal, _ = opened("8S 2D", south="5C 5D 5H 5S 3C 7H", north="9C")
+    play(deal, "7H", at=0.1)
+    play(deal, "9C", at=0.2)
+    assert rulings(deal) == []
 
 
 def test_two_plays_that_arrive_together_are_not_two_cards_put_down_together():
-    duel, _ = opened("8S 2D", south="7H 6C 5C", north="QC")
-    play(duel, "7H", at=1.0)
-    play(duel, "6C", at=1.0)
-    assert rulings(duel) == [(SOUTH, Ruling.LEGAL)] * 2
+    deal, _ = opened("8S 2D", south="7H 6C 5C", north="QC")
+    play(deal, "7H", at=1.0)
+    play(deal, "6C", at=1.0)
+    assert rulings(deal) == [(SOUTH, Ruling.LEGAL)] * 2
 
 
 @pytest.mark.parametrize(("lead_s", "first", "second"), [(0.05, SOUTH, NORTH), (-0.05, NORTH, SOUTH)])
 def test_the_slower_card_in_a_race_is_too_late_whoever_plays_it(lead_s, first, second):
-    duel, computer = opened("8S 2D", south="7H 3C", north="9C QC")
-    duel.advance(computer.due)
+    deal, computer = opened("8S 2D", south="7H 3C", north="9C QC")
+    deal.advance(computer.due)
     lands = computer.reach.lands
-    play(duel, "7H", at=lands - lead_s)
-    duel.advance(lands + 0.1)
-    assert rulings(duel) == [(first, Ruling.LEGAL), (second, Ruling.TOO_LATE)]
-    assert duel.game.left == {first: 1, second: 2}
+    play(deal, "7H", at=lands - lead_s)
+    deal.advance(lands + 0.1)
+    assert rulings(deal) == [(first, Ruling.LEGAL), (second, Ruling.TOO_LATE)]
+    assert deal.game.left == {first: 1, second: 2}
 
 
 def test_spare_cards_wait_for_a_slow_player_and_turn_as_soon_as_nobody_can_play():
-    duel, _ = opened("8S 2D", south="7H 4C", north="QC")
-    duel.advance(60.0)
-    assert said(duel, Event.STALL) == []
-    play(duel, "7H", at=60.0)
-    assert [stall.reason for stall in said(duel, Event.STALL)] == [Reason.ALL_STUCK]
-    duel.advance(60.0 + QUICK_COUNTDOWN_S)
-    assert duel.game.view(SOUTH).tops == cards("JC JD")
+    deal, _ = opened("8S 2D", south="7H 4C", north="QC")
+    deal.advance(60.0)
+    assert said(deal, Event.STALL) == []
+    play(deal, "7H", at=60.0)
+    assert [stall.reason for stall in said(deal, Event.STALL)] == [Reason.ALL_STUCK]
+    deal.advance(60.0 + QUICK_COUNTDOWN_S)
+    assert deal.game.view(SOUTH).tops == cards("JC JD")
 
 
 def test_a_dead_end_comes_when_the_spare_cards_have_gone_round_twice():
     south, north = "2C 2D 2H 2S 3C 8C 8D 8H JH JS", "3D 3H 3S 4C 4D"
-    duel, _ = opened("9C 9D", south=south, north=north, spares="10C 10D 9H 9S")
-    duel.advance(3.5 * QUICK_COUNTDOWN_S)
-    assert (duel.dead_ends, len(said(duel, Event.RESHUFFLE))) == (0, 1)
-    duel.advance(4.5 * QUICK_COUNTDOWN_S)
-    assert duel.dead_ends == 1
-    assert set(duel.game.hand(SOUTH)) != set(cards(south)[:5])
-    assert duel.game.left == {SOUTH: 10, NORTH: 5}
+    deal, _ = opened("9C 9D", south=south, north=north, spares="10C 10D 9H 9S")
+    deal.advance(3.5 * QUICK_COUNTDOWN_S)
+    assert (deal.dead_ends, len(said(deal, Event.RESHUFFLE))) == (0, 1)
+    deal.advance(4.5 * QUICK_COUNTDOWN_S)
+    assert deal.dead_ends == 1
+    assert set(deal.game.hand(SOUTH)) != set(cards(south)[:5])
+    assert deal.game.left == {SOUTH: 10, NORTH: 5}
 
 
 def test_a_card_that_fitted_until_the_computer_took_the_pile_was_missed():
-    duel, _ = opened("8S 2D", south="7H 5C", north="9C QC")
-    duel.advance(30.0)
-    missed = duel.chances[SOUTH].plays_missed[0]
+    deal, _ = opened("8S 2D", south="7H 5C", north="9C QC")
+    deal.advance(30.0)
+    missed = deal.chances[SOUTH].plays_missed[0]
     assert (missed.card, missed.on) == cards("7H 8S")
-    assert missed.open_s == said(duel, Event.PLAY)[0].t
+    assert missed.open_s == said(deal, Event.PLAY)[0].t
 
 
 def test_losing_a_pile_to_expert_within_a_second_is_no_miss():
-    duel, _ = opened("8S 2D", south="7H 5C", north="9C QC", level=Level.EXPERT)
-    duel.advance(1.5)
-    assert rulings(duel) == [(NORTH, Ruling.LEGAL)]
-    assert duel.chances[SOUTH].plays_missed == []
+    deal, _ = opened("8S 2D", south="7H 5C", north="9C QC", level=Level.EXPERT)
+    deal.advance(1.5)
+    assert rulings(deal) == [(NORTH, Ruling.LEGAL)]
+    assert deal.chances[SOUTH].plays_missed == []
 
 
 @pytest.mark.parametrize(("card", "runs"), [("4C", [cards("6H 7D 8S")]), ("6H", [])])
 def test_leading_away_from_a_run_misses_it(card, runs):
-    duel, _ = opened("5S KD", south="4C 6H 7D 8S", north="10C")
-    play(duel, card, at=1.0)
-    assert [missed.run for missed in duel.chances[SOUTH].runs_missed] == runs
+    deal, _ = opened("5S KD", south="4C 6H 7D 8S", north="10C")
+    play(deal, card, at=1.0)
+    assert [missed.run for missed in deal.chances[SOUTH].runs_missed] == runs
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_a_deal_is_the_same_however_often_it_is_looked_at_and_loses_no_card(seed):
     def played(times):
         computers = {SOUTH: Computer(Level.ADAPTIVE, Random(1)), NORTH: Computer(Level.EXPERT, Random(2))}
-        duel = ScreenDeal.dealt(Random(seed), computers, Referee(RULES).sees_all)
+        deal = ScreenDeal.dealt(Random(seed), computers, Referee(RULES).sees_all)
         for now in times:
-            duel.advance(now)
-        return duel
+            deal.advance(now)
+        return deal
 
-    duel = played([600.0])
-    assert duel.calls == played(frame / 30 for frame in range(600 * 30)).calls
-    assert said(duel, Event.WIN)[0].left == duel.game.left
-    everywhere = [*duel.game.piles, *duel.game.spares, *duel.game._held.values()]
+    deal = played([600.0])
+    assert deal.calls == played(frame / 30 for frame in range(600 * 30)).calls
+    assert said(deal, Event.WIN)[0].left == deal.game.left
+    everywhere = [
+        *([placed.card for placed in pile] for pile in deal.game.piles),
+        *deal.game.spares,
+        *deal.game.held.values(),
+    ]
     assert sorted(card for place in everywhere for card in place) == sorted(DECK)

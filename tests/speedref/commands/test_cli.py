@@ -48,6 +48,7 @@ def test_judge_tells_the_story_and_annotates_it_in_h264(game, tmp_path):
     assert (cv2.absdiff(before.image, after.image) > 40).mean() > 0.02
 
 
+@pytest.mark.full
 def test_explaining_draws_more_and_changes_no_call(game, tmp_path):
     plain, explained = tmp_path / "plain.mp4", tmp_path / "explained.mp4"
     calls = lines(speedref("judge", "--json", "--annotate", plain, game))

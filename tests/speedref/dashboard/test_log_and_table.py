@@ -37,7 +37,7 @@ def http(site):
 def in_play(site, match):
     """Shows it as the table would."""
     setup = Setup(names=match.logged.header.names)
-    site.hub.publish(Scoreboard.model_construct(match=match.id, deal=1, practice=False, setup=setup))
+    site.hub.publish(Scoreboard.model_construct(match=match.id, deal=1, practice=False, setup=setup, lines=[]))
     return match
 
 
@@ -82,7 +82,7 @@ def test_a_name_cannot_turn_the_score_round_or_be_invisible(site, http):
 def test_a_race_that_is_turned_round_keeps_its_photo_finish(site, http):
     match = ScriptedMatch(log=site.log).flips().plays("7H", SOUTH).plays("9C", NORTH, after=0.05)
     site.log.store(match.replay())
-    [late] = (call for call in match.corrects("7H", t=1.1).said if call.finding.ruling == "too-late")
+    [late] = (call for call in match.corrects("7H", t=1.1).said if call.ruling == "too-late")
     assert filmed(site.log, match.id)[late.id] is Moment.RACE
     race = http.get(f"/api/matches/{match.id}/replays/{late.id}").json()["race"]
     assert (race["first"]["card"], race["second"]["card"], race["margin_s"]) == ("9C", "7H", 0.05)

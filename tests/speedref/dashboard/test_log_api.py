@@ -9,7 +9,7 @@ from random import Random
 import pytest
 
 from referee.cards import DECK, Card
-from referee.rules import BestOf, Rules, ToPoints
+from referee.rules import Rules
 from speedref.matchlog.errors import LogError
 from speedref.matchlog.imports import import_matches
 from speedref.matchlog.records import Kind
@@ -114,7 +114,7 @@ def test_a_match_shows_its_standing_calls_its_corrections_and_the_cards_left(hom
 def test_a_player_has_wins_rivals_and_a_trend_and_practice_stays_out_of_them(home):
     ScriptedMatch("Left", "Right", home.log).deals_to(SOUTH, NORTH, SOUTH)
     ScriptedMatch("Right", "Left", home.log).deals_to(SOUTH, SOUTH)
-    ScriptedMatch("Left", "Grandma", home.log, Rules(cards_each=3, match=ToPoints(5))).deals_to(SOUTH, SOUTH)
+    ScriptedMatch("Left", "Grandma", home.log, Rules(cards_each=3, points=5)).deals_to(SOUTH, SOUTH)
     ScriptedMatch("Left", "Right", home.log).flips()
     before = home.player("Left")
     ScriptedMatch("Left", log=home.log, kind=Kind.SCREEN, computer=NORTH, level="easy").deals_to(SOUTH, SOUTH)
@@ -204,7 +204,7 @@ def evening(home):
     match = ScriptedMatch("Zoë", "Right", home.log, settings={"fps": 60.0, "Deck": "German"}).deals_to(SOUTH)
     match.corrects("6H", card=Card.parse("6C"), hidden_s=float("inf")).deals_to(SOUTH)
     home.http.patch(f"/api/matches/{match.id}", json={"title": "The final"})
-    ScriptedMatch(log=home.log, rules=Rules(seats=(WEST, EAST), cards_each=3, match=BestOf(5))).deals_to(EAST)
+    ScriptedMatch(log=home.log, rules=Rules(seats=(WEST, EAST), cards_each=3, best_of=5)).deals_to(EAST)
     return home.exported()
 
 
@@ -254,7 +254,7 @@ def test_a_file_that_was_retyped_and_saved_on_windows_reads_the_same(away, eveni
         (lambda data: b"", "not whole JSON"),
         (lambda data: b"\xff\xd8\xff\xe0JFIF", "not text"),
         (lambda data: b"[" * 100_000, "nested too deeply"),
-        (lambda data: b"[]," * 2_000_000, "too much"),
+        (lambda data: b"[%b[]]" % (b"[]," * 2_000_000), "not a speedref export"),
         (lambda data: b'{"matches": []}', "not a speedref export"),
         (lambda data: data.replace(b'"version":1', b'"version":2'), "upgrade speedref"),
         (lambda data: data.replace(b'"seat":"east"', b'"seat":"south"'), "match 2 in that file (it names south"),
@@ -299,7 +299,7 @@ def test_the_table_is_logged_while_a_file_is_imported(away, evening, monkeypatch
 
 
 def test_an_import_holds_one_match_at_a_time_in_memory(home, away):
-    ScriptedMatch(log=home.log, rules=Rules(cards_each=3, match=BestOf(9))).deals_to(SOUTH, NORTH, SOUTH, NORTH)
+    ScriptedMatch(log=home.log, rules=Rules(cards_each=3, best_of=9)).deals_to(SOUTH, NORTH, SOUTH, NORTH)
     [match] = (file := json.loads(home.exported()))["matches"]
     data = json.dumps(file | {"matches": [match] * 60}).encode()
     away.imports(home.exported())

@@ -54,12 +54,14 @@ def replay_of(table, **fields):
     return path, table.get(path)
 
 
+@pytest.mark.full
 def test_a_video_file_plays_once_with_no_frame_dropped_and_the_dashboard_stays_up(table):
     state = table.get("/api/table")
     assert (state["sight"]["dropped"], state["scoreboard"]["winner"]) == (0, "north")
     assert Image.open(io.BytesIO(table.http.get("/api/table/picture.jpg").content)).size == (768, 432)
 
 
+@pytest.mark.full
 def test_a_photo_finish_holds_both_landings_and_the_true_margin(table, shoot):
     path, replay = replay_of(table, ruling="too-late")
     race, [late] = replay["race"], shoot.true(Event.PLAY, ruling=Ruling.TOO_LATE)
@@ -72,22 +74,26 @@ def test_a_photo_finish_holds_both_landings_and_the_true_margin(table, shoot):
     assert table.http.get(f"{path}/frames/{last + 1}.jpg").status_code == 404
 
 
+@pytest.mark.full
 @pytest.mark.parametrize(("call", "moment"), [({"ruling": "illegal"}, "foul"), ({"event": "win"}, "finish")])
 def test_a_foul_and_the_finish_have_replays(table, call, moment):
     assert replay_of(table, **call)[1]["moment"] == moment
 
 
+@pytest.mark.full
 def test_judge_replays_a_report_exactly(table, report):
     replayed = {call["id"]: call for call in lines(speedref("judge", "--json", report))}
     for line in table.get("/api/table")["scoreboard"]["lines"]:
         assert replayed[line["call"]["id"]].items() <= line["call"].items()
 
 
+@pytest.mark.full
 def test_rewatching_a_report_reads_its_video_afresh(report):
     calls = lines(speedref("judge", "--json", "--rewatch", report))
     assert [call["seat"] for call in calls if call["event"] == "win"] == ["north"]
 
 
+@pytest.mark.full
 def test_a_damaged_or_newer_report_is_one_line(report, tmp_path):
     (tmp_path / "cut.zip").write_bytes(report.read_bytes()[:5000])
     with zipfile.ZipFile(report) as old, zipfile.ZipFile(tmp_path / "newer.zip", "w") as new:
@@ -98,6 +104,7 @@ def test_a_damaged_or_newer_report_is_one_line(report, tmp_path):
         assert cause in line
 
 
+@pytest.mark.full
 def test_a_recording_that_is_logged_twice_is_listed_once(table, folder):
     for _ in range(2):
         assert (
@@ -107,11 +114,11 @@ def test_a_recording_that_is_logged_twice_is_listed_once(table, folder):
     assert [match["kind"] for match in table.get("/api/matches")["matches"]] == ["recording", "table"]
 
 
-def test_a_reel_keeps_within_its_budget_and_can_still_be_played():
-    rng, encoder, reel = np.random.default_rng(0), Encoder(), FrameBuffer(300_000)
+def test_a_frame_buffer_keeps_within_its_budget_and_can_still_be_played():
+    rng, encoder, buffer = np.random.default_rng(0), Encoder(), FrameBuffer(300_000)
     for number in range(300):
-        reel.add(encoder.shot(Frame(rng.integers(256, size=(49, 65, 3), dtype=np.uint8), number / 60)))
-    assert 150_000 < sum(len(shot.data) for shot in reel.shots) <= 300_000
-    with av.open(io.BytesIO(reel.mp4())) as video:
+        buffer.add(encoder.encoded(Frame(rng.integers(256, size=(49, 65, 3), dtype=np.uint8), number / 60)))
+    assert 150_000 < sum(len(frame.data) for frame in buffer.frames) <= 300_000
+    with av.open(io.BytesIO(buffer.mp4())) as video:
         times = [frame.time for frame in video.decode(video=0)]
-    assert times == pytest.approx([shot.t - reel.shots[0].t for shot in reel.shots], abs=1e-3)
+    assert times == pytest.approx([frame.t - buffer.frames[0].t for frame in buffer.frames], abs=1e-3)

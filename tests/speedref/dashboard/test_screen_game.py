@@ -14,7 +14,7 @@ from referee.opponent.computer import Level
 from referee.rules import Rules
 from speedref.dashboard.screen.screen_games import MOST_GAMES
 from speedref.matchlog.logged_referee import LoggedReferee
-from speedref.matchlog.records import Header, Kind
+from speedref.matchlog.records import Kind, new_header
 from tests.helpers.screens import fitting, furnish, seated
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import PATIENCE_S, client_of, site_in
@@ -61,7 +61,7 @@ def test_a_deal_is_listed_from_its_first_flip_and_logged_as_practice(player, cli
         NORTH,
         {SOUTH: "Grandma"},
     )
-    assert [call.finding.t for call in record.entries[0].calls] == [0.0, 0.0, 0.0]
+    assert [call.t for call in record.entries[0].calls] == [0.0, 0.0, 0.0]
 
 
 def test_the_page_is_told_no_card_but_its_own_and_those_on_the_piles(player, client, site):
@@ -180,7 +180,7 @@ def test_a_slow_player_is_shown_the_plays_that_they_missed(player):
 
 def logged(site, **header):
     """Two deals at the table. South answers the flip in 1.5 s and wins, then fouls and loses."""
-    logged = LoggedReferee(Header(rules=Rules(), **header))
+    logged = LoggedReferee(new_header(rules=Rules(), **header))
     for start, card, winner in ((0, "7H", SOUTH), (100, "5H", NORTH)):
         for item in (
             Landing(id=start + 1, t=start, pile=0, card=Card.parse("8S"), origin=Origin.SPARE),

@@ -6,10 +6,11 @@ import pytest
 
 from referee.cards import Card
 from referee.deal.inputs import Slap
+from referee.deal.ledger import standing_calls
 from referee.rules import Rules
 from speedref.matchlog.editing import delete_match, name_seats
 from speedref.matchlog.errors import LogError
-from speedref.matchlog.figures import cards_left, deal_figures, standing
+from speedref.matchlog.figures import cards_left, deal_figures
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.logged_referee import LoggedReferee
 from speedref.matchlog.practice_history import recent_deals
@@ -126,7 +127,7 @@ def test_the_figures_of_a_deal_with_a_run_a_race_a_foul_and_a_false_call():
     deal = ScriptedMatch(rules=rules).flips().plays("7H", SOUTH, 1.0).plays("9C", NORTH, 0.1).takes_back("9C")
     deal.plays("6H", SOUTH, 0.4).plays("KD", NORTH, 1.0, pile=1).takes_back("KD").tell(Slap, 0.1, seat=NORTH)
     deal.plays("5C", NORTH, 0.4).plays("4C", SOUTH, 0.5).plays("3C", SOUTH, 1.5)
-    south, north = deal_figures(rules.seats, deal.logged.calls).values()
+    south, north = deal_figures(rules.seats, deal.record.calls).values()
     assert (south.won, south.cards, south.longest_run, south.races_won, south.fouls) == (True, 4, 2, 1, 0)
     assert (north.won, north.cards, north.longest_run, north.races_lost, north.fouls) == (False, 1, 1, 1, 2)
     assert (south.seconds, south.reactions, north.reactions) == (6.0, pytest.approx([1.0, 0.5]), pytest.approx([2.0]))
@@ -134,7 +135,7 @@ def test_the_figures_of_a_deal_with_a_run_a_race_a_foul_and_a_false_call():
 
 def test_a_foul_leaves_the_count_alone_until_it_is_played_over():
     deal = ScriptedMatch().flips().plays("KH", SOUTH).takes_back("KH").plays("4H", SOUTH).plays("7H", NORTH, 2.0)
-    counts = cards_left(deal.logged.header.rules, standing(deal.logged.calls))
+    counts = list(cards_left(deal.logged.header.rules, standing_calls(deal.record.calls)))
     assert [(left[SOUTH], left[NORTH]) for left in counts[3:]] == [(3, 3), (3, 3), (3, 3), (2, 2)]
     assert counts[-1] == {seat: count.best for seat, count in deal.logged.referee.counts.items()}
 

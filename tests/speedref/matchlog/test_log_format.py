@@ -3,27 +3,27 @@
 import json
 import math
 import shutil
-from dataclasses import fields, replace
+from dataclasses import MISSING, fields
 from datetime import UTC, datetime
 
 import numpy as np
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from pydantic import TypeAdapter
 
 from referee.cards import Card
 from referee.deal import inputs
-from referee.deal.calls import Call, Finding, Ruling
+from referee.deal.calls import Call, Ruling
 from referee.deal.inputs import Correction, Landing
-from referee.rules import Finish, Jokers, Rules, ToPoints
+from referee.rules import Finish, Jokers, Rules
 from speedref.commands.output.jsonl import call_line
 from speedref.matchlog import forms, schema
-from speedref.matchlog.codec import Record, call_fields, record_from_json, record_to_json
 from speedref.matchlog.database import FILE_NAME, format_of
-from speedref.matchlog.errors import LogError
 from speedref.matchlog.log import MatchLog
-from speedref.matchlog.records import Entry, Header, Moment
+from speedref.matchlog.records import RECORD, Entry, Header, Moment, Record
 from tests import RELEASED
+from tests.helpers.interface import lost
 from tests.helpers.logged import ScriptedMatch, filmed
 from tests.helpers.scripted import NORTH, SOUTH, WEST
 from tests.helpers.serving import client_of, site_in
@@ -75,12 +75,10 @@ def test_an_evening_that_was_stored_in_the_first_format_opens_whole(tmp_path, so
         assert final.entries[2].inputs == (
             Landing(id=3, t=1, pile=0, card=Card(7, "H"), seat=SOUTH, hidden_s=math.inf),
         )
-        assert (final.entries[3].calls[0].finding.ruling, final.entries[3].calls[0].buzz) == (Ruling.TOO_LATE, True)
+        assert (final.entries[3].calls[0].ruling, final.entries[3].calls[0].buzz) == (Ruling.TOO_LATE, True)
         assert len({type(item) for entry in final.entries for item in entry.inputs}) == 11
-        house = Rules(seats=(SOUTH, NORTH, WEST), cards_each=3, fewer_cards={WEST: 2}, finish=Finish.SLAP)
-        assert log.record(E).header.rules == replace(
-            house, match=ToPoints(5), doubles=True, ace_joins=False, stall_after_s=6
-        )
+        house = Rules(seats=(SOUTH, NORTH, WEST), cards_each=3, handicap={WEST: 2}, finish=Finish.SLAP)
+        assert log.record(E).header.rules == house.changed(points=5, doubles=True, ace_low=True, stall_after_s=6)
         if source == "the log":
             assert filmed(log, A) == {5: Moment.RACE}
             assert (log.replay(A, 5).times, log.replay(A, 5).video[4:8]) == ((1.0, 1.125), b"ftyp")
@@ -103,19 +101,29 @@ def test_the_migrations_build_the_tables_that_the_code_uses(tmp_path):
     assert settings == ["wal", 2]
 
 
-def test_every_kind_of_input_and_every_field_has_its_place_in_the_format():
-    kinds = {cls for cls in vars(inputs).values() if isinstance(cls, type) and issubclass(cls, inputs.Input)}
-    assert kinds - {inputs.Input} == set(forms.KINDS.values())
-    finding = forms.CallForm.model_fields["finding"].annotation
-    pairs = {
-        Header: forms.HeaderForm,
-        Rules: forms.RulesForm,
-        Entry: forms.EntryForm,
-        Call: forms.CallForm,
-        Finding: finding,
+def test_the_kinds_fields_and_defaults_that_stored_files_rely_on_are_still_there():
+    def defaults(cls):
+        return {field.name: field.default for field in fields(cls) if field.default is not MISSING}
+
+    first = "landing lift reshuffle cleared abandoned pause resume stuck slap award correction"
+    assert set(first.split()) <= set(forms.KINDS)
+    landing = {"origin": "hand", "sure": True, "let_go": True, "hidden_s": 0, "tied": False, "virtual": False}
+    stored = {
+        Landing: landing | dict.fromkeys(["card", "seat", "set_off", "overruled"]),
+        inputs.Slap: {"seat": None, "by_camera": False},
+        inputs.Stuck: {"seat": None},
+        Correction: {"to": None},
+        Call: dict.fromkeys(["pile", "seat", "card", "on", "ruling", "reason", "left", "score", "replaces", "input"])
+        | {"buzz": False},
+        Header: {"computer": None, "level": None},
     }
-    for cls, form in pairs.items():
-        assert {field.name for field in fields(cls)} == set(form.model_fields)
+    assert lost(stored, {cls: defaults(cls) for cls in stored}) == []
+
+
+@pytest.mark.parametrize("never", [None, math.inf])
+def test_a_match_with_no_stall_timer_is_stored_as_the_first_format_had_it(never):
+    text = forms.RULES.text(Rules(stall_after_s=never))
+    assert (json.loads(text)["stall_after_s"], forms.RULES.read(text).stall_after_s) == (86_400, None)
 
 
 def test_a_record_comes_back_from_json_to_the_last_bit():
@@ -125,12 +133,14 @@ def test_a_record_comes_back_from_json_to_the_last_bit():
     landing = Landing(id=2**52, t=np.float32(1 / 3), pile=np.int64(1), card=None, sure=np.False_, hidden_s=math.inf)
     nested = Correction(id=2**52 - 1, t=1e-320, of=9, to=Correction(id=9, t=-2, of=2**52, to=landing))
     record = Record(match.logged.header, (*match.record.entries, Entry(3, 2.0, (landing, nested), ())))
-    assert record_from_json(record_to_json(record)) == record
-    with pytest.raises(LogError, match="its kind must be one of landing, lift"):
-        record_from_json(record_to_json(record).replace(b"correction", b"wish"))
+    assert RECORD.read(RECORD.text(record)) == record
+    with pytest.raises(ValueError, match="its kind must be one of landing, lift"):
+        RECORD.read(RECORD.text(record).replace("correction", "wish"))
 
 
 def test_the_api_gives_a_call_the_fields_that_judge_prints():
-    calls = ScriptedMatch().deals_to(SOUTH, SOUTH).corrects("6H", card=Card.parse("KH")).logged.calls
+    calls = ScriptedMatch().deals_to(SOUTH, SOUTH).corrects("6H", card=Card.parse("KH")).record.calls
     for call in calls:
-        assert (json.loads(call_line(call)) | {"input": call.input}).items() <= call_fields(call).model_dump().items()
+        assert (json.loads(call_line(call)) | {"input": call.input}).items() <= TypeAdapter(Call).dump_python(
+            call.rounded()
+        ).items()

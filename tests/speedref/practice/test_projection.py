@@ -15,6 +15,7 @@ from referee.opponent.computer import Level
 from speedref.dashboard.orders import Abandon, Controls, NewMatch, Refused
 from speedref.dashboard.scene import HEIGHT, WIDTH, ChooseLevel, Phase, Recalibrate, SetCorners
 from speedref.match_setup import Setup
+from speedref.practice.calibration_file import CalibrationFile
 from speedref.practice.scene_layout import BAND_BOTTOM, CARD_RANGE, MASK_MARGIN, SIZE, SceneLayout
 from speedref.practice.scenery import Showing, SideScore, Top, scene_of
 from speedref.settings import PracticeSettings
@@ -24,7 +25,7 @@ from speedref.simulator.scene_painter import SCALE, Painter
 from tests.helpers.projecting import WATCHES, PracticeRun
 from vision.frame import Frame
 from vision.geometry import mapped, point, rectangle
-from vision.projection.calibration import Calibration, CalibrationFile, ProjectionMap
+from vision.projection.calibration import Calibration, ProjectionMap
 from vision.projection.mask import LINGER_S, Mask
 
 PERSON, COMPUTER = Seat.SOUTH, Seat.NORTH
@@ -197,13 +198,13 @@ def test_the_demo_measures_a_card_that_is_lying_ready_and_flips_within_6_s():
 
 
 def test_the_mask_keeps_a_margin_and_outlasts_a_slow_projector():
-    mask, overlay = Mask(margin=20), ProjectionMap(Calibration(SQUARE), SIZE, SIZE)
+    mask, projection = Mask(margin=20), ProjectionMap(Calibration(SQUARE), SIZE, SIZE)
     image = np.full((HEIGHT, WIDTH, 3), 90, np.uint8)
     image[85:215, 85:215] = image[600:700, 600:700] = 255
     mask.shown([(100, 100, 200, 200)], 0.0)
     for t, white in ((0.15, 100**2), (LINGER_S, 100**2), (LINGER_S + 0.1, 100**2 + 130**2)):
         mask.shown([], t)
-        assert np.count_nonzero(mask.over(Frame(image, t), overlay).image[..., 0] != 90) == white
+        assert np.count_nonzero(mask.over(Frame(image, t), projection).image[..., 0] != 90) == white
 
 
 @pytest.mark.parametrize("card", CARD_RANGE)

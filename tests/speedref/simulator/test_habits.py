@@ -16,12 +16,12 @@ from referee.deal.calls import Event, Ruling
 from referee.rules import USUAL_SEATS, Rules
 from speedref.simulator.filming.film import Film, Look
 from speedref.simulator.filming.limbs import Sleeve
-from speedref.simulator.ordinary import ORDINARY_LAYOUT, ORDINARY_LOOK, ORDINARY_MANNERS
 from speedref.simulator.players.grips import Grip
 from speedref.simulator.players.player import Manners
 from speedref.simulator.players.simulated_table import SimulatedTable
 from speedref.simulator.players.stage import TICK_S, Arrangement, Stage
 from tests import CHECKOUT
+from tests.helpers.ordinary import ORDINARY_LAYOUT, ORDINARY_LOOK, ORDINARY_MANNERS
 from vision.geometry import mapped, norm, point
 
 CALM = Manners(races=0, feints=0, fouls=0, two_cards=0, throws=0, scatter=0.02)

@@ -31,8 +31,8 @@ def test_what_is_logged_starts_at_the_first_flip_and_replays_to_the_same_calls()
     table = ScriptedTable(cards_each=2)
     wins_a_deal(table, NORTH)
     [record] = table.records.values()
-    calls = [call for entry in record.entries for call in entry.calls]
-    assert calls[0].finding.t == 0
+    calls = record.calls
+    assert calls[0].t == 0
     assert replay(record.header.rules, [(entry.now, entry.inputs) for entry in record.entries]) == calls
 
 

@@ -1,7 +1,6 @@
 """No order, press or sighting, in any sequence, ends the game or parts the log from the table."""
 
 from contextlib import suppress
-from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -15,7 +14,7 @@ from referee.deal.referee import replay
 from speedref.dashboard import orders
 from speedref.dashboard.server.pipe_messages import OrderRequest
 from speedref.match_setup import Setup
-from speedref.matchlog.codec import record_from_json, record_to_json
+from speedref.matchlog.records import RECORD
 from speedref.table.frame_loop import FrameLoop, Inbox
 from speedref.table.input_source import InputSource
 from speedref.table.live_table import LiveTable
@@ -79,9 +78,9 @@ def test_whatever_is_asked_the_game_goes_on_and_the_log_replays(seed):
     for _ in range(100):
         anything_happens(table, rng)
     for record in table.records.values():
-        stored = record_from_json(record_to_json(record))
+        stored = RECORD.read(RECORD.text(record))
         calls = replay(stored.header.rules, [(entry.now, entry.inputs) for entry in stored.entries])
-        assert calls == [call for entry in record.entries for call in entry.calls]
+        assert calls == record.calls
 
 
 def test_an_order_that_meets_a_bug_is_refused_and_the_game_goes_on(caplog):
@@ -115,4 +114,4 @@ def test_a_new_match_with_no_seats_named_keeps_those_that_were_found_and_the_dea
     table = LiveTable(InputSource(), Setup(), Lights(), Sent(), lambda: 0.0)
     watches_sideways(table, until=lambda: table.series.dealt)
     table.obey(orders.NewMatch(Setup(cards_each=15)), 5.0)
-    assert table.series.match.header.rules == replace(Setup(cards_each=15).rules, seats=(WEST, EAST))
+    assert table.series.match.header.rules == Setup(cards_each=15).rules.changed(seats=(WEST, EAST))

@@ -64,9 +64,9 @@ def played(camera, settings, each_turn=lambda loop: None, inbox=None):
                 camera.screen_games.release()
             each_turn(loop)
     [record] = sent.records.values()
-    calls = [call for entry in record.entries for call in entry.calls]
+    calls = record.calls
     by = sent.origin
-    return [replace(c, decided=c.decided + by, finding=replace(c.finding, t=c.finding.t + by)) for c in calls], sent
+    return [replace(c, decided=c.decided + by, t=c.t + by) for c in calls], sent
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +81,7 @@ def advice(sent):
     return " ".join(note for message in sent.messages if isinstance(message, Sight) for note in message.advice)
 
 
+@pytest.mark.full
 def test_an_unplugged_camera_is_announced_and_the_deal_goes_on(shoot):
     stall = shoot.true(Event.STALL)[0].t
     calls, sent = played(LooseCamera(shoot, away=(stall + 0.1, stall + 1.1)), QUIET)
@@ -89,6 +90,7 @@ def test_an_unplugged_camera_is_announced_and_the_deal_goes_on(shoot):
     assert ("blind", None) in sent.signals
 
 
+@pytest.mark.full
 def test_play_goes_on_past_a_stuck_button_and_a_board_that_babbles_and_is_unplugged(shoot, tmp_path, monkeypatch):
     monkeypatch.setenv("GPIOZERO_PIN_FACTORY", "mock")
     monkeypatch.setattr(Device, "pin_factory", MockFactory(pin_class=MockPWMPin))
@@ -139,6 +141,7 @@ def is_gone(process):
         return True
 
 
+@pytest.mark.full
 def test_play_goes_on_past_a_frozen_page_and_a_killed_web_process_and_no_call_is_lost(tmp_path):
     with (
         Running(tmp_path, "demo") as demo,
@@ -162,6 +165,7 @@ def test_play_goes_on_past_a_frozen_page_and_a_killed_web_process_and_no_call_is
     assert {call["id"] for call in after} <= set(logged)
 
 
+@pytest.mark.full
 def test_when_the_table_is_killed_the_web_process_goes_too_and_the_match_can_be_carried_on(tmp_path):
     with Running(tmp_path, "demo") as demo:
         [match] = eventually(lambda: demo.get("/api/matches")["matches"])

@@ -146,7 +146,7 @@ from vision.media.video import Video
 try:
     with Video(pathlib.Path(sys.argv[1])) as video:
         pipeline = RecordingPipeline(Rules())
-        print(*[call.finding.card for frame in video for call in pipeline.watch(frame) if call.finding.card])
+        print(*[call.card for frame in video for call in pipeline.watch(frame) if call.card])
 except FileError as error:
     print(error)
 """
@@ -177,7 +177,7 @@ def assert_judged_as_filmed(shoot, path, *, late_s=0):
         calls = shoot.judged(video)
     truth = [replace(true, t=true.t + late_s) for true in shoot.truth if true.event is not Event.SLAP]
     assert scored(calls, truth).mistakes == []
-    assert [call.finding.seat for call in calls if call.finding.event is Event.WIN] == [shoot.true(Event.WIN)[0].seat]
+    assert [call.seat for call in calls if call.event is Event.WIN] == [shoot.true(Event.WIN)[0].seat]
 
 
 @pytest.mark.full

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from referee.deal.calls import Event
-from referee.deal.referee import standing_calls
+from referee.deal.ledger import standing_calls
 from referee.rules import Rules
 from speedref.pipeline import RecordingPipeline, shipped_networks
 from tests.helpers.filming import Shoot
@@ -14,12 +14,13 @@ from vision.detect.reader import Reader
 from vision.frame import Frame
 from vision.tracking.tracker import Tracker
 
+pytestmark = pytest.mark.full
 LONGER = Rules(cards_each=10)
 
 
 def assert_caught_up(shoot, calls, over_at):
     assert not [mistake for mistake in shoot.mistakes(calls) if mistake.startswith("false buzz")]
-    plays = [call.finding for call in standing_calls(calls) if call.finding.event is Event.PLAY]
+    plays = [call.finding for call in standing_calls(calls) if call.event is Event.PLAY]
     later = [t for pile in (0, 1) for t in [t for t in shoot.true(Event.PLAY, pile=pile) if t.t > over_at + 0.3][1:]]
     assert len(later) >= 4
     for true in later:
@@ -50,7 +51,7 @@ def test_a_missed_card(shoot, second_play):
         return frame
 
     calls = shoot.judged(map(hidden, shoot.frames()))
-    assert second_play.card not in [call.finding.card for call in calls if call.decided < following.t]
+    assert second_play.card not in [call.card for call in calls if call.decided < following.t]
     assert_caught_up(shoot, calls, following.t)
 
 
@@ -74,7 +75,7 @@ def test_a_misread_card(shoot, second_play, networks):
     pipeline = RecordingPipeline(shoot.rules)
     pipeline.tracker = Tracker(replace(shipped_networks(), reader=Misled()), shoot.rules)
     calls = shoot.judged(pipeline=pipeline)
-    assert second_play.card not in [call.finding.card for call in calls]
+    assert second_play.card not in [call.card for call in calls]
     assert_caught_up(shoot, calls, second_play.t)
 
 

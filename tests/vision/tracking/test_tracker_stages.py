@@ -87,7 +87,7 @@ class TestStories:
 
     def test_a_name_is_its_readings_whatever_would_fit(self):
         calls = Scene().plays("8S", SOUTH, 2).calls()
-        assert {str(call.finding.card) for call in calls if call.finding.event is Event.PLAY} == {"8S"}
+        assert {str(call.card) for call in calls if call.event is Event.PLAY} == {"8S"}
 
     def test_readings_under_a_hand_count_for_less(self):
         name = NameVotes.of(face("AS", PILES[0], hidden=0.5)) + NameVotes.of(face("AS", PILES[0], hidden=0.5))
@@ -204,7 +204,7 @@ def test_after_a_win_one_old_card_among_the_flips_is_still_a_new_deal():
     bare = [replace(one, t=one.t + 4, faces=(), hands=(), placing=None) for one in won.observations()[:45]]
     flips = [replace(one, t=one.t + 4) for one in Scene("2H", "KD").observations()[45:]]
     calls = replayed([*won.observations(), *bare, *flips], won.rules)
-    assert [str(call.finding.card) for call in calls if call.deal == 2 and call.finding.card] == ["2H", "KD"]
+    assert [str(call.card) for call in calls if call.deal == 2 and call.card] == ["2H", "KD"]
 
 
 def test_no_muddle_of_hands_and_cards_breaks_the_order_of_the_calls():

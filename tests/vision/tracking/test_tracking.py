@@ -44,27 +44,31 @@ def test_fouls_buzz_and_are_taken_back():
     calls = shoot.judged()
     assert len(fouls) >= 2
     assert shoot.mistakes(calls) == []
-    assert {foul.card.rank for foul in fouls} <= {call.finding.card.rank for call in calls if call.buzz}
+    assert {foul.card.rank for foul in fouls} <= {call.card.rank for call in calls if call.buzz}
 
 
+@pytest.mark.full
 def test_races_go_to_the_card_underneath():
     shoot = Shoot(seed=3, manners=replace(TIDY, races=1), fps=60)
     assert shoot.true(Event.PLAY, ruling=Ruling.TOO_LATE)
     assert shoot.mistakes(shoot.judged()) == []
 
 
+@pytest.mark.full
 def test_a_hover_is_not_a_play_and_a_thrown_card_is():
     shoot = Shoot(seed=4, manners=replace(TIDY, feints=0.4, throws=0.6))
     assert shoot.mistakes(shoot.judged()) == []
 
 
+@pytest.mark.full
 def test_two_cards_at_once_are_a_foul():
     shoot = Shoot(seed=5, manners=replace(TIDY, two_cards=0.5), fps=60)
     calls = shoot.judged()
     doubled = {true.card for true in shoot.true(Event.PLAY, reason=Reason.TWO_CARDS)}
-    assert set() < doubled == {call.finding.card for call in calls if call.buzz}
+    assert set() < doubled == {call.card for call in calls if call.buzz}
 
 
+@pytest.mark.full
 def test_players_at_the_left_and_right_are_seated_by_the_line_of_the_piles():
     shoot = Shoot(seed=6, rules=Rules(seats=(WEST, EAST), cards_each=5), card_px=92)
     assert shoot.mistakes(shoot.judged(pipeline=RecordingPipeline(Rules(cards_each=5), infer_seats=True))) == []
@@ -77,6 +81,7 @@ def test_where_the_slap_is_needed_the_camera_sees_it():
     assert win.t == pytest.approx(slap.t, abs=0.3)
 
 
+@pytest.mark.full
 def test_the_places_of_the_piles_can_be_handed_over_while_they_are_empty():
     shoot = Shoot(seed=1)
     pipeline, middle = RecordingPipeline(shoot.rules), point(*shoot.look.size) / 2
@@ -93,6 +98,7 @@ def test_a_faster_camera_is_no_worse_than_one_at_60(fps):
     assert len(faster.mistakes(faster.judged())) <= len(at_60.mistakes(at_60.judged())) <= 1
 
 
+@pytest.mark.full
 @pytest.mark.parametrize("grip", [Grip.PALM, Grip.PINCH, Grip.SNAP])
 def test_a_card_need_not_be_seen_in_the_air_or_landing(grip):
     shoot = Shoot(seed=12, rules=Rules(cards_each=4), manners=replace(TIDY, grip=grip, lean=3, presses=1), jointed=True)
@@ -107,7 +113,7 @@ def test_a_hand_that_rests_on_a_spare_pile_for_3_s_is_no_reshuffle():
     frames = stills((table_showing("2D", "8S"), 3), (rested, 3), (table_showing("2D", "8S"), 3))
     calls = [call for frame in frames for call in pipeline.watch(frame)]
     assert pipeline.tracker.observer.piles[0].spare is not None
-    assert {call.finding.event for call in calls} == {Event.DEAL, Event.FLIP, Event.STALL}
+    assert {call.event for call in calls} == {Event.DEAL, Event.FLIP, Event.STALL}
 
 
 @pytest.mark.parametrize(("lost_s", "ruling"), [(0, Ruling.ILLEGAL), (0.3, Ruling.UNSURE)])
@@ -126,7 +132,7 @@ def test_places_need_one_for_each_pile():
 
 @pytest.mark.full
 def test_a_reshuffle_is_not_a_new_deal():
-    shoot = Shoot(seed=8, rules=Rules(cards_each=24, fewer_cards={SOUTH: 12}))
+    shoot = Shoot(seed=8, rules=Rules(cards_each=24, handicap={SOUTH: 12}))
     calls = shoot.judged()
     assert len(called(calls, Event.RESHUFFLE)) == len(shoot.true(Event.RESHUFFLE)) > 0
     assert (shoot.mistakes(calls), {call.deal for call in calls}) == ([], {1})
@@ -169,7 +175,7 @@ def test_hands_resting_on_both_piles_do_not_end_the_deal():
     frames = stills((table_showing("2D", "8S"), 1.5), (covered, 4), (table_showing("AS", "10D"), 2))
     calls = [call for frame in frames for call in pipeline.watch(frame)]
     assert {call.deal for call in calls} == {1}
-    assert min(call.finding.t for call in calls) == 0
+    assert min(call.t for call in calls) == 0
     assert [str(pile.landing.card) for pile in pipeline.tracker.piles] == ["AS", "10D"]
 
 
@@ -180,6 +186,7 @@ def test_after_a_win_piles_that_are_replaced_without_a_pause_are_a_new_deal():
     assert [kind for kind in told if kind is not Correction] == [Landing, Landing, Cleared, Landing, Landing]
 
 
+@pytest.mark.full
 def test_a_recording_that_changes_size_is_still_followed():
     shoot = Shoot(seed=1)
     frames = (Frame(cv2.resize(f.image, None, fx=2, fy=2), f.t) if f.t > 4 else f for f in shoot.frames())

@@ -14,7 +14,7 @@ const MEASURES = [
   ["Fouls", (own) => own.fouls],
 ];
 
-function scoreboard({ match, rules }) {
+function scoreboard({ match, rules, house_rules }) {
   const side = (seat) =>
     h(
       ".contender",
@@ -24,10 +24,7 @@ function scoreboard({ match, rules }) {
     );
   const house = [
     `${rules.cards_each} cards each`,
-    rules.finish === "slap" && "slap to win",
-    rules.doubles && "doubles",
-    !rules.ace_joins && "no ace on king",
-    rules.jokers === "wild" && "jokers wild",
+    ...house_rules,
     Object.keys(rules.fewer_cards).length > 0 && "handicap",
   ];
   return [

@@ -1,5 +1,5 @@
 import { api, attempt } from "../lib/api.js";
-import { capital, empty, field, fill, h } from "../lib/dom.js";
+import { capital, empty, field, fill, h, query } from "../lib/dom.js";
 
 const EDGES = { south: "bottom", north: "top", west: "left", east: "right" };
 const FORMATS = { "1,0": "A single deal", "3,0": "Best of 3", "5,0": "Best of 5", "7,0": "Best of 7", "3,25": "First to 25 points", "3,50": "First to 50 points" };
@@ -8,8 +8,18 @@ const select = (name, options, chosen) => h("select", { name }, Object.entries(o
 const tick = (name, label, checked) => h("label.tick", h("input", { type: "checkbox", name, checked }), label);
 const number = (name, value, min, max, more) => h("input", { type: "number", name, value, min, max, ...more });
 
+/** The control for one option of the JSON Schema, and how to read it from the form's data. */
+function houseRule(name, { properties, $defs }, value) {
+  const { title, type, $ref, default: off, minimum, maximum } = properties[name];
+  const choices = type === "boolean" ? [false, true] : $defs[$ref?.split("/").at(-1)]?.enum;
+  if (!choices) return { name, control: field(title, number(name, value, minimum, maximum, { required: true, step: "any" })), chosen: (data) => Number(data.get(name)) };
+  if (choices.length > 2) return { name, control: field(title, select(name, Object.fromEntries(choices.map((one) => [one, capital(one)])), value)), chosen: (data) => data.get(name) };
+  const on = choices.find((one) => one !== off);
+  return { name, control: tick(name, title, value === on), chosen: (data) => (data.has(name) ? on : off) };
+}
+
 export async function render(main) {
-  const [{ scoreboard }, { players }] = await Promise.all([api("/table"), api("/players").catch(() => ({ players: [] }))]);
+  const [{ scoreboard }, options, { players }] = await Promise.all([api("/table"), api("/table/options"), api("/players").catch(() => ({ players: [] }))]);
   if (!scoreboard) return fill(main, empty("No camera is watching", "A match with real cards needs a live table.", h("a.button.primary", { href: "/play" }, "Play on screen")));
   const { setup } = scoreboard;
   const start = async (chosen) => (await attempt("/table/match", "POST", chosen)) && location.assign("/");
@@ -27,15 +37,16 @@ export async function render(main) {
     return h(".place", { "data-seat": seat }, taken, box);
   });
 
+  const houseRules = options.house_rules.map((name) => houseRule(name, options, query.get(name) ?? setup[name]));
+
   function submit(event) {
     event.preventDefault();
     const data = new FormData(event.target);
     const seats = Object.keys(EDGES).filter((seat) => data.has(`seat-${seat}`));
     const bySeat = (key, kind) => Object.fromEntries(seats.filter((seat) => data.get(`${key}-${seat}`)).map((seat) => [seat, kind(data.get(`${key}-${seat}`))]));
     const [best_of, points] = data.get("format").split(",").map(Number);
-    const ticks = Object.fromEntries(["doubles", "ace_low", "family"].map((name) => [name, data.has(name)]));
     const numbers = Object.fromEntries(["cards_each", "stall_after_s"].map((name) => [name, Number(data.get(name))]));
-    start({ seats, names: bySeat("name", String), handicap: bySeat("cards", Number), best_of, points, finish: data.has("slap") ? "slap" : "last-card", jokers: data.has("jokers") ? "wild" : "none", ...ticks, ...numbers });
+    start({ seats, names: bySeat("name", String), handicap: bySeat("cards", Number), best_of, points, ...Object.fromEntries(houseRules.map(({ name, chosen }) => [name, chosen(data)])), ...numbers });
   }
 
   const own = setup.points ? `First to ${setup.points} points` : `Best of ${setup.best_of}`;
@@ -62,11 +73,7 @@ export async function render(main) {
       h(
         "section.panel",
         h("h2", "House rules"),
-        tick("slap", "The winner must also slap", setup.finish === "slap"),
-        tick("doubles", "Equal ranks may be played", setup.doubles),
-        tick("ace_low", "An ace is not next to a king", setup.ace_low),
-        tick("jokers", "Jokers are wild", setup.jokers === "wild" || new URLSearchParams(location.search).get("jokers") === "wild"),
-        tick("family", "Family: softer sounds", setup.family),
+        houseRules.map(({ control }) => control),
       ),
       h(".row.end", h("a.button", { href: "/" }, "Cancel"), h("button.primary", "Start the match")),
     ),

@@ -1,0 +1,36 @@
+"""Says in one line what is wrong with a file of JSON."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from pydantic import ValidationError
+
+from referee.rules import RulesError
+from speedref.matchlog.errors import Refused
+
+LONGEST_CAUSE = 200
+"""In characters. A cause may quote the file, which may hold anything."""
+
+
+@contextmanager
+def reading(what: str) -> Iterator[None]:
+    try:
+        yield
+    except json.JSONDecodeError as error:
+        cause = f"it is not whole JSON at line {error.lineno}, column {error.colno}"
+    except UnicodeError:
+        cause = "it is not text in UTF-8 or UTF-16"
+    except RecursionError:
+        cause = "it is nested too deeply"
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = f"{'.'.join(map(str, first['loc'])) or 'its top level'}: {first['msg'].removeprefix('Value error, ')}"
+    except MemoryError:
+        cause = "it holds too much for this machine's memory"
+    except (ValueError, RulesError) as error:
+        cause = str(error)
+    else:
+        return
+    shown = "".join(letter if letter.isprintable() else " " for letter in cause[:LONGEST_CAUSE])
+    raise Refused(f"cannot read {what} ({shown}): mend it, or save it again from speedref")

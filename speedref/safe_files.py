@@ -1,0 +1,37 @@
+"""Writes files without losing what is there."""
+
+import os
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+
+
+def unused(named: Callable[[int], Path]) -> Path:
+    """The first of `named(1)`, `named(2)` and so on that nothing has."""
+    return next(path for path in map(named, count(1)) if not os.path.lexists(path))
+
+
+def numbered(path: Path) -> Path:
+    """That name if it is free, and otherwise with -2, -3 and so on."""
+    return unused(lambda number: path.with_stem(f"{path.stem}-{number}") if number > 1 else path)
+
+
+def write_whole(path: Path, data: bytes, *, mode: int = 0o666, keep_old_as: Path | None = None) -> None:
+    """Even after a power cut, the file is either as it was or all of `data`."""
+    draft = path.with_suffix(".part")
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if keep_old_as and path.exists():
+            path.rename(keep_old_as)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    if os.name == "posix":  # The new name is durable only once the folder is.
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
