@@ -23,7 +23,7 @@ _OUTPUT_KEYS = {f"{seat}_{colour}": f"{seat}-{colour}" for seat in Seat for colo
 
 
 def _word(value: object) -> str:
-    """TOML has no null, and the environment has only text."""
+    """In lower case, with "none" for each way of saying nothing, since TOML has no null."""
     word = str(value).strip().lower()
     return "none" if word in ("false", "off", "") else word
 

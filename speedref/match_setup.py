@@ -35,7 +35,7 @@ class Setup(RuleOptions):
     """The deals in a match."""
     points: int = Field(0, ge=0, le=999)
     """Above 0, a match is played to this many points instead."""
-    stall_after_s: float = Field(8.0, ge=2, le=LONGEST_STALL_S)
+    stall_after_s: float = Field(8.0, ge=2, le=LONGEST_STALL_S, allow_inf_nan=False)
     """With no play for this many seconds, the table counts down to a flip."""
     family: bool = Field(False, title="Family: softer sounds")
     """Softer sounds."""

@@ -180,7 +180,7 @@ def _environment() -> dict[str, Any]:
 def _tidied(value: Any, at: tuple[str, ...], where: str) -> Any:
     """Forgives letter case and stray spaces."""
     if isinstance(value, dict):
-        keys = [slugify(key, separator="_") for key in value]
+        keys = [slugify(key, separator="_", allow_unicode=True, regex_pattern=r"\s") for key in value]
         if twice := [key for key in keys if keys.count(key) > 1]:
             raise SettingsError(f"{where}: {'.'.join((*at, twice[0]))!r} is given twice: keep one")
         return {key: _tidied(inner, (*at, key), where) for key, inner in zip(keys, value.values(), strict=True)}
@@ -213,5 +213,5 @@ def _described(fault: ErrorDetails) -> str:
     at = tuple(map(str, fault["loc"][:2]))
     if fault["type"] == "extra_forbidden":
         return _unknown(at)
-    cause = fault["msg"].removeprefix("Value error, ")
+    cause = fault["msg"].removeprefix("Value error, ").replace("valid tuple", "valid list")
     return f"{'.'.join(at)}: {cause[0].lower()}{cause[1:]}"

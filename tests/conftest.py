@@ -45,7 +45,7 @@ def visit(browser):
 
     def opened(url, size=DESKTOP, **options):
         touch = {"has_touch": True, "is_mobile": True} if size == PHONE else {}
-        page = browser.new_context(viewport={"width": size[0], "height": size[1]}, **touch | options).new_part()
+        page = browser.new_context(viewport={"width": size[0], "height": size[1]}, **touch | options).new_page()
         page.set_default_timeout(90_000)
         page.errors = []
         page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))

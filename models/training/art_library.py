@@ -80,7 +80,7 @@ class ArtLibrary:
         courts = [{card: art.faces[card][30:-30, 36:-36] for card in DECK if card.rank >= JACK} for art in pictured]
         figures = [cut_out(joker[34:-34, 34:-34]) for joker in self._jokers]
         figures += [cut_out(court[:130]) for deck in courts for court in list(deck.values())[::2]]
-        self._shop = FaceMaterials(
+        self._materials = FaceMaterials(
             fonts=[FONT, *_fonts(_FONTS.split() + _SLAB_FONTS.split() * 2, _UNSUITABLE)],
             pips=[_pips(artwork) for artwork in self._artwork],
             courts=courts,
@@ -91,26 +91,26 @@ class ArtLibrary:
 
     def props(self, rng: Generator) -> SceneArt:
         """A fresh selection, with newly drawn decks."""
-        shop, drawn = self._shop, not self._held_out
-        decks: list[Deck] = [DrawnDeck(rng, pick(rng, _LETTERINGS), shop) for _ in range(20 * drawn)]
+        materials, drawn = self._materials, not self._held_out
+        decks: list[Deck] = [DrawnDeck(rng, pick(rng, _LETTERINGS), materials) for _ in range(20 * drawn)]
         decks += [PicturedDeck(rng, pick(rng, self._artwork)) for _ in range(8)]
         letterings = (*_LETTERINGS, *[Lettering.ENGLISH] * 16)
-        novelties: list[Deck] = [NoveltyDeck(rng, pick(rng, letterings), shop) for _ in range(70 * drawn)]
+        novelties: list[Deck] = [NoveltyDeck(rng, pick(rng, letterings), materials) for _ in range(70 * drawn)]
         artwork = self._artwork + self._unusual * 3 * drawn
         novelties += [PicturedDeck(rng, pick(rng, artwork), Palette(rng)) for _ in range(16)]
-        jokers = [joker_face(rng, shop) for _ in range(100)]
+        jokers = [joker_face(rng, materials) for _ in range(100)]
         for palette in (Palette(rng, dark=0.1) for _ in range(20)):
             jokers.append(palette.reprinted(pick(rng, self._jokers), palette.paper(rng)))
         jokers = [misprinted(rng, joker) if rng.random() < 0.15 else joker for joker in jokers]
-        strangers = [strange_face(rng, shop) for _ in range(40)]
+        strangers = [strange_face(rng, materials) for _ in range(40)]
         arms = [hand_sprites.drawn_hand(rng, flat=rng.random() < 0.2) for _ in range(5)]
         arms += [_real_hand(rng, pick(rng, self._hands)) for _ in range(14 if self._hands else 0)]
         tables = [cloth(rng, kind, (400, 400)) for kind in (*CLOTHS, "felt", "wood", "pale")]
-        tables += [rug(rng, shop, 400) for _ in range(5)]
+        tables += [rug(rng, materials, 400) for _ in range(5)]
         for _ in range(4 if self._tables else 0):
             if (photo := cv2.imread(str(pick(rng, self._tables)))) is not None:
                 tables.append(cv2.resize(photo, (512, 512), interpolation=cv2.INTER_AREA))
-        return SceneArt(decks, novelties, jokers, strangers, arms, tables, [packet(rng, shop) for _ in range(60)])
+        return SceneArt(decks, novelties, jokers, strangers, arms, tables, [packet(rng, materials) for _ in range(60)])
 
 
 def _fonts(patterns: list[str], without: tuple[str, ...] = ()) -> list[Path]:

@@ -52,7 +52,7 @@ def counted(rules: Rules, tally: Tally, found_more: Mapping[Seat, int]) -> dict[
         return held[seat] - anybodys - tally[Tallied.MAYBE_ANOTHER, seat]
 
     def high(seat: Seat) -> int:
-        """A count that was wrong once is never certain again."""
+        """The most that it can have. A count that was wrong once stays in doubt by one."""
         return max(held[seat], 0) + tally[Tallied.DOUBTFUL, seat] + (seat in found_more)
 
     return {seat: Count(max(best[seat], 0), max(low(seat), 0), high(seat)) for seat in rules.seats}

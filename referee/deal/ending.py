@@ -11,14 +11,14 @@ from referee.deal.counts import Count, counted
 from referee.deal.findings import Findings, Key
 from referee.deal.inputs import Award, Input, Landing, Origin, Slap
 from referee.deal.middle import Middle
-from referee.deal.pile import RACE_WINDOW_S, Lying
+from referee.deal.pile import RACE_WINDOW_S, PileCard
 from referee.rules import Finish, Rules
 
 _WIN: Key = (Event.WIN, 0)
 
 
 class Ending:
-    """It keeps the win among `findings`."""
+    """Decides who has won, and keeps that among `findings`."""
 
     def __init__(self, rules: Rules, middle: Middle, findings: Findings) -> None:
         self._rules, self._middle, self._findings = rules, middle, findings
@@ -51,7 +51,7 @@ class Ending:
     def before_landing(self) -> None:
         self._out_before_lifts = None
 
-    def before_lifting(self, lying: Lying) -> None:
+    def before_lifting(self, lying: PileCard) -> None:
         if not lying.rejected and self._out_before_lifts is None:
             self._out_before_lifts = self._may_be_out()
 

@@ -10,8 +10,14 @@ from pydantic import Field, PlainSerializer
 from referee.cards import Card, Seat, Word
 from referee.deal.calls import Id, Ruling, Small, Time
 
-Endless = Annotated[float, Field(ge=-math.inf), PlainSerializer(lambda t: json.dumps(t) if math.isinf(t) else t)]
-"""Any number but NaN. JSON has no infinity, so that is written as text."""
+
+def finite_or_text(value: object) -> object:
+    """JSON has no infinity and no NaN, so those are written as text."""
+    return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+Endless = Annotated[float, Field(ge=-math.inf), PlainSerializer(finite_or_text)]
+"""Any number but NaN."""
 
 
 class Origin(Word):

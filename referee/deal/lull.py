@@ -20,7 +20,7 @@ class Lull:
     """When everybody last said that they were stuck. Then nobody is out, and waiting longer means nothing."""
 
     def pressed(self, press: Stuck, seats: Collection[Seat]) -> "Lull":
-        """A press during the countdown is only impatience."""
+        """The lull after a stall button is pressed. A press during the countdown is ignored."""
         if self.agreed_at is not None and press.t - self.agreed_at < COUNTDOWN_S:
             return self
         stuck = self.stuck.union([press.seat] if press.seat else seats)

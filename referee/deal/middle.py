@@ -9,7 +9,7 @@ from referee.deal.counts import Tallied, Tally
 from referee.deal.findings import Findings
 from referee.deal.flips import LULL_S
 from referee.deal.inputs import Landing, Lift, Origin, Reshuffle
-from referee.deal.pile import TOGETHER_S, Lying, Pile, Verdict
+from referee.deal.pile import TOGETHER_S, Pile, PileCard, Verdict
 from referee.rules import Rules
 
 
@@ -42,7 +42,7 @@ class Middle:
         return total
 
     @property
-    def tops(self) -> list[Lying]:
+    def tops(self) -> list[PileCard]:
         return [pile.cards[-1] for pile in self.piles if pile.cards]
 
     def is_flip(self, landing: Landing) -> bool:
@@ -75,12 +75,12 @@ class Middle:
         self._rule(landing, verdict)
         self.played = self.played + Counter([landing.seat])
 
-    def find(self, lift: Lift) -> Lying | None:
+    def find(self, lift: Lift) -> PileCard | None:
         """The card that it takes, if that is still on a pile. It is usually near the top."""
         layers = zip_longest(*(reversed(pile.cards) for pile in self.piles))
         return next((lying for layer in layers for lying in layer if lying and lying.landing.id == lift.landing), None)
 
-    def take_back(self, lying: Lying, lift: Lift) -> None:
+    def take_back(self, lying: PileCard, lift: Lift) -> None:
         landing = lying.landing
         pile = self.piles[landing.pile]
         height = next(height for height in reversed(range(len(pile.cards))) if pile.cards[height] is lying)
@@ -137,7 +137,7 @@ def _twins(one: Landing, other: Landing) -> bool:
     return one.pile != other.pile and abs(one.t - other.t) < LULL_S
 
 
-def _shared_verdict(under: Lying, landing: Landing, verdict: Verdict) -> Verdict | None:
+def _shared_verdict(under: PileCard, landing: Landing, verdict: Verdict) -> Verdict | None:
     """For two cards that are judged as one: a dead heat, or two put down together."""
     first = under.landing
     if under.verdict is None or Reason.JOKER in (under.verdict.reason, verdict.reason):

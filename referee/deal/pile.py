@@ -32,7 +32,7 @@ class Verdict:
 
 
 @dataclass(frozen=True, eq=False)
-class Lying:
+class PileCard:
     """A card on a pile. A flipped card has no verdict."""
 
     landing: Landing
@@ -52,9 +52,9 @@ class Lying:
 @dataclass
 class Pile:
     rules: Rules
-    cards: tuple[Lying, ...] = ()
+    cards: tuple[PileCard, ...] = ()
     """Bottom first."""
-    lifted: tuple[Lying, float] | None = None
+    lifted: tuple[PileCard, float] | None = None
     """The last card to be taken back, and when, until another lands."""
 
     @property
@@ -67,7 +67,7 @@ class Pile:
         return next((height + 1 for height in reversed(range(len(self.cards))) if not self.cards[height].rejected), 0)
 
     def tally(self, cards: int) -> Tally:
-        """Of so many from the bottom."""
+        """The tally of that many cards, from the bottom."""
         return self.cards[cards - 1].tally if cards else Counter()
 
     def lay(self, landing: Landing, verdict: Verdict | None) -> None:
@@ -84,7 +84,7 @@ class Pile:
         }
         tally = self.tally(len(self.cards)).copy()
         tally.update(meaning for meaning, holds in meanings.items() if holds)
-        self.cards += (Lying(landing, verdict, tally),)
+        self.cards += (PileCard(landing, verdict, tally),)
 
     def verdict(self, landing: Landing, *, buried: int) -> Verdict:
         """`buried` is how many copies of its card lie for good on any pile."""
@@ -114,7 +114,7 @@ class Pile:
             return Verdict(Ruling.UNSURE, Reason.SEAT_UNCLEAR)  # Nobody races against themselves.
         return Verdict(Ruling.TOO_LATE)
 
-    def _targets(self, height: int) -> list[Lying]:
+    def _targets(self, height: int) -> list[PileCard]:
         """What may be played on when the pile is this high: its top card, and on down to the last good one."""
         targets = []
         for lying in map(self.cards.__getitem__, reversed(range(height))):
@@ -123,11 +123,11 @@ class Pile:
                 break
         return targets
 
-    def _fits(self, card: Card, targets: list[Lying]) -> bool:
+    def _fits(self, card: Card, targets: list[PileCard]) -> bool:
         ends = targets[:1] + targets[-1:]
         return any(lying.landing.card and self.rules.fits(card, lying.landing.card) for lying in ends)
 
-    def _doubt(self, landing: Landing, targets: list[Lying], buried: int) -> Reason | None:
+    def _doubt(self, landing: Landing, targets: list[PileCard], buried: int) -> Reason | None:
         if not landing.sure:
             return Reason.UNREAD
         if landing.hidden_s >= TWO_VISITS_S:
@@ -148,7 +148,7 @@ class Pile:
         unseen = self.cards[-1].verdict is not None and self.cards[-1].landing.origin is Origin.UNSEEN
         return unseen and self._fits(card, self._targets(len(self.cards) - 1))
 
-    def _beaten_by(self, landing: Landing, card: Card) -> Lying | None:
+    def _beaten_by(self, landing: Landing, card: Card) -> PileCard | None:
         """The card that took the place which this one was meant for."""
         rivals = ((self.cards[height], self._targets(height)) for height in self._raced(landing))
         return next((rival for rival, under in rivals if not rival.rejected and self._fits(card, under)), None)

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from referee.cards import Seat
 from referee.deal.calls import Call, Event, Finding
 from referee.deal.counts import Count
+from referee.deal.deal import Deal
 from referee.deal.findings import Key
-from referee.deal.fold import Deal
 from referee.deal.inputs import Award, Cleared, Correction, Input, Landing, Slap, Stuck
 from referee.deal.ledger import Ledger
 from referee.deal.score import Standing, standing_after
@@ -18,7 +18,7 @@ RULES_VERSION = 1
 TIMELY_BUZZ_S = 1.0
 """A later buzz would be taken for the next card's."""
 
-Telling = tuple[float, tuple[Input, ...]]
+InputBatch = tuple[float, tuple[Input, ...]]
 """When the referee was told something, and what. With no inputs, only time has passed."""
 
 
@@ -27,7 +27,7 @@ class Referee:
 
     def __init__(self, rules: Rules) -> None:
         self.rules = rules
-        self.record: list[Telling] = []
+        self.record: list[InputBatch] = []
         """Enough for `replay` to give the same calls."""
         self.ledger = Ledger()
         self._deals = [Timeline(rules)]
@@ -131,7 +131,7 @@ class Referee:
         return standings
 
     def _announce(self, number: int, standing: Standing, now: float) -> list[Call]:
-        """What is withdrawn comes first."""
+        """Calls for the findings that have changed, withdrawals first."""
         deal, champion = self._deals[number - 1].deal, standing.winner
         won = Finding(Event.MATCH, deal.win.t, seat=champion, score=standing.score) if champion and deal.win else None
         changes = deal.findings.take_changes() | {(Event.MATCH, 0): won}
@@ -166,6 +166,6 @@ class Referee:
         return call
 
 
-def replay(rules: Rules, record: Iterable[Telling]) -> list[Call]:
+def replay(rules: Rules, record: Iterable[InputBatch]) -> list[Call]:
     referee = Referee(rules)
     return [call for now, items in record for call in referee.sees_all(items, now)]

@@ -8,8 +8,8 @@ from bisect import bisect_left, insort
 from collections import defaultdict, deque
 from dataclasses import replace
 
+from referee.deal.deal import Deal
 from referee.deal.flips import LOOK_AHEAD_S, flips_among
-from referee.deal.fold import Deal
 from referee.deal.inputs import Correction, Input, Landing
 from referee.rules import Rules
 

@@ -14,10 +14,10 @@ from typing import cast
 
 from referee.cards import Card, Seat
 from referee.deal.calls import Event, Reason, Ruling
-from referee.deal.fold import Deal
+from referee.deal.deal import Deal
 from referee.deal.inputs import Correction, Input, Landing, Lift, Origin, Reshuffle, Slap, Stuck
 from referee.deal.lull import COUNTDOWN_S
-from referee.deal.pile import Lying
+from referee.deal.pile import PileCard
 from referee.opponent.computer import ActionKind, Computer
 from referee.play.game import Move, PlayerView, ProjectedGame
 from referee.rules import Finish, Rules
@@ -57,7 +57,7 @@ class ProjectedDeal:
         """At a dead end it draws a new hand, and waits until the person has done so and plays or presses."""
         self._laid: list[Landing] = []
         self._untold: list[Landing] = []
-        self._stood_by: set[int] = set()
+        self._kept_legal: set[int] = set()
         """Each is said only once, since the players may overrule it."""
         self.real: dict[int, Landing] = {}
         """The person's cards that lie on the piles, by id. The referee forgets those that a reshuffle buries."""
@@ -90,9 +90,9 @@ class ProjectedDeal:
         """`deal` is the referee's, before it has heard the sightings in `real`. Its times are counted from `origin`."""
         meant = [item.to if isinstance(item, Correction) else item for item in real]
         landed = [item for item in meant if isinstance(item, Landing)]
-        told = [item for landing in landed for item in self._give_way(landing, now)]
+        told = [item for landing in landed for item in self._withdraw_later_cards(landing, now)]
         told += [] if deal.win else self._follow_the_players(deal, now)
-        told += self._stand_by(deal, real, now)
+        told += self._keep_own_cards_legal(deal, real, now)
         self._note(real)
         self.dead_end &= not landed
         if not (real or told):  # Otherwise the deal is about to change, and the next step will show how.
@@ -110,7 +110,7 @@ class ProjectedDeal:
                 case Lift(landing=gone) | Correction(of=gone):
                     self.real.pop(gone, None)
 
-    def _give_way(self, real: Landing, now: float) -> Iterator[Input]:
+    def _withdraw_later_cards(self, real: Landing, now: float) -> Iterator[Input]:
         """Withdraws whatever was laid in ignorance of a real card that had already landed."""
         until = self.real[real.id].t if real.id in self.real else math.inf
         later = [landing for landing in self._laid if real.t <= landing.t <= until]
@@ -137,13 +137,13 @@ class ProjectedDeal:
                 if own.id in rejected:  # The players' word keeps it on the record.
                     yield Lift(id=next(self._ids), t=now, landing=own.id)
 
-    def _stand_by(self, deal: Deal, real: Sequence[Input], now: float) -> Iterator[Input]:
+    def _keep_own_cards_legal(self, deal: Deal, real: Sequence[Input], now: float) -> Iterator[Input]:
         """Its card fitted the real one as that was read then, so no later reading may make it a foul."""
-        laid = {one.id: one for one in self._laid if one.origin is Origin.HAND and one.id not in self._stood_by}
+        laid = {one.id: one for one in self._laid if one.origin is Origin.HAND and one.id not in self._kept_legal}
         for under, lying in (pair for pile in deal.piles for pair in pairwise(pile.cards)):
             own = laid.get(lying.landing.id)
             if own and not (lying.good and (under.rejected or _stays_under(under.landing, own, real))):
-                self._stood_by.add(own.id)
+                self._kept_legal.add(own.id)
                 yield Correction(id=next(self._ids), t=now, of=own.id, to=replace(own, overruled=Ruling.LEGAL))
 
     def _act(self, now: float, deal: Deal, origin: float) -> list[Input]:
@@ -247,7 +247,7 @@ class ProjectedDeal:
         return [Slap(id=next(self._ids), t=now, seat=self.seat)]
 
 
-def _is_down(lying: Lying) -> bool:
+def _is_down(lying: PileCard) -> bool:
     """An unsure card that is still held may be no play at all."""
     return lying.good or (lying.landing.let_go and not lying.rejected)
 

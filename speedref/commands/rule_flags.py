@@ -35,8 +35,8 @@ def with_rule_flags(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_options(**arguments: Any) -> None:
-        given = {name: value for name in flags if (value := arguments.pop(name)) not in (None, [])}
-        command(**arguments, options=_understood(given))
+        given = {name: value for name in flags if (value := arguments.pop(name)) not in (None, [], "")}
+        command(**arguments, options=_parsed(given))
 
     vars(with_options)["__signature__"] = inspect.Signature([*own, *added])
     with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *added)}
@@ -54,7 +54,7 @@ def _flag(name: str, field: FieldInfo) -> object:
     ]
 
 
-def _understood(given: Options) -> Options:
+def _parsed(given: Options) -> Options:
     players = given.pop("players", None)
     if players is not None and not 2 <= players <= len(USUAL_SEATS):
         raise RulesError(f"--players {players} is not a game of Speed: choose 2, 3 or 4")
@@ -88,7 +88,7 @@ def _handicaps(entries: Sequence[str]) -> dict[Seat, int]:
     handicaps = {}
     for entry in entries:
         name, _, cards = entry.partition("=")
-        if not cards.strip().isdecimal():
+        if not (cards.strip().isdecimal() and len(cards) < 100):
             raise RulesError(f"--handicap {entry!r} gives no number of cards: write it as in south=15")
         handicaps[_seat(name, "--handicap")] = int(cards)
     return handicaps

@@ -63,7 +63,7 @@ class Hub:
 
     def publish(self, message: Message) -> None:
         """From any thread."""
-        text = message.model_dump_json()
+        text = "" if isinstance(message, Scoreboard) else message.model_dump_json()  # Each listener has its own.
         with self._lock:
             if message.lasts:
                 self._latest[message.type] = message, text

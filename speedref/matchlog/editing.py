@@ -14,7 +14,7 @@ from speedref.matchlog.replay_store import ReplayStore
 from speedref.matchlog.schema import deleted, matches, players, rivalries, seats, stored_records
 from speedref.matchlog.seat_names import forget_idle_players, names_at, player_called, seat_players
 from speedref.matchlog.spelling import folded, shares_a_name, tidy
-from speedref.matchlog.tally import retallied, score_match
+from speedref.matchlog.totals import retallied, score_match
 
 LONGEST_TITLE = 80
 """In characters."""

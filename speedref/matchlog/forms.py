@@ -28,7 +28,8 @@ from referee.deal.inputs import Correction, Input
 from referee.rules import Finish, Rules
 
 T = TypeVar("T")
-JSON = ConfigDict(revalidate_instances="always", ser_json_inf_nan="strings")
+JSON = ConfigDict(revalidate_instances="always")
+_STORED_BY_OTHER_NAMES = {"handicap", "best_of", "points", "ace_low"}
 STALL_NEVER_S = 86_400
 """What the format has in place of no stall timer."""
 KINDS: dict[str, TypeAdapter[Any]] = {
@@ -129,7 +130,7 @@ class RulesForm(BaseModel):
 
     @classmethod
     def of(cls, rules: Rules) -> "RulesForm":
-        same = rules.model_dump(exclude_defaults=True, exclude={"handicap", "best_of", "points", "ace_low"})
+        same = rules.model_dump(exclude_defaults=True, exclude=_STORED_BY_OTHER_NAMES)
         match = MatchFormat(kind="to-points" if rules.points else "best-of", target=rules.points or rules.best_of)
         renamed = {"fewer_cards": rules.handicap, "match": match, "ace_joins": not rules.ace_low}
         never = {"stall_after_s": STALL_NEVER_S} if rules.stall_after_s in (None, math.inf) else {}
@@ -137,6 +138,8 @@ class RulesForm(BaseModel):
 
     def rules(self) -> Rules:
         same = self.model_dump(exclude={"fewer_cards", "match", "ace_joins"})
+        if stray := _STORED_BY_OTHER_NAMES.intersection(same):
+            raise ValueError(f"{min(stray)} is not a field of stored rules")
         if not self.match.target:
             raise ValueError("a match of no deals or points cannot be won")
         length = {"points" if self.match.kind == "to-points" else "best_of": self.match.target}

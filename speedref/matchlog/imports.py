@@ -30,12 +30,12 @@ from speedref.matchlog.records import LONGEST_NAME, Record
 from speedref.matchlog.schema import deleted, stored_records
 from speedref.matchlog.spelling import tidy
 from speedref.matchlog.summaries import LogModel
-from speedref.matchlog.tally import add_to_totals, tally_entries
+from speedref.matchlog.totals import add_to_totals, tally_entries
 
 MOST_MATCHES = 5000
 """Each is synced to the disk, and a page is waiting for the answer."""
 _ONE_AT_A_TIME = threading.Lock()
-"""An import takes up to four times its file's size in memory."""
+"""An export takes up to four times its size in memory, and JSON of any other shape up to thirty."""
 
 
 class Imported(LogModel):

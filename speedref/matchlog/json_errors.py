@@ -9,6 +9,12 @@ from pydantic import ValidationError
 from referee.rules import RulesError
 from speedref.matchlog.errors import Refused
 
+_IN_JSONS_WORDS = {
+    "unexpected_keyword_argument": "there is no such field",
+    "dataclass_type": "it should be an object",
+    "model_type": "it should be an object",
+    "tuple_type": "it should be a list",
+}
 LONGEST_CAUSE = 200
 """In characters. A cause may quote the file, which may hold anything."""
 
@@ -25,7 +31,8 @@ def reading(what: str) -> Iterator[None]:
         cause = "it is nested too deeply"
     except ValidationError as error:
         first = error.errors()[0]
-        cause = f"{'.'.join(map(str, first['loc'])) or 'its top level'}: {first['msg'].removeprefix('Value error, ')}"
+        fault = _IN_JSONS_WORDS.get(first["type"]) or first["msg"].removeprefix("Value error, ")
+        cause = f"{'.'.join(map(str, first['loc'])) or 'its top level'}: {fault}"
     except MemoryError:
         cause = "it holds too much for this machine's memory"
     except (ValueError, RulesError) as error:

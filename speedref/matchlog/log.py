@@ -22,7 +22,7 @@ from speedref.matchlog.record_store import (
 from speedref.matchlog.records import Dropped, Kind, Record, Replay
 from speedref.matchlog.replay_store import ReplayStore
 from speedref.matchlog.schema import deleted, matches, stored_records
-from speedref.matchlog.tally import add_to_totals, tally_entries
+from speedref.matchlog.totals import add_to_totals, tally_entries
 
 
 class MatchLog:

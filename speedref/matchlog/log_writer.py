@@ -62,7 +62,7 @@ class LogWriter:
         self._lost: str | None = None
         self._closed = False
         self._changed = threading.Condition()
-        self._thread = threading.Thread(target=self._write, name="keeper", daemon=True)
+        self._thread = threading.Thread(target=self._write, name="log writer", daemon=True)
 
     def __enter__(self) -> Self:
         self._thread.start()
@@ -82,7 +82,7 @@ class LogWriter:
         return self._calls.trouble or self._replays.trouble or self._lost or self._log.warning
 
     def keep(self, item: Record | Dropped | Replay, stored: Callable[[], None] | None = None) -> None:
-        """`stored` is called from the keeper's thread once the item is durable, and never if it is given up."""
+        """`stored` is called from the writer's thread once the item is durable, and never if it is given up."""
         with self._changed:
             self._turns += 1
             held = _Held(item, stored, self._turns)

@@ -75,7 +75,7 @@ def add_entries(connection: Connection, record_row: RecordRow, entries: Sequence
 
 
 def read_header(record_row: RecordRow) -> Header:
-    """With no names."""
+    """The stored header, without the players' names."""
     return HEADER.read(record_row.header)
 
 

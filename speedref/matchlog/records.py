@@ -5,10 +5,11 @@ from datetime import UTC, datetime
 from typing import Annotated, Any
 from uuid import uuid4
 
-from pydantic import Field, with_config
+from pydantic import Field, PlainSerializer, with_config
 
 from referee.cards import Seat, Word
 from referee.deal.calls import LARGEST_ID, Call, Id, Small, Time
+from referee.deal.inputs import finite_or_text
 from referee.deal.referee import RULES_VERSION
 from speedref.matchlog.forms import JSON, Date, Form, StoredCall, StoredInput, StoredRules, Text
 
@@ -42,15 +43,16 @@ class Header:
     """Of the people. A seat may have none."""
     computer: Seat | None = None
     level: Text | None = None
-    settings: dict[Text, bool | Id | float | Text] = field(default_factory=dict)
+    settings: dict[Text, Annotated[bool | Id | float | Text, PlainSerializer(finite_or_text)]] = field(
+        default_factory=dict
+    )
     """Whatever else shaped the calls, such as the deck's lettering and the frame rate."""
 
 
 def new_header(**fields: Any) -> Header:
     """Of a match that starts now at the table, unless `fields` say otherwise."""
-    fields = {"id": uuid4().hex, "started": datetime.now(UTC), "kind": Kind.TABLE} | fields
-    fields.setdefault("rules_version", RULES_VERSION)
-    return Header(**fields)
+    usual: dict[str, Any] = {"id": uuid4().hex, "started": datetime.now(UTC), "kind": Kind.TABLE}
+    return Header(**{**usual, "rules_version": RULES_VERSION, **fields})
 
 
 @with_config(JSON)

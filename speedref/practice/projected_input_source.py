@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 
-from referee.deal.fold import Deal
+from referee.deal.deal import Deal
 from referee.deal.inputs import Cleared, Input, Landing, Lift, Pause, Resume, Slap, Stuck
 from referee.opponent.computer import Computer
 from referee.opponent.projected_deal import ProjectedDeal
@@ -185,7 +185,7 @@ class ProjectedInputSource(InputSource):
             )
             self._real = RealCards(self.tracker, piles, deal.person, deal.real.values() if series.dealt else None)
         self._unchecked += self._real.step(seen, deal_is_won=series.deal_is_over) if seen else []
-        held_up = seen is None or self._lost_at is not None or series.disowned
+        held_up = seen is None or self._lost_at is not None or series.abandoned
         if held_up or (self._unchecked and not self.display.in_place(frame)):
             deal.rest(frame.t)
             return []
@@ -211,7 +211,7 @@ class ProjectedInputSource(InputSource):
             need = Need(Phase.PAUSED, prompts.PAUSED)
         elif display.need:
             need = display.need
-        elif series and series.disowned:
+        elif series and series.abandoned:
             need = Need(Phase.CLEARING, prompts.CLEAR)
         elif deal is None:
             need = prompts.between_deals(self._rules, bare=self._bare)

@@ -2,7 +2,7 @@
 
 from referee.cards import Seat
 from referee.deal.calls import Finding, Reason, Ruling
-from referee.deal.fold import Deal
+from referee.deal.deal import Deal
 from referee.opponent.projected_deal import ProjectedDeal
 from referee.rules import HAND_SIZE, Finish, Rules
 from speedref.dashboard.scene import Phase

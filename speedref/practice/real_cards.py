@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from referee.cards import Seat
-from referee.deal.fold import Deal
+from referee.deal.deal import Deal
 from referee.deal.inputs import Correction, Input, Landing, Lift, Origin, Slap
 from vision.frame import Frame
 from vision.geometry import Point, point

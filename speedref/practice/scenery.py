@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from referee.cards import Card, Seat
-from referee.deal.fold import Deal
+from referee.deal.deal import Deal
 from referee.deal.inputs import Origin
 from referee.deal.lull import COUNTDOWN_S
-from referee.deal.pile import Lying, Pile
+from referee.deal.pile import Pile, PileCard
 from referee.opponent.computer import Level
 from referee.opponent.projected_deal import MovingCard, ProjectedDeal
 from referee.rules import HAND_SIZE
@@ -73,7 +73,7 @@ def named(card: Card | None) -> str:
     return str(card)[:-1] + SUIT_SIGNS[card.suit] if card.suit else str(card)
 
 
-def to_take_back(pile: Pile) -> Lying | None:
+def to_take_back(pile: Pile) -> PileCard | None:
     return next((top for top in pile.cards[-1:] if top.rejected and top.landing.let_go), None)
 
 

@@ -23,7 +23,7 @@ def fresh_ids() -> Iterator[int]:
 
 
 class InputSource:
-    """Every time here is on the camera's clock."""
+    """Holds the tracker, and turns frames and presses into inputs, timed on the camera's clock."""
 
     practice = False
 
@@ -55,7 +55,7 @@ class InputSource:
         return same_piles
 
     def header(self, header: Header) -> Header:
-        """Has its say in a match that is about to begin."""
+        """Adjusts a new match's header."""
         return header
 
     def watch(self, frame: Frame, series: MatchSeries) -> list[Input]:

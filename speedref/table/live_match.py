@@ -1,4 +1,4 @@
-"""One match at the live table. The camera's clock ends here: its referee counts from the first flip."""
+"""One match at the live table. It converts the camera's times to times from the first flip."""
 
 from collections.abc import Sequence
 from dataclasses import replace

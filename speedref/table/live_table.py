@@ -31,7 +31,7 @@ CLAIM_AFTER_S = 2.0
 
 
 class Outbox(Protocol):
-    """None of these may block."""
+    """Sends messages and log entries to the web process, without blocking."""
 
     def post(self, message: Message) -> None: ...
     def keep(self, item: Record | Dropped, origin: float) -> None: ...
@@ -47,7 +47,7 @@ class LiveTable:
         self.announcer = Announcer(lights, clock, outbox.post)
         self.series = MatchSeries(self._next_header, input_source.ids, outbox.keep)
         self.paused = self.blind = False
-        self._pipeline = Pipeline(lambda frame: self.input_source.watch(frame, self.series), self._tell_sightings)
+        self._pipeline = Pipeline(self._sightings, self._tell_sightings)
         self._corrections: Corrections | None = None
         self._posted = Bookmark()
         self._set_up(setup)
@@ -131,7 +131,7 @@ class LiveTable:
         return same_piles
 
     def _name(self, names: dict[Seat, str]) -> None:
-        """The log has them already."""
+        """Sets the seats' names, which the log has already stored."""
         self._setup = self._setup.model_copy(update={"names": names})
         if match := self.series.match:
             match.header = replace(match.header, names=names)
@@ -154,6 +154,9 @@ class LiveTable:
             raise Refused("there is nothing to correct until a deal has begun")
         return self._corrections
 
+    def _sightings(self, frame: Frame) -> list[Input]:
+        return self.input_source.watch(frame, self.series)
+
     def _tell_sightings(self, inputs: Sequence[Input], now: float) -> list[Call]:
         """The players' corrections stand over whatever the camera now makes of those cards."""
         return self._tell([self._corrections.over(item) if self._corrections else item for item in inputs], now)
@@ -169,16 +172,14 @@ class LiveTable:
             self._outbox.post(message)
 
     def _publish(self, calls: Sequence[Call], *, corrected: bool = False) -> None:
-        """The lights come first."""
+        """Signals the calls, and then posts them and the scoreboard."""
         match, lights = self.series.match, self.announcer.lights
         lights.seats, lights.soft = self.input_source.rules.seats, self._setup.family
         if match is None or self._corrections is None or self._corrections.match is not match:
             self._posted = Bookmark()
             self._corrections = Corrections(match, self.input_source.ids) if match else None
         if match:
-            calls = [
-                call for call in calls if match.ledger.made.get(call.id) is call
-            ]  # Not the last word of the one before.
+            calls = [call for call in calls if match.ledger.made.get(call.id) is call]  # Not the previous match's.
             self.announcer.announce(calls, match, corrected=corrected)
             for call in calls:
                 self._outbox.post(CallMade(match=match.header.id, **dict(line_of(call))))

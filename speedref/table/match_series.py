@@ -1,4 +1,4 @@
-"""One match after another, with nobody touching a screen."""
+"""The matches of a live table: when one ends, the next deal starts another."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -22,7 +22,7 @@ class MatchSeries:
     def __init__(self, next_header: Callable[[], Header], ids: Iterator[int], keep: Keep) -> None:
         self.match: LiveMatch | None = None
         """None until a card is turned."""
-        self.disowned = False
+        self.abandoned = False
         """The cards on the table belong to no deal, and count for nothing until they have been gathered up."""
         self._next_header, self._ids, self._keep = next_header, ids, keep
         self._played_at = -math.inf
@@ -34,15 +34,15 @@ class MatchSeries:
 
     @property
     def deal_is_over(self) -> bool:
-        return self.disowned or (self.match is not None and self.match.referee.deal_is_won)
+        return self.abandoned or (self.match is not None and self.match.referee.deal_is_won)
 
     def tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
         """A clearing may be the end of the match, so what follows one is told apart."""
         for place, item in enumerate(inputs[:-1], 1):
             if isinstance(item, Cleared):
                 return self.tell(inputs[:place], now) + self.tell(inputs[place:], now)
-        if self.disowned:
-            self.disowned = not any(isinstance(item, Cleared) for item in inputs)
+        if self.abandoned:
+            self.abandoned = not any(isinstance(item, Cleared) for item in inputs)
             return []
         flips = [item.t for item in inputs if isinstance(item, Landing)]
         if flips and self._needs_new_match(now):
@@ -60,32 +60,32 @@ class MatchSeries:
         return calls
 
     def abandon(self, now: float) -> list[Call]:
-        self.disowned = True
+        self.abandoned = True
         return self.tell_match([Abandoned(id=next(self._ids), t=now)], now)
 
     def start_match(self, now: float, *, same_piles: bool) -> None:
         """With `same_piles`, the tracker goes on, so the deal in play can too."""
-        disowned = same_piles and self.deal_is_over
-        inputs = self._leave_match(now, with_deal=same_piles and self.dealt and not disowned)
-        self.disowned = disowned
+        abandoned = same_piles and self.deal_is_over
+        inputs = self._leave_match(now, with_deal=same_piles and self.dealt and not abandoned)
+        self.abandoned = abandoned
         self.tell(inputs, now)
 
     def carry_on(self, record: Record, now: float, *, same_piles: bool) -> None:
         """The stored deal goes on if its top cards are the ones that were found on the table."""
         given_up = self._was_given_up_by(record)
-        disowned = same_piles and (self.disowned or (given_up and self.dealt))
+        abandoned = same_piles and (self.abandoned or (given_up and self.dealt))
         with_deal = same_piles and not given_up
         calls = self.match.ledger.standing(self.match.deal) if self.match and with_deal else []
         found = {c.pile: c.card for c in reversed(calls) if c.event is Event.FLIP}
         inputs = self._leave_match(now, with_deal=with_deal)
-        self.disowned, self._played_at = disowned, now
+        self.abandoned, self._played_at = abandoned, now
         logged = LoggedReferee(record.header, record.entries)
         stopped_at = min([now, *(item.t for item in inputs)]) - STOOD_STILL_S
         self.match = LiveMatch(logged, stopped_at - logged.now)
         untouched = found == {number: pile.top for number, pile in enumerate(logged.referee.deal.piles)}
         if untouched and logged.referee.deal_is_won:
             self.tell_match([Cleared(id=next(self._ids), t=stopped_at)], stopped_at)
-            self.disowned = not any(isinstance(item, Cleared) for item in inputs)
+            self.abandoned = not any(isinstance(item, Cleared) for item in inputs)
             return
         if self.dealt:
             ending = Pause if untouched else Cleared if logged.referee.deal_is_won else Abandoned

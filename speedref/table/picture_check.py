@@ -97,7 +97,7 @@ class PictureCheck:
             log.info("%s", problem or news.get(state))
 
     def _remarks(self) -> list[str]:
-        """What the table is making up for by itself."""
+        """Notes on the faults that are corrected automatically."""
         remarks, every = [], self._feed.throttle.every
         if self._table.input_source.networks.reader.mirrored:
             remarks.append(f"{MIRRORED.capitalize()}.")

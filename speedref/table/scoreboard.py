@@ -51,7 +51,7 @@ def scoreboard(
     if win:
         phase = "won" if win.seat else "asking"
     else:
-        phase = "abandoned" if series.disowned else "playing" if series.dealt else "waiting"
+        phase = "abandoned" if series.abandoned else "playing" if series.dealt else "waiting"
     return Scoreboard(
         match=header.id if match else None,
         deal=match.deal if match else 1,

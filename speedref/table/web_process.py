@@ -41,7 +41,7 @@ MOST_EVENTS, MOST_FRAMES = 256, 4
 LONGEST_SIDE_PX = 1280
 RESTART_AFTER_S = (0.2, 1.0, 5.0)
 """By how many times in a row it has died before it was serving."""
-PARTING_S, KILLED_S = 1.25, 0.25
+STOPPING_S, KILLED_S = 1.25, 0.25
 """At the end, the wait for the log's last acknowledgement and again for the process, and then for it to be killed."""
 HUNG_S = 20.0
 """A web process that was serving, and then reads nothing for this long, is replaced."""
@@ -98,9 +98,9 @@ class WebProcess:
     def keep(self, item: Record | Dropped, origin: float) -> None:
         with self._news:
             if len(self._unstored) < MOST_UNSTORED:
-                parcel = ForTheLog(next(self._numbers), item, origin)
-                self._unstored[parcel.number] = parcel
-                self._unsent.append(parcel)
+                waiting = ForTheLog(next(self._numbers), item, origin)
+                self._unstored[waiting.number] = waiting
+                self._unsent.append(waiting)
                 self._news.notify_all()
 
     def show(self, frame: Frame) -> None:
@@ -114,10 +114,10 @@ class WebProcess:
 
     def __exit__(self, *_: object) -> None:
         with self._news:
-            self._news.wait_for(lambda: self.failed or not self._unstored, PARTING_S)
+            self._news.wait_for(lambda: self.failed or not self._unstored, STOPPING_S)
             self._stopping = True
             self._news.notify_all()
-        self._supervisor.join(PARTING_S)
+        self._supervisor.join(STOPPING_S)
         if process := self.process:
             process.kill()
             self._supervisor.join(KILLED_S)
@@ -203,12 +203,12 @@ def _shrunk(frame: Frame) -> Frame:
     return frame if scale >= 1 else Frame(cv2.resize(frame.image, None, fx=scale, fy=scale), frame.t)
 
 
-def _started(line: socket.socket) -> subprocess.Popen[bytes]:
+def _started(their_end: socket.socket) -> subprocess.Popen[bytes]:
     # -P, or a folder named `models` in the working directory would be imported in place of ours.
-    command = [sys.executable, "-P", "-m", "speedref.dashboard.server.web_main", str(line.fileno())]
+    command = [sys.executable, "-P", "-m", "speedref.dashboard.server.web_main", str(their_end.fileno())]
     environment = {name: value for name, value in os.environ.items() if name != "NOTIFY_SOCKET"}
-    line.set_inheritable(True)
-    handed: dict[str, Any] = {"pass_fds": [line.fileno()]} if os.name == "posix" else {"close_fds": False}
+    their_end.set_inheritable(True)
+    handed: dict[str, Any] = {"pass_fds": [their_end.fileno()]} if os.name == "posix" else {"close_fds": False}
     # In a session of its own, a signal to the whole group reaches only the table, which has calls to hand over.
     return subprocess.Popen(
         command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, env=environment, start_new_session=True, **handed

@@ -1,7 +1,7 @@
 import pytest
 
 from referee.cards import DECK, Card
-from referee.rules import USUAL_SEATS, Rules, RulesError
+from referee.rules import HOUSE_RULES, USUAL_SEATS, Rules, RulesError
 from tests.helpers.scripted import NORTH, SOUTH, WEST
 
 
@@ -64,3 +64,10 @@ def test_a_name_that_is_no_card_is_refused(name):
 def test_impossible_rules_are_refused_with_the_cause(make, cause):
     with pytest.raises(RulesError, match=cause):
         make()
+
+
+@pytest.mark.parametrize("name", HOUSE_RULES)
+def test_no_house_rule_depends_on_suits_which_the_tracker_and_expert_ignore(name):
+    off = HOUSE_RULES[name].default
+    rules = Rules().changed(**{name: list(type(off))[-1] if isinstance(off, str) else off + 1})
+    assert len({(card.rank, on.rank, rules.fits(card, on)) for card in DECK for on in DECK}) == 13 * 13

@@ -164,7 +164,7 @@ def soak(folder, film, *, seconds, mishap_every_s, cards_each=20, progress=lambd
         patch.dict(os.environ, GPIOZERO_PIN_FACTORY="mock"),
         PadBoard(folder) as board,
         WebProcess(settings, inbox.put, inbox.stop) as web,
-        patch("matchlog.records.datetime", mishaps := Mishaps(camera, board, web)),
+        patch("speedref.matchlog.records.datetime", mishaps := Mishaps(camera, board, web)),
         open_pages(eventually(lambda: web.url), 3),
         open_loop(
             settings.changed("serial", port=board.port), camera, InputSource(), inbox, web, lambda: camera.now

@@ -22,6 +22,11 @@ def test_a_flag_outranks_the_environment_which_outranks_the_file(tmp_path, monke
     assert (web.poweroff, web.port, web.host) == (True, 9001, "localhost")
 
 
+@pytest.mark.parametrize("key", ["Cards-Each", '" cards  each "', "CARDS_EACH"])
+def test_a_key_may_have_dashes_or_spaces(tmp_path, key):
+    assert loaded(tmp_path, f"[game]\n{key} = 15").game.cards_each == 15
+
+
 def test_players_on_the_command_line_outrank_seats_in_the_file(tmp_path):
     assert len(loaded(tmp_path, '[game]\nseats = ["south", "east"]', game={"players": 3}).game.rules.seats) == 3
 
@@ -45,6 +50,8 @@ def test_a_file_saved_on_windows_or_typed_by_hand_means_the_same(tmp_path, conte
     ("content", "message"),
     [
         ("[web]\nprot = 1", r"'web.prot' is no setting: did you mean port under \[web\]"),
+        ('[web]\n"port?" = 1', r"'web.port\?' is no setting"),
+        ('[game]\nseats = "south"', "game.seats: input should be a valid list"),
         ("fps = 30", r"did you mean fps under \[camera\]"),
         ("[camra]\nfps = 30", r"did you mean the table \[camera\]"),
         ("[web]\nport = 99999", "web.port: input should be less than or equal to 65535"),

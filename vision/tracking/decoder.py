@@ -13,7 +13,7 @@ import numpy as np
 
 from vision.tracking.parameters import Parameters
 from vision.tracking.paths import KEPT_S
-from vision.tracking.stories import Act, Story, Storyteller
+from vision.tracking.stories import Act, Story, StoryModel
 from vision.tracking.views import View
 from vision.tracking.visits import Visit
 
@@ -36,7 +36,7 @@ class _Turn(NamedTuple):
 class Decoder:
     """`since` is when the pile was last known to have no face on it."""
 
-    def __init__(self, teller: Storyteller, parameters: Parameters, seats: int, since: float) -> None:
+    def __init__(self, teller: StoryModel, parameters: Parameters, seats: int, since: float) -> None:
         self._teller, self._tuned, self._anybody, self._since = teller, parameters, np.full(seats, 1 / seats), since
         self._between = self._after = [Story(seen_at=since)]
         self._turns: list[_Turn] = []

@@ -14,7 +14,7 @@ from vision.tracking.observation import Observation, Placing
 from vision.tracking.parameters import Parameters
 from vision.tracking.paths import Paths
 from vision.tracking.sightings import DeckInPlay, Sightings
-from vision.tracking.stories import RECENT, Storyteller
+from vision.tracking.stories import RECENT, StoryModel
 from vision.tracking.views import Views
 from vision.tracking.visits import Visits
 
@@ -46,7 +46,7 @@ class Follower:
     ) -> None:
         self.seats, self._infer_seats = rules.seats, infer_seats and len(rules.seats) == 2
         self._ids, self._tuned = ids, parameters or Parameters()
-        self.teller = Storyteller(rules, self._tuned, alone=alone)
+        self.teller = StoryModel(rules, self._tuned, alone=alone)
         self._deck = DeckInPlay(Namer(lettering), rules.decks)
         self.piles: list[FollowedPile] = []
         self.paths, self.visits = Paths(), Visits(self.seats, rules.piles, self._tuned)

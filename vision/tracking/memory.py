@@ -71,5 +71,5 @@ def _portrait(image: Image, quad: Quad) -> Floats:
 
 
 def _likeness(portrait: Floats, other: Floats) -> float:
-    """Whichever end is up."""
+    """How alike two pictures are, either way up."""
     return float(max(np.vdot(portrait, other), np.vdot(portrait[::-1, ::-1], other)))

@@ -103,7 +103,7 @@ class Story:
         return (*(card and (card.visit.id, card.flip) for card in cards), *sorted(self.acts.items()))
 
 
-class Storyteller:
+class StoryModel:
     """How a story can go on. `alone` is for one player, who flips nothing and plays on cards that cannot be seen."""
 
     def __init__(self, rules: Rules, parameters: Parameters, *, alone: bool = False) -> None:

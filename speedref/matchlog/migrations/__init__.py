@@ -1,1 +1,1 @@
-"""Alembic's scripts, which bring any older log up to `tables.py`."""
+"""Alembic's scripts, which bring any older log up to `schema.py`."""

@@ -95,14 +95,14 @@ class Deck:
 
 class DrawnDeck(Deck):
     def __init__(
-        self, rng: Generator, lettering: Lettering = Lettering.ENGLISH, shop: FaceMaterials | None = None
+        self, rng: Generator, lettering: Lettering = Lettering.ENGLISH, materials: FaceMaterials | None = None
     ) -> None:
         super().__init__(rng, lettering)
-        shop = shop or FaceMaterials()
-        self._font, self._bolder = pick(rng, shop.fonts), int(rng.choice([0, 0, 1, 2]))
+        materials = materials or FaceMaterials()
+        self._font, self._bolder = pick(rng, materials.fonts), int(rng.choice([0, 0, 1, 2]))
         self._pen = Pen(rng) if rng.random() < 0.45 else None
-        self._pips = pick(rng, shop.pips) if shop.pips and rng.random() < 0.65 else drawn_pips(rng)
-        self._courts = pick(rng, shop.courts) if shop.courts and rng.random() < 0.92 else None
+        self._pips = pick(rng, materials.pips) if materials.pips and rng.random() < 0.65 else drawn_pips(rng)
+        self._courts = pick(rng, materials.courts) if materials.courts and rng.random() < 0.92 else None
         self._black = colour(rng.uniform(5, 55) + rng.normal(0, 5, 3))
         self._red = colour(np.array([35, 25, rng.uniform(140, 245)]) + rng.uniform(-15, 30) + rng.normal(0, 9, 3))
         jumbo = rng.random() < 0.22

@@ -16,12 +16,12 @@ from vision.geometry import Colour, Image, point
 _FOREIGN = "ЖФЮЯШΩΣΨΞπλ?%#WXZMYE"
 
 
-def joker_face(rng: Generator, shop: FaceMaterials) -> Image:
+def joker_face(rng: Generator, materials: FaceMaterials) -> Image:
     """A figure, with the word down the corners or across the ends, or with a star, or with nothing."""
     palette = Palette(rng, dark=0.1)
     paper, ink = palette.paper(rng), palette.inks[pick(rng, "SSH")]
     marking = pick(rng, ["down"] * 13 + ["sideways", "across", "across", "across", "star", "star", "none"])
-    others = [*shop.people, *shop.pictures[: len(shop.people) // 2]]
+    others = [*materials.people, *materials.pictures[: len(materials.people) // 2]]
     chosen = pick(rng, others) if others and rng.random() < (0.55 if marking == "down" else 0.3) else jester(rng)
     figure = restyled(rng, double_headed(chosen) if rng.random() < 0.12 else chosen, ink)
     if rng.random() < 0.2:
@@ -32,7 +32,7 @@ def joker_face(rng: Generator, shop: FaceMaterials) -> Image:
     if rng.random() < 0.15:
         for pip in drawn_pips(rng).values():
             stamp(paper, pip, rng.uniform(20, (WIDTH - 20, HEIGHT - 20)), (15, 17), palette.inks[pick(rng, "SH")])
-    font = pick(rng, shop.fonts if rng.random() < 0.65 else shop.display_fonts)
+    font = pick(rng, materials.fonts if rng.random() < 0.65 else materials.display_fonts)
     word, bolder = pick(rng, ["JOKER"] * 8 + ["Joker", "JOLLY"]), int(rng.integers(3))
     size = rng.uniform(10, 22) if rng.random() < 0.8 else rng.uniform(22, 32)
     corner = point(rng.uniform(5, 15) + size / 2, rng.uniform(8, 20) + size / 2)
@@ -68,16 +68,21 @@ def _star(rng: Generator) -> Image:
     return trimmed(mask)
 
 
-def strange_face(rng: Generator, shop: FaceMaterials) -> Image:
+def strange_face(rng: Generator, materials: FaceMaterials) -> Image:
     """A card of rules or an advertisement, or one from another game, with a sign that is no rank in its corners."""
     palette = Palette(rng, dark=0.15)
     paper, ink = palette.paper(rng), palette.inks[pick(rng, "SH")]
     if rng.random() < 0.3:
-        _small_print(rng, paper, shop, ink)
+        _small_print(rng, paper, materials, ink)
         return paper
     sign = lettered(pick(rng, _FOREIGN)) if rng.random() < 0.75 else filigree(rng, 4)
-    if shop.pictures and rng.random() < 0.8:
-        paste(paper, restyled(rng, pick(rng, shop.pictures), ink), MIDDLE, (rng.uniform(80, 160), rng.uniform(90, 220)))
+    if materials.pictures and rng.random() < 0.8:
+        paste(
+            paper,
+            restyled(rng, pick(rng, materials.pictures), ink),
+            MIDDLE,
+            (rng.uniform(80, 160), rng.uniform(90, 220)),
+        )
     else:
         stamp(paper, pick(rng, [sign, filigree(rng, 40)]), MIDDLE, (100, 130), ink)
     size, pip = rng.uniform(22, 42), pick(rng, [*drawn_pips(rng).values(), filigree(rng, 3)])
@@ -88,8 +93,8 @@ def strange_face(rng: Generator, shop: FaceMaterials) -> Image:
     return paper
 
 
-def _small_print(rng: Generator, paper: Image, shop: FaceMaterials, ink: Colour) -> None:
-    font, step = pick(rng, shop.fonts), rng.uniform(12, 36)
+def _small_print(rng: Generator, paper: Image, materials: FaceMaterials, ink: Colour) -> None:
+    font, step = pick(rng, materials.fonts), rng.uniform(12, 36)
     for y in np.arange(rng.uniform(20, 70), HEIGHT - rng.uniform(15, 70), step):
         line = "e" + "".join(rng.choice(list("aeinorst hdlcu 015"), int(260 / step)))
         stamp(paper, lettered(line, font), point(WIDTH / 2, y), (rng.uniform(110, 175), step * 0.65), ink)

@@ -20,56 +20,56 @@ def cut_out(picture: Image) -> Image:
     return np.dstack([picture, cv2.morphologyEx(alpha, cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))])
 
 
-def tight(figure: Image) -> Image:
-    x, y, width, height = cv2.boundingRect(np.ascontiguousarray(figure[..., 3]))
-    return figure[y : y + height, x : x + width]
+def tight(motif: Image) -> Image:
+    x, y, width, height = cv2.boundingRect(np.ascontiguousarray(motif[..., 3]))
+    return motif[y : y + height, x : x + width]
 
 
-def paste(paper: Image, figure: Image, middle: Point, size: tuple[float, float]) -> None:
-    """As `stamp`, in the figure's own colours."""
+def paste(paper: Image, motif: Image, middle: Point, size: tuple[float, float]) -> None:
+    """As `stamp`, in the motif's own colours."""
     width, height = (int(np.clip(round(side), 1, room)) for side, room in zip(size, paper.shape[1::-1], strict=True))
     left = int(np.clip(round(middle[0] - width / 2), 0, paper.shape[1] - width))
     top = int(np.clip(round(middle[1] - height / 2), 0, paper.shape[0] - height))
-    sized = cv2.resize(np.ascontiguousarray(figure), (width, height), interpolation=cv2.INTER_AREA)
+    sized = cv2.resize(np.ascontiguousarray(motif), (width, height), interpolation=cv2.INTER_AREA)
     region = paper[top : top + height, left : left + width]
     region[:] = region + sized[..., 3:] * np.float32(1 / 255) * (sized[..., :3].astype(np.float32) - region)
 
 
-def restyled(rng: Generator, figure: Image, ink: Colour) -> Image:
+def restyled(rng: Generator, motif: Image, ink: Colour) -> Image:
     """As it is, in other colours, or in one ink: as an engraving, a line drawing or a silhouette."""
-    figure = np.ascontiguousarray(figure[:, :: pick(rng, [1, -1])])
+    motif = np.ascontiguousarray(motif[:, :: pick(rng, [1, -1])])
     style = rng.random()
     if style < 0.62:
-        return figure if style < 0.45 else figure[..., [*rng.permutation(3), 3]]
-    grey = cv2.cvtColor(figure, cv2.COLOR_BGRA2GRAY)
+        return motif if style < 0.45 else motif[..., [*rng.permutation(3), 3]]
+    grey = cv2.cvtColor(motif, cv2.COLOR_BGRA2GRAY)
     if style < 0.84:
         mask = cv2.convertScaleAbs(255 - grey, alpha=rng.uniform(1, 1.5))
     elif style < 0.95:
         mask = cv2.dilate(cv2.Canny(grey, 60, 160), np.ones((2, 2), np.uint8))
     else:
         mask = np.full_like(grey, 255)
-    return np.dstack([np.full_like(figure[..., :3], ink), cv2.min(mask, np.ascontiguousarray(figure[..., 3]))])
+    return np.dstack([np.full_like(motif[..., :3], ink), cv2.min(mask, np.ascontiguousarray(motif[..., 3]))])
 
 
-def double_headed(figure: Image) -> Image:
-    upper = figure[: max(len(figure) * 3 // 5, 1)]
+def double_headed(motif: Image) -> Image:
+    upper = motif[: max(len(motif) * 3 // 5, 1)]
     return np.vstack([upper, upper[::-1, ::-1]])
 
 
 def jester(rng: Generator) -> Image:
     """A dancer in motley with a belled cap, or only the head and collar."""
-    figure: Image = np.zeros((_SIDE_PX, _SIDE_PX, 4), np.uint8)
+    motif: Image = np.zeros((_SIDE_PX, _SIDE_PX, 4), np.uint8)
     shades = [(40, 35, 205), (30, 30, 30), (50, 200, 240), (160, 80, 30), (60, 140, 40), any_colour(rng)]
     motley = [(*pick(rng, shades), 255) for _ in range(3)]
 
     def shape(corners: Floats | list[Point]) -> None:
         outline = [np.asarray(corners).astype(np.int32)]
-        cv2.fillPoly(figure, outline, pick(rng, motley), cv2.LINE_AA)
-        cv2.polylines(figure, outline, True, _OUTLINE, 1, cv2.LINE_AA)
+        cv2.fillPoly(motif, outline, pick(rng, motley), cv2.LINE_AA)
+        cv2.polylines(motif, outline, True, _OUTLINE, 1, cv2.LINE_AA)
 
     def ball(place: Point, radius: float, shade: tuple[int, ...]) -> None:
-        cv2.circle(figure, place.astype(int).tolist(), int(radius), shade, -1, cv2.LINE_AA)
-        cv2.circle(figure, place.astype(int).tolist(), int(radius), _OUTLINE, 1, cv2.LINE_AA)
+        cv2.circle(motif, place.astype(int).tolist(), int(radius), shade, -1, cv2.LINE_AA)
+        cv2.circle(motif, place.astype(int).tolist(), int(radius), _OUTLINE, 1, cv2.LINE_AA)
 
     def limb(start: Point, angle: float, bends: list[float], step: float, girth: float, taper: float) -> Point:
         for bend in bends:
@@ -107,9 +107,9 @@ def jester(rng: Generator) -> Image:
     for side in (-1, 1):
         ball(head + point(side * 0.4, -0.2) * size, size * 0.12, _OUTLINE)
     mouth = (int(size * 0.55), int(size * 0.5))
-    cv2.ellipse(figure, head.astype(int).tolist(), mouth, 0, 20, 160, (30, 30, 190, 255), max(int(size / 7), 1))
+    cv2.ellipse(motif, head.astype(int).tolist(), mouth, 0, 20, 160, (30, 30, 190, 255), max(int(size / 7), 1))
     if rng.random() < 0.6:
-        colours = np.ascontiguousarray(figure[..., :3])
+        colours = np.ascontiguousarray(motif[..., :3])
         stamp(colours, filigree(rng, 70), point(120, 130), (200, 220), pick(rng, [(20, 20, 20), (245, 245, 245)]))
-        figure[..., :3] = colours
-    return tight(figure)
+        motif[..., :3] = colours
+    return tight(motif)

@@ -23,12 +23,12 @@ _RARE_NUMBERS = ("one pip", "numeral", "ring", "strewn")
 
 class NoveltyDeck(DrawnDeck):
     def __init__(
-        self, rng: Generator, lettering: Lettering = Lettering.ENGLISH, shop: FaceMaterials | None = None
+        self, rng: Generator, lettering: Lettering = Lettering.ENGLISH, materials: FaceMaterials | None = None
     ) -> None:
-        super().__init__(rng, lettering, shop)
-        self._shop, self.palette = shop or FaceMaterials(), Palette(rng)
+        super().__init__(rng, lettering, materials)
+        self._materials, self.palette = materials or FaceMaterials(), Palette(rng)
         if rng.random() < 0.4:
-            self._font, self._bolder = pick(rng, self._shop.display_fonts), int(rng.choice([0, 0, 1]))
+            self._font, self._bolder = pick(rng, self._materials.display_fonts), int(rng.choice([0, 0, 1]))
             self._pen = Pen(rng, weight=0.5) if rng.random() < 0.2 else None
             self._ten = ("1", "0")
         if rng.random() < 0.3:
@@ -81,7 +81,7 @@ class NoveltyDeck(DrawnDeck):
         if style == "poster":
             self._poster(paper, rng)
         if style in ("picture", "both", "cut-out", "poster"):
-            stock = self._shop.people if style == "cut-out" and rng.random() < 0.75 else self._shop.pictures
+            stock = self._materials.people if style == "cut-out" and rng.random() < 0.75 else self._materials.pictures
             figure = pick(rng, stock) if stock else jester(rng)
             figure = restyled(rng, double_headed(figure) if rng.random() < 0.25 else figure, ink)
             size = room * rng.uniform(0.35 if style == "both" else 0.7, 1.1)
@@ -128,8 +128,8 @@ class NoveltyDeck(DrawnDeck):
         poster = to_bytes(
             np.dstack([shade + 45 * clouds(rng, size, grains, grains) for shade in any_colour(rng)]) * 0.8
         )
-        for _ in range(rng.integers(6) if self._shop.pictures else 0):
-            paste(poster, pick(rng, self._shop.pictures), rng.uniform(0, size), tuple(rng.uniform(50, 180, 2)))
+        for _ in range(rng.integers(6) if self._materials.pictures else 0):
+            paste(poster, pick(rng, self._materials.pictures), rng.uniform(0, size), tuple(rng.uniform(50, 180, 2)))
         plain, (x, y) = paper.copy(), rng.integers(1, 36, 2)
         paper[y:-y, x:-x] = poster[y:-y, x:-x]
         self._clear_corners(paper, plain)
@@ -164,8 +164,8 @@ class NoveltyDeck(DrawnDeck):
         stamp(
             back, filigree(rng, int(rng.integers(60, 200))), MIDDLE, (WIDTH, HEIGHT), palette.legible(any_colour(rng))
         )
-        if self._shop.pictures and rng.random() < 0.5:
-            paste(back, double_headed(pick(rng, self._shop.pictures)), MIDDLE, (110, 170))
+        if self._materials.pictures and rng.random() < 0.5:
+            paste(back, double_headed(pick(rng, self._materials.pictures)), MIDDLE, (110, 170))
         return back
 
 

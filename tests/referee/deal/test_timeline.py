@@ -8,7 +8,7 @@ import pytest
 
 from referee.cards import DECK
 from referee.deal import timeline
-from referee.deal.fold import Deal
+from referee.deal.deal import Deal
 from referee.deal.inputs import Correction, Landing, Lift, Origin, Reshuffle, Slap, Stuck
 from referee.deal.referee import Referee
 from referee.rules import Finish, Rules

@@ -258,6 +258,8 @@ def test_a_file_that_was_retyped_and_saved_on_windows_reads_the_same(away, eveni
         (lambda data: b'{"matches": []}', "not a speedref export"),
         (lambda data: data.replace(b'"version":1', b'"version":2'), "upgrade speedref"),
         (lambda data: data.replace(b'"seat":"east"', b'"seat":"south"'), "match 2 in that file (it names south"),
+        (lambda data: data.replace(b'"doubles"', b'"points":2000000,"doubles"'), "points is not a field"),
+        (lambda data: data.replace(b'"decided"', b'"decide":1,"decided"'), "decide: there is no such field"),
         (lambda data: data.replace(b'"6C"', b'"6X"'), "'6X' is not a card"),
         (lambda data: data.replace(b"Right", b"Right" * 9), "over 40 characters"),
     ],
@@ -266,6 +268,13 @@ def test_a_bad_file_is_refused_whole_with_its_cause(away, evening, spoil, cause)
     answer = away.imports(spoil(evening))
     assert (answer.status_code, away.listed()) == (400, [])
     assert cause in answer.json()["detail"]
+
+
+def test_a_setting_that_is_no_finite_number_is_kept_as_text(away, evening):
+    file = json.loads(evening)
+    file["matches"][0]["records"][0]["header"]["settings"] = {"fps": float("nan")}
+    assert away.imports(json.dumps(file)).json()["added"] == 2
+    assert b'"settings":{"fps":"NaN"}' in away.exported()
 
 
 def test_a_file_that_contradicts_the_log_changes_nothing(home, evening):

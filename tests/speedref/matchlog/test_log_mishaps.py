@@ -102,7 +102,7 @@ def test_replays_that_cannot_be_stored_hold_up_no_call_and_the_oldest_are_given_
         assert list(filmed(log, match.id))[-2:] == stored[-2:]
 
 
-def test_a_keeper_that_is_out_of_room_says_so_and_acknowledges_only_what_it_stored(tmp_path, monkeypatch):
+def test_a_writer_that_is_out_of_room_says_so_and_acknowledges_only_what_it_stored(tmp_path, monkeypatch):
     monkeypatch.setattr(log_writer, "MOST_ENTRIES", 2)
     match, stored = ScriptedMatch().deals_to(SOUTH), []
     with MatchLog(tmp_path) as log:

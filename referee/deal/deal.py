@@ -15,7 +15,7 @@ from referee.deal.findings import Findings
 from referee.deal.inputs import Abandoned, Award, Cleared, Input, Landing, Lift, Pause, Reshuffle, Resume, Slap, Stuck
 from referee.deal.lull import COUNTDOWN_S, Lull
 from referee.deal.middle import Middle
-from referee.deal.pile import Lying, Verdict
+from referee.deal.pile import PileCard, Verdict
 from referee.rules import Rules
 
 STOPPED_S = 2.0
@@ -128,7 +128,7 @@ class Deal:
             verdict = Verdict(Ruling.UNSURE, Reason.PLAY_MAY_BE_OVER)
         self._middle.play(landing, verdict)
 
-    def _lift(self, lying: Lying, lift: Lift) -> None:
+    def _lift(self, lying: PileCard, lift: Lift) -> None:
         self._ending.before_lifting(lying)
         self._middle.take_back(lying, lift)
         self._lull = Lull(lift, lift.t)
