@@ -64,7 +64,7 @@ def turned(rng: Generator, crops: Image, labels: Floats) -> tuple[Image, Floats]
 
 
 def prepared(crops: Tensor) -> Tensor:
-    """As `vision.crops.standardised` does it at the table."""
+    """As `standardised` does it at the table."""
     mean = crops.mean((1, 2, 3), keepdim=True)
     centred = crops - mean
     return centred / (centred.square().mean((1, 2, 3), keepdim=True).sqrt() + FLAT_CROP)

@@ -109,6 +109,8 @@ def test_a_joker_in_a_game_without_them_brings_the_offer_to_make_them_wild(set_t
     assert page.get_by_label("Jokers are wild").is_checked()
     page.get_by_role("button", name="Start the match").click()
     eventually(lambda: table.board.setup.jokers == "wild")
+    page.locator(".calls .legal").wait_for()  # The deal in play goes on under the new rule.
+    table.clears()
     table.flips("8S", "2D").lands("4H", SOUTH)
     page.locator(".calls button:has(.illegal)").click()
     choose(page, "Joker")
