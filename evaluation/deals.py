@@ -15,7 +15,7 @@ import numpy as np
 from models.training.debian_decks import HELD_OUT, PicturedDeck, debian_artwork
 from referee.cards import Seat
 from referee.deal.calls import Finding
-from referee.play import game, policy
+from referee.play import game, policy, stacks
 from referee.rules import USUAL_SEATS, Rules
 from speedref import simulator
 from speedref.simulator.art.cloths import CLOTHS
@@ -75,8 +75,8 @@ class Scenario:
     def filmed(self, cache: Path) -> Path:
         """The video, filmed now unless the cache has it from the same simulator."""
         sources = [
-            *sorted(Path(simulator.__file__).parent.glob("*/*.py")),
-            *map(Path, (game.__file__, policy.__file__, __file__)),
+            *sorted(Path(simulator.__file__).parent.rglob("*.py")),
+            *map(Path, (game.__file__, policy.__file__, stacks.__file__, __file__)),
         ]
         version = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:8]
         path = cache / "deals" / f"{self.number}-{self.deals}-{version}.mp4"
