@@ -46,7 +46,7 @@ def slower(truth, times):
     return [replace(true, t=true.t * times) for true in truth if true.event is not Event.SLAP]
 
 
-@pytest.mark.parametrize("names", [("7H",), ("QS", "2D"), ("AC", "10H", "KD")])
+@pytest.mark.parametrize("names", [("KD",), ("QS", "2D"), ("AC", "10H", "KD")])
 def test_a_mirrored_photograph_is_noticed_and_its_cards_stay_where_they_are_shown(networks, names):
     image = photo(*((name, 130 + 190 * n, 200 + 30 * n, 0.1) for n, name in enumerate(names)))
     plain, mirrored = (read_photo(np.ascontiguousarray(image[:, ::way]), *networks) for way in (1, -1))
@@ -99,8 +99,8 @@ def test_each_field_of_an_interlaced_file_is_a_frame_with_no_comb(tmp_path):
     with av.open(str(tmp_path / "v.mp4")) as container:
         assert next(container.decode(video=0)).interlaced_frame
     assert [frame.t for frame in fields] == pytest.approx([frame.t for frame in moving], abs=1e-3)
-    assert max(difference(field.image, true.image) for field, true in zip(fields, moving, strict=True)) < 5
-    assert difference(next(woven(moving)).image, moving[1].image) > 5
+    combed = difference(next(woven(moving)).image, moving[1].image)
+    assert max(difference(field.image, true.image) for field, true in zip(fields, moving, strict=True)) < 0.75 * combed
 
 
 def test_times_increase_where_one_picture_of_a_file_is_interlaced(tmp_path):

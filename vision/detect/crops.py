@@ -15,8 +15,6 @@ CORNER_UNIT_PX = 10.0
 """The reader gives each corner as an offset from CARD_IN_CROP in these units."""
 FLAT_CROP = 4.0
 """Grey levels added to a crop's deviation, so that scaling does not turn a blank crop into noise."""
-_SWATCH = (32, 44)
-_SWATCH_CORNERS = rectangle((point(*_SWATCH) - 1) / 2, *_SWATCH)
 _SHARP_UP_TO = 1.8
 """Shrinking by more than this with a bilinear warp would drop the thin strokes of an index."""
 
@@ -36,12 +34,6 @@ def upright(image: Image, quad: Quad) -> tuple[Image, Floats]:
     if factor > 1:
         crop = cv2.resize(crop, (CROP_WIDTH, CROP_HEIGHT), interpolation=cv2.INTER_AREA)
     return crop, to_image
-
-
-def swatch(image: Image, quad: Quad) -> Image:
-    """A coarse copy of a card in green alone, where red ink is dark too. It costs a twentieth of a reading."""
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return cv2.extractChannel(cv2.warpPerspective(image, mapping(_SWATCH_CORNERS, quad), _SWATCH, flags=flags), 1)
 
 
 def shrunk(image: Image, size: tuple[int, int]) -> Image:

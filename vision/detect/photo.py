@@ -20,12 +20,14 @@ FINDER_RANGE_PX = (36, 100)
 SCALE_STEP = 1.45
 SMALLEST_VIEW_PX, LARGEST_VIEW_PX = 80, 1200
 """The picture's longer side, from a view in which one card fills it to one in which thirty would fit across."""
-LEAST_CONFIDENCE = 2 / 3
-"""Below this a face is reported without a name, since a wrong name is taken to be twice as bad as none."""
+LEAST_CONFIDENCE = 0.6
+"""Below this a face has no name. It does best on drawn novelty decks, counting a wrong name as twice as bad as none."""
 SMALLEST_SHARE, PLAINLY_A_CARD = 0.55, 0.9
 """Cards on one table are of one size, so something far smaller than the clearest one must be plainly readable."""
 _OUTLINE_ERROR = 0.03
 """In card lengths. Cards that overlap by more than this on each side cannot both be on top."""
+_MAYBE_COVERED = 0.1
+"""A card that is this likely to be under another gets no such allowance."""
 
 
 @dataclass(frozen=True)
@@ -74,12 +76,21 @@ def _top_cards(image: Image, finder: Finder, reader: Reader) -> list[Reading]:
                 candidates.append((reading, box.score))
     tops: list[Reading] = []
     for reading, score in sorted(candidates, key=lambda pair: -_on_top(*pair)):
-        if _on_top(reading, score) > 0.3 and not any(overlap(_inner(reading.quad), _inner(top.quad)) for top in tops):
+        wholes = [other for other, _ in candidates if _is_all_of(other.quad, reading.quad)]
+        outlines = [whole.quad if whole.covered > _MAYBE_COVERED else _inner(whole.quad) for whole in wholes]
+        if _on_top(reading, score) > 0.3 and not any(
+            overlap(one, _inner(top.quad)) for one in outlines for top in tops
+        ):
             tops.append(reading)
     if tops:
         least = SMALLEST_SHARE * length(tops[0].quad)
         tops = [top for top in tops if length(top.quad) >= least or top.indices.max() >= PLAINLY_A_CARD]
     return tops
+
+
+def _is_all_of(outline: Quad, part: Quad) -> bool:
+    """As a card is of itself and of its court's frame. The frame alone may be clear of a card that lies on a corner."""
+    return geometry.area(outline) >= geometry.area(part) and geometry.apart(outline, part) < 0.15 * length(outline)
 
 
 def _inner(quad: Quad) -> Quad:

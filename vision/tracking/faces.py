@@ -2,17 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from vision.detect.crops import swatch
 from vision.detect.finder import STRIDE_PX, Box, Finder
-from vision.detect.hand_finder import Hand
 from vision.detect.reader import Reader
 from vision.frame import Frame
-from vision.geometry import Image, Point, Quad, apart, centre, length, norm, overlap
+from vision.geometry import Point, Quad, apart, centre, length, norm, overlap
 from vision.tracking.arms import Arms
 from vision.tracking.memory import DeckMemory
 from vision.tracking.observation import ON_PILE, Face
@@ -24,8 +21,6 @@ LEAST_WORTH, PLAIN = 0.03, 0.85  # A reading worth less than the first is of a h
 SIZE_SLACK, SIZE_SPREAD = 0.1, 0.13  # An outline whose size is out by more has taken in another card, or lost a part.
 FOUND, UNREADABLE = 0.6, 0.65  # Shares of a card: that a box must take in, and that a hand must hide to spoil it.
 SAME_BOX = 0.12  # Outlines that are no further apart are of one card.
-CHANGE, MOST_CHANGED = 0.16, 4  # A card has changed when more of its swatch's pixels differ by this share of its paper.
-EMPTY_HAND, IN_REACH = 0.15, 2.2  # Hands less likely than the first to hold a face, or further away, bring none.
 
 
 @dataclass
@@ -38,7 +33,6 @@ class WatchedPile:  # Where a pile is, which is all that the observer knows of i
     reads_due: int = READS_AFTER_MOVEMENT
     face_at: float = -math.inf  # When a face-up card was last known to lie on it.
     shows: bool | None = None  # At its last reading: True for a face, False for a back, and None for neither.
-    known: tuple[Face, Image] | None = None  # Its plain top card and that card's swatch, until it looks different.
 
 
 def nearest(piles: Sequence[WatchedPile], place: Point) -> WatchedPile:
@@ -58,22 +52,10 @@ class FaceReader:
         found = self._finder.find_in(frame.image, middle, (width, height), scale)
         return [Box(box.quad / self._card_px, box.face_up, box.score) for box in found]
 
-    def find(self, frame: Frame, due: Sequence[WatchedPile], hands: Sequence[Hand]) -> list[Box]:
-        """The cards on and near those piles, except piles that are as they were and that no card can be coming to."""
-        stirred = []
-        for pile in due:
-            if pile.known and self._has_changed(frame, *pile.known):
-                pile.known = None
-            near = [hand for hand in hands if norm(hand.tip - pile.place) < IN_REACH]
-            passed_by = pile.known and near and all(hand.face < EMPTY_HAND for hand in near)
-            if not (passed_by or (pile.plain and 0 < pile.reads_due < READS_AFTER_MOVEMENT)):
-                stirred.append(pile.place)
+    def find(self, frame: Frame, due: Sequence[WatchedPile]) -> list[Box]:
+        """The cards on and near those piles, except piles whose top card is plain and has come to rest."""
+        stirred = [pile.place for pile in due if not (pile.plain and 0 < pile.reads_due < READS_AFTER_MOVEMENT)]
         return self.boxes(frame, stirred, IN_THE_AIR + 0.15) if stirred else []
-
-    def _has_changed(self, frame: Frame, face: Face, before: Image) -> bool:
-        now = swatch(frame.image, face.quad * self._card_px)
-        matched = cv2.convertScaleAbs(now, alpha=cv2.mean(before)[0] / max(cv2.mean(now)[0], 1))
-        return int(np.count_nonzero(cv2.absdiff(matched, before) > CHANGE * before.max())) > MOST_CHANGED
 
     def read(
         self, frame: Frame, piles: Sequence[WatchedPile], due: Sequence[WatchedPile], boxes: list[Box], arms: Arms
@@ -104,18 +86,11 @@ class FaceReader:
             pile.shows = True if on else False if backs else None
             tops = [face for face in on if face.covered < 0.5]
             pile.plain = any(face.in_the_open and face.worth > PLAIN for face in tops)
-            if not on:
-                pile.known = None
-            if top := max(tops, key=lambda face: face.worth, default=None):
-                at_rest, pile.top = pile.top is not None and apart(pile.top, top.quad) < SAME_BOX / 4, top.quad
-                if at_rest and top.in_the_open and top.worth > PLAIN and not pile.known:
-                    pile.known = top, swatch(frame.image, top.quad * self._card_px)
+            pile.top = max(tops, key=lambda face: face.worth).quad if tops else pile.top
         return faces
 
     def _face(self, frame: Frame, quad: Quad, pile: WatchedPile, arms: Arms) -> Face:
         """Cards are read from each end in turn: a second opinion that costs nothing."""
-        if pile.known and pile.reads_due and apart(pile.known[0].quad, quad) < SAME_BOX:
-            return replace(pile.known[0], hidden=arms.over(pile.known[0].quad))
         reading = self._reader.read(frame.image, np.roll(quad, 2 * (self._looks % 2), axis=0) * self._card_px)
         reading = self._memory.recalled(frame.image, reading)
         outline = reading.quad / self._card_px

@@ -94,7 +94,7 @@ class Observer:
                 spare_left[number] = self._spare_left(frame, piles[number], arms)
             else:
                 due = [piles[number]]
-                boxes = self._faces.find(frame, due, arms.hands)
+                boxes = self._faces.find(frame, due)
         faces = self._faces.read(frame, piles, due, boxes, arms) if due else []
         sights = []
         for number, pile in enumerate(piles):
@@ -109,13 +109,13 @@ class Observer:
 
     def _find(self, frame: Frame, due: Sequence[WatchedPile], arms: Arms) -> list[Box]:
         """Finds the hands too. Neither search needs the other's answer, so they can run side by side."""
-        hands_before, helper = arms.hands, self._networks.helper
+        helper = self._networks.helper
         if not (helper and due):
             arms.look(frame)
-            return self._faces.find(frame, due, hands_before)
+            return self._faces.find(frame, due)
         looking = helper.submit(arms.look, frame)
         try:
-            return self._faces.find(frame, due, hands_before)
+            return self._faces.find(frame, due)
         finally:
             looking.result()
 

@@ -63,7 +63,8 @@ class Sightings:
     def step(self, stories: Sequence[tuple[Story, float]], visits: Mapping[int, Visit], now: float) -> list[Input]:
         (leader, lead), inputs, self._visits, self._now = stories[0], list[Input](), visits, now
         undone = ((card, by) for card in leader.lifted if (by := card.lifted_by) and now - by.left < SETTLED_S)
-        cards = [*leader.stack, *(card for card, by in undone if card.seen_in_the_open or card.visit.id != by.id)]
+        # A card that went again unseen was down only if it was fetched later. One hovering hand can look like two.
+        cards = [*leader.stack, *(card for card, by in undone if card.seen_in_the_open or by.touched > card.visit.left)]
         known = self._recognised(cards)
         for card in cards[max(len(leader.stack) - RECENT, 0) :]:
             told, buried = known.get(card), card not in leader.stack[-1:]
