@@ -1,6 +1,6 @@
 """Gathers the decks, hands and tables that training scenes are set with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from speedref.simulator.art.decks import Deck, DrawnDeck
 from speedref.simulator.art.face_materials import FaceMaterials
 from speedref.simulator.art.jokers import joker_face, strange_face
 from speedref.simulator.art.marks import Pips, trimmed
-from speedref.simulator.art.motifs import cut_out
+from speedref.simulator.art.motifs import cut_out, jester
 from speedref.simulator.art.novelty import NoveltyDeck, misprinted
 from speedref.simulator.art.palettes import Palette
 from speedref.simulator.chance import pick
@@ -95,7 +95,8 @@ class ArtLibrary:
         decks: list[Deck] = [DrawnDeck(rng, pick(rng, _LETTERINGS), materials) for _ in range(20 * drawn)]
         decks += [PicturedDeck(rng, pick(rng, self._artwork)) for _ in range(8)]
         letterings = (*_LETTERINGS, *[Lettering.ENGLISH] * 16)
-        novelties: list[Deck] = [NoveltyDeck(rng, pick(rng, letterings), materials) for _ in range(70 * drawn)]
+        kinds = [materials] * 5 + _like_jokers(rng, materials)
+        novelties: list[Deck] = [NoveltyDeck(rng, pick(rng, letterings), pick(rng, kinds)) for _ in range(90 * drawn)]
         artwork = self._artwork + self._unusual * 3 * drawn
         novelties += [PicturedDeck(rng, pick(rng, artwork), Palette(rng)) for _ in range(16)]
         jokers = [joker_face(rng, materials) for _ in range(100)]
@@ -111,6 +112,12 @@ class ArtLibrary:
             if (photo := cv2.imread(str(pick(rng, self._tables)))) is not None:
                 tables.append(cv2.resize(photo, (512, 512), interpolation=cv2.INTER_AREA))
         return SceneArt(decks, novelties, jokers, strangers, arms, tables, [packet(rng, materials) for _ in range(60)])
+
+
+def _like_jokers(rng: Generator, materials: FaceMaterials) -> list[FaceMaterials]:
+    """Materials that put jesters on cards with a rank, so that only the corners tell a joker."""
+    jesters = [jester(rng) for _ in range(60)]
+    return [replace(materials, pictures=jesters, people=jesters, courts=courts) for courts in ((), materials.courts)]
 
 
 def _fonts(patterns: list[str], without: tuple[str, ...] = ()) -> list[Path]:

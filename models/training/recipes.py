@@ -24,7 +24,7 @@ READER = Recipe(
     reader_network.prepared,
     reader_network.loss,
     rounds=40,
-    fresh=12000,
+    fresh=21000,
     steps=800,
     batch=64,
     memory=14,

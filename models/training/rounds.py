@@ -24,7 +24,7 @@ from vision.geometry import Floats, Image
 log = logging.getLogger(__name__)
 
 LEARNING_RATE = 4e-3
-GOING_ON_RATE = 2.5e-3
+GOING_ON_RATE = 1.5e-3
 WARM_UP_ROUNDS = 0.3
 DECAY_SHARE = 0.6
 """The rate falls in a straight line over this last share of the rounds."""

@@ -149,7 +149,7 @@ class TrainingScene:
             if self.cards and rng.random() < 0.5:  # Players mostly bring a card in line with those on the pile.
                 towards = geometry.angle_of(self.cards[-1].quad) + rng.choice([-0.5, 0.5]) * math.pi
             arm, height = heading(towards), rng.uniform(0, 1) ** 2
-            blur = rng.uniform(0.08, 0.4) if rng.random() < 0.17 else 0.12 * rng.random() ** 4
+            blur = rng.uniform(0.05, 0.4) if rng.random() < 0.25 else 0.12 * rng.random() ** 4
             smear = heading(towards + rng.normal(0, 0.3)) * self._card_px * blur
             middle = place + arm * rng.uniform(0, 0.9) + rng.normal(0, 0.15, 2)
             if rng.random() < 0.65:
