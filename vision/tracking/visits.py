@@ -13,7 +13,7 @@ from referee.deal.flips import LULL_S
 from vision.geometry import Floats, along, as_complex
 from vision.seating import TOWARDS
 from vision.tracking.name_votes import UNREAD, NameVotes
-from vision.tracking.observation import Observation
+from vision.tracking.observation import ON_PILE, Observation
 from vision.tracking.parameters import Parameters
 from vision.tracking.paths import FINGERS, KEPT_S, Path, Step
 
@@ -131,7 +131,7 @@ class Visits:
         meant *= _logistic((elsewhere - away) / 0.17 + 1)
         seen = sum(step.hand.score for step in way[start : last + 3])
         card = sum((name for t, _, name in path.cards if way[start].t <= t <= arrived + tuned.touch_lag_s), UNREAD)
-        taken = sum((name for t, _, name in path.cards if t > way[last].t + tuned.timing_s), UNREAD)
+        taken = self._taken(path, way[last].t, self._places[stroke.pile])
         reach, back = way[start : last + 1], way[start].tip - stopped.tip
         arm = sum(step.arm * step.hand.score for step in reach) / (sum(step.hand.score for step in reach) + 0.3)
         signs = self._flip_signs([s for s in path.steps if 0 <= way[first].t - s.t < FETCHING_S], stroke)
@@ -154,6 +154,11 @@ class Visits:
             taken=taken,
             kept=float(taken.indices @ card.indices) / max(card.weight, 1),
         )
+
+    def _taken(self, path: Path, left: float, pile: complex) -> NameVotes:
+        """What is read in a hand on its way back. At first only a card that is clear of the pile counts."""
+        later = ((t - left, abs(at - pile), name) for t, at, name in path.cards if t > left)
+        return sum((name for since, away, name in later if since > self._tuned.timing_s or away > ON_PILE), UNREAD)
 
     def seat_odds(self, place: complex, direction: complex, picture: complex) -> Floats:
         """By the edge of the picture that a line from there leads to. A `direction` shorter than 1 is less clear."""
