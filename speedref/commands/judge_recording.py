@@ -101,7 +101,7 @@ def _remarks(pipeline: RecordingPipeline, calls: Sequence[Call], faults: _Faults
         yield MIRRORED
     if pipeline.clock.found_slow:
         yield "the hands move so slowly that it was taken for slow motion: give the rate it was filmed at with --fps"
-    for deal in unfinished_deals(calls):
+    for deal in (unfinished := list(unfinished_deals(calls))):
         yield f"deal {deal} is unfinished, so it has no winner"
     cards = [call for call in standing_calls(calls) if call.event in (Event.PLAY, Event.FLIP)]
     if any(card.reason is Reason.JOKER for card in cards):
@@ -113,3 +113,5 @@ def _remarks(pipeline: RecordingPipeline, calls: Sequence[Call], faults: _Faults
         yield f"{poor} of {len(cards)} cards could not be judged. {' '.join(faults.lasting()) or _NO_FAULT}"
     elif not any(card.ruling for card in cards) and (lasting := faults.lasting()):
         yield f"no play was seen. {' '.join(lasting)}"
+    elif unfinished and (lasting := faults.lasting()):
+        yield f"cards may have been missed. {' '.join(lasting)}"
