@@ -37,6 +37,7 @@ bench: $(VENV)/.full
 	$(BIN)/python -m evaluation.cost --cache $(CACHE) $(ARGS)
 	$(BIN)/python -m evaluation.input_cost
 	$(BIN)/python -m evaluation.table_speed
+	$(BIN)/python -m evaluation.phone_route --cache $(CACHE)
 	$(BIN)/python -m evaluation.log_speed
 
 soak: $(VENV)/.test

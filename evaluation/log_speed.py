@@ -20,13 +20,16 @@ from evaluation.noisy import SEEN_AFTER_S, Noise, sightings
 from referee.rules import Rules
 from speedref.dashboard.access.pairing import Pairing
 from speedref.dashboard.app import create_app
+from speedref.dashboard.server.ports import Ports
 from speedref.dashboard.site import Site
+from speedref.dashboard.uploads import Uploads
 from speedref.matchlog.exports import ExportedMatch
 from speedref.matchlog.imports import add_match
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.log_writer import LogWriter
 from speedref.matchlog.logged_referee import LoggedReferee
 from speedref.matchlog.records import Record, new_header
+from speedref.settings import LogSettings, WebSettings
 from speedref.simulator.players.simulated_table import SimulatedTable
 
 TARGET = 1.5
@@ -59,7 +62,11 @@ def _served(stack: ExitStack, size: int) -> Any:
     with log.writing() as connection:
         for _, match in zip(range(size), _matches(), strict=False):
             add_match(connection, match)
-    app = create_app(Site(log=log, log_writer=LogWriter(log), pairing=Pairing(folder)))
+    with Ports(WebSettings(port=0), folder) as ports:
+        uploads = Uploads(LogSettings(data=str(folder)))
+        app = create_app(
+            Site(log=log, log_writer=LogWriter(log), pairing=Pairing(folder), uploads=uploads, ports=ports)
+        )
     return stack.enter_context(TestClient(app, "http://localhost", client=("127.0.0.1", 1)))
 
 

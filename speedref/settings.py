@@ -11,7 +11,7 @@ from typing import Any, Self
 import platformdirs
 import pydantic_settings
 import webencodings
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl, TypeAdapter, ValidationError, field_validator
 from pydantic_core import ErrorDetails
 from slugify import slugify
 
@@ -24,8 +24,8 @@ from vision.detect.lettering import Lettering
 PREFIX = "SPEEDREF_"
 FILE_VARIABLE = f"{PREFIX}SETTINGS"
 LARGEST_FILE_BYTES = 100_000
-_AS_TYPED = {("camera", "source"), ("serial", "port"), ("log", "data"), ("game", "names")}
-"""Paths and people's names keep their letter case."""
+_AS_TYPED = {("camera", "source"), ("serial", "port"), ("log", "data"), ("game", "names"), ("web", "webhook")}
+"""Paths, addresses and people's names keep their letter case."""
 _TABLE = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
 
 
@@ -67,12 +67,24 @@ class WebSettings(BaseModel):
     """The address to listen on. "0.0.0.0" lets phones on the home network in, once they are paired."""
     port: int = Field(8052, ge=0, le=65535)
     """The port. 0 takes any that is free."""
+    https_port: int = Field(0, ge=0, le=65535)
+    """The port by which a phone is the camera. 0 takes the one after `port`, or any that is free."""
     host_names: list[str] = []
     """Other names that lead to this machine, such as ["speed.home"]. Its own name and its addresses always work."""
     open: bool = True
     """Whether to open a browser, when started from a terminal on a desktop."""
     poweroff: bool = False
     """Whether the dashboard may shut this machine down."""
+    webhook: str = Field("", repr=False)  # Its path is often a secret.
+    """An http or https address that is sent each foul, win and match, as JSON."""
+
+    @field_validator("webhook")
+    @classmethod
+    def _an_address(cls, text: str) -> str:
+        url = text and TypeAdapter(HttpUrl).validate_python(text)
+        if url and url.username:
+            raise ValueError("it cannot hold a name or a password: use an address with a token in its path")
+        return str(url)
 
 
 class LogSettings(BaseModel):

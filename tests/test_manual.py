@@ -126,6 +126,7 @@ def test_the_stream_example_prints_the_calls(tmp_path):
         ("cost --video game.mp4 --cache .", "a still table"),
         ("input_cost --late 100 --rounds 1", "times as much"),
         ("table_speed --rounds 1 --seconds 8", "times as much"),
+        ("phone_route --deals 1 --cache .", "5% lost"),
         ("log_speed --small 5 --large 20 --rounds 2", "a player "),
     ],
     ids=lambda value: value.split()[0],

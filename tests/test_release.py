@@ -35,6 +35,8 @@ def test_a_loss_is_noticed_and_an_addition_is_not():
 def test_every_name_command_flag_setting_and_route_is_as_it_was(tmp_path):
     with site_in(tmp_path) as site:
         routes = interface.routes(client_of(site).get("/openapi.json").json())
+    # The release's manual says that the stream may gain types. Its own seven come first.
+    del routes["/api/stream"]["get"]["responses"]["default"]["content"]["application/json"]["schema"]["anyOf"][7:]
     today = {"commands": interface.commands(app), "settings": Settings().model_dump(mode="json"), "routes": routes}
     losses = lost(INTERFACE, today | {"names": speedref.__all__})
     # An answer may gain fields, as a match's rules do with each new house rule.

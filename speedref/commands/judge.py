@@ -3,11 +3,12 @@
 import logging
 import math
 import os
-from contextlib import nullcontext
 from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -15,16 +16,12 @@ from typer import Argument, Option
 from referee.rules import USUAL_SEATS, Rules
 from speedref.commands.flags import AsJson, Data, Deck, Mirrored
 from speedref.commands.judge_recording import RecordingRun
-from speedref.commands.log_recording import parts_of
 from speedref.commands.output.play_by_play import print_calls
 from speedref.commands.rule_flags import Options, with_rule_flags
 from speedref.matchlog.deal_report import Report, is_report
 from speedref.settings import load_settings
 from vision.detect.lettering import Lettering
 from vision.media.files import FileError
-
-if TYPE_CHECKING:
-    from speedref.matchlog.log import MatchLog
 
 log = logging.getLogger(__name__)
 
@@ -60,19 +57,22 @@ def judge(
         if to_log or fps or rules != Rules():
             raise FileError(video, "is a deal report, which has its own rules and its own match", "give it alone")
         return _replay(video, deck, replace(run, in_real_time=True), rewatch=rewatch)
-    with _match_log(data) if to_log else nullcontext() as matches:
-        referee = run.judge(video, video, rules, deck or Lettering.AUTO, infer_seats=infer_seats)
-        if matches:
-            for part in parts_of(referee, video):
-                matches.store(part)
-                log.info("%s: logged as match %s", video, part.header.id)
+    judged = partial(RecordingRun.judge, film=video, named=video, rules=rules, lettering=deck or Lettering.AUTO)
+    if not to_log:
+        judged(run, infer_seats=infer_seats)
+        return None
+    # SQLAlchemy takes a while to import, and is seldom wanted here.
+    from speedref.commands.log_recording import RecordingLog
+    from speedref.matchlog.log import MatchLog
+
+    settings = load_settings(log={"data": data}).log
+    recording = RecordingLog(video, datetime.fromtimestamp(video.stat().st_mtime, UTC))
+    with MatchLog(settings.folder, replay_budget_mb=settings.replay_budget_mb) as matches:
+        pipeline = judged(replace(run, on_calls=recording.note), infer_seats=infer_seats)
+        for id in recording.store(pipeline, matches):
+            log.info("%s: logged as match %s", video, id)
+        list(recording.store_replays(pipeline, matches))
     return None
-
-
-def _match_log(data: str | None) -> "MatchLog":
-    from speedref.matchlog.log import MatchLog  # SQLAlchemy takes a while to import, and is seldom wanted here.
-
-    return MatchLog(load_settings(log={"data": data}).log.folder)
 
 
 def _replay(path: Path, deck: Lettering | None, run: RecordingRun, *, rewatch: bool) -> None:

@@ -2,19 +2,19 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
 from referee.deal.calls import Call, Event, Reason, Ruling
 from referee.deal.ledger import standing_calls
-from referee.deal.referee import Referee
 from referee.rules import Rules
 from speedref.commands.output.play_by_play import play_by_play
 from speedref.commentary import unfinished_deals
 from speedref.pipeline import RecordingPipeline, shipped_networks
 from vision.cameras.aiming import Aim
+from vision.cameras.view_check import SLOWEST_FPS
 from vision.detect.lettering import Lettering
 from vision.detect.mirror import MIRRORED
 from vision.frame import Frame
@@ -27,7 +27,6 @@ POOR = 0.15
 """The calls are poor when this share of the cards have no name, no seat or no ruling."""
 LASTING = 0.2
 """A fault of the picture is worth a word when it is there in this share of the frames."""
-FEWEST_FPS = 23.5
 _NO_FAULT = (
     "Nothing is plainly wrong with the picture. Film from straight above, with every player's forearm in view, and "
     "check --deck and --players."
@@ -44,8 +43,14 @@ class RecordingRun:
     fps: float | None = None
     mirrored: bool | None = None
     in_real_time: bool = False
+    progress: Callable[[float], None] | None = None
+    """Takes the share that has been judged. With it, nothing is printed and only one core is used."""
+    on_calls: Callable[[RecordingPipeline, float], None] | None = None
+    """Takes the time of each frame that brought calls."""
 
-    def judge(self, film: Path, named: Path, rules: Rules, lettering: Lettering, *, infer_seats: bool) -> Referee:
+    def judge(
+        self, film: Path, named: Path, rules: Rules, lettering: Lettering, *, infer_seats: bool
+    ) -> RecordingPipeline:
         with Video(film) as video, Recorder(self.annotate, fps=video.fps) if self.annotate else nullcontext() as copy:
             if not (video.has_times or self.fps):
                 advice = "if it was filmed at another rate, give that with --fps"
@@ -54,24 +59,31 @@ class RecordingRun:
                 rules,
                 lettering=lettering,
                 infer_seats=infer_seats,
-                networks=shipped_networks(mirrored=self.mirrored, two_cores=True),
+                networks=shipped_networks(mirrored=self.mirrored, two_cores=not self.progress),
                 slowdown=1 if self.in_real_time else self.fps and self.fps / video.fps,
             )
             faults = _Faults(pipeline)
-            calls = play_by_play(
-                pipeline,
-                faults.noted(video),
-                seconds=video.seconds,
-                as_json=self.as_json,
-                annotated=copy,
-                explain=self.explain,
-            )
+            frames = self._followed(faults.noted(video), pipeline, video.seconds)
+            if self.progress:
+                calls = [call for frame in frames for call in pipeline.watch(frame)]
+            else:
+                shown = {"as_json": self.as_json, "explain": self.explain}
+                calls = play_by_play(pipeline, frames, seconds=video.seconds, annotated=copy, **shown)
         if not calls:
             advice = f"film from above with all {rules.piles} piles face up and in view, or check --players"
             raise FileError(named, "shows no card piles", " ".join([f"{advice}.", *faults.lasting()]).rstrip("."))
         for remark in _remarks(pipeline, calls, faults):
             log.warning("%s: %s", named, remark)
-        return pipeline.referee
+        return pipeline
+
+    def _followed(self, frames: Iterable[Frame], pipeline: RecordingPipeline, seconds: float | None) -> Iterator[Frame]:
+        for frame in frames:
+            made = len(pipeline.referee.ledger.made)
+            yield frame
+            if self.on_calls and len(pipeline.referee.ledger.made) > made:
+                self.on_calls(pipeline, frame.t)
+            if self.progress and seconds:
+                self.progress(min(frame.t / seconds, 1))
 
 
 class _Faults:
@@ -91,7 +103,7 @@ class _Faults:
 
     def lasting(self) -> list[str]:
         texts = [text for text, frames in self._told.most_common() if frames >= LASTING * self._frames]
-        if self._frames < FEWEST_FPS * self._seconds:
+        if self._frames < SLOWEST_FPS * self._seconds:
             texts.append(f"It has only {self._frames / self._seconds:.0f} frames a second. Film at 30 or more.")
         return texts
 

@@ -12,12 +12,14 @@ from speedref.commands.flags import Data, Deck, Host, Port, SettingsFile
 from speedref.commands.rule_flags import Options, with_rule_flags
 from speedref.commands.start_practice import demo_practice, projected_input_source
 from speedref.daemon import on_stop
+from speedref.last_setup import with_last_setup
 from speedref.settings import load_settings
 from speedref.simulator.demo_camera import DemoCamera
 from speedref.table.frame_loop import Inbox
 from speedref.table.input_source import InputSource
 from speedref.table.table_process import run_table
 from vision.cameras.choose import choose_camera
+from vision.cameras.phone import PhoneCamera
 
 Practice = Annotated[bool, Option("--practice", help="One person plays a projected computer hand.")]
 Skill = Annotated[
@@ -37,7 +39,9 @@ def run(
     camera: Annotated[
         str | None,
         Option(
-            metavar="SOURCE", help="auto, pi, a number or device, a stream URL or a video file.", show_default="auto"
+            metavar="SOURCE",
+            help="auto, pi, phone, a number or device, a stream URL or a video file.",
+            show_default="auto",
         ),
     ] = None,
     practice: Practice = False,
@@ -60,13 +64,15 @@ def run(
         web={"host": host, "port": port},
         log={"data": data},
     )
-    source = choose_camera(settings.camera)
+    phone = PhoneCamera()
+    source = choose_camera(settings.camera, phone)
     lettering, mirrored = settings.game.deck, settings.camera.known_mirrored
     if practice:
         input_source = projected_input_source(settings.practice, settings.log.folder, lettering, mirrored)
     else:
         input_source = InputSource(lettering, mirrored=mirrored)
-    raise typer.Exit(run_table(settings, source, input_source, Inbox()))
+        settings = settings.model_copy(update={"game": with_last_setup(settings.game, settings.log.folder)})
+    raise typer.Exit(run_table(settings, source, input_source, Inbox(), phone))
 
 
 @with_rule_flags
@@ -90,6 +96,7 @@ def demo(
         settings = load_settings(
             settings_file,
             game=options | {"deck": deck},
+            camera={"source": "simulated"},
             practice={"level": level},
             web={"host": host, "port": port},
             log={"data": folder},

@@ -44,6 +44,6 @@ def pair(host: Host = None, port: Port = None, data: Data = None, settings_file:
         print(f"Scan this, or open {' or '.join(addresses)} and type the code.")
     else:
         print(
-            "This dashboard listens on this machine only. Start it with --host 0.0.0.0 to let other devices reach it."
+            "This dashboard listens on this machine only. Press Let phones in, under Devices, or give --host 0.0.0.0."
         )
     print(f"The code is {code}. It pairs one device within {minutes} minutes.")

@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from speedref.dashboard import routes
 from speedref.dashboard.access.gate import Gate
-from speedref.dashboard.access.limits import BODY_BYTES, IMPORT_BYTES, Limits
+from speedref.dashboard.access.limits import BODY_BYTES, FRAME_BYTES, IMPORT_BYTES, RECORDING_BYTES, Limits
 from speedref.dashboard.problems import PROBLEMS, answer_problems
 from speedref.dashboard.site import Site
 
@@ -19,7 +19,8 @@ STATIC = Path(__file__).parent / "static"
 ABOUT = f"""A referee for the card game Speed: its live table, its match log and its replays.
 
 A client on the same machine needs no pairing. Any other gets a secret from `POST /api/pair`, and sends it as
-`Authorization: Bearer SECRET`. A body may have {BODY_BYTES:,} bytes, and an import {IMPORT_BYTES:,}.
+`Authorization: Bearer SECRET`. A body may have {BODY_BYTES:,} bytes, a frame {FRAME_BYTES:,},
+an import {IMPORT_BYTES:,} and a recording {RECORDING_BYTES:,}.
 Times within a match are seconds from its first flip."""
 
 

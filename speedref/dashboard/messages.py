@@ -84,6 +84,26 @@ class Sight(Message):
     """What is wrong with the picture or the devices, and what to do."""
 
 
+class RemarkLine(Data):
+    subject: str
+    fine: bool | None
+    """Null where it could not be told."""
+    text: str
+
+
+class CheckReport(Message):
+    """How far Check my table has got."""
+
+    type: Literal["check"] = "check"
+    step: Literal["lay", "turn", "play", "done"]
+    plays: dict[Seat, int]
+    """The cards that each seat has been seen to play."""
+    remarks: list[RemarkLine]
+    """Empty until it is done."""
+    unread: list[str]
+    """Pictures of the cards that could not be read, in data URIs."""
+
+
 class CallMade(Message):
     type: Literal["call"] = "call"
     lasts: ClassVar[bool] = False
@@ -119,3 +139,5 @@ class Status(Message):
     warning: str | None
     """Trouble with the match log."""
     can_shut_down: bool
+    takes_phone: bool = False
+    """Whether a phone can be this table's camera."""

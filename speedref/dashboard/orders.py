@@ -66,6 +66,11 @@ class MovePile(Order):
     """Its middle, as shares of the picture's width and height."""
 
 
+class CheckTable(Order):
+    running: bool
+    """True starts Check my table, in place of any deal that is being played. False ends it with what it has seen."""
+
+
 @dataclass(frozen=True)
 class NewMatch:
     setup: Setup

@@ -1,5 +1,6 @@
 """All that the routes have to work with."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Protocol
@@ -9,8 +10,13 @@ from fastapi.requests import HTTPConnection
 
 from speedref.dashboard.access.pairing import Pairing
 from speedref.dashboard.hub import Hub
+from speedref.dashboard.uploads import Uploads
+from speedref.match_setup import Setup
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.log_writer import LogWriter
+from vision.frame import SentFrame
+
+MOST_SENDERS = 100
 
 
 class TableProxy(Protocol):
@@ -19,6 +25,9 @@ class TableProxy(Protocol):
     def ask(self, order: object) -> None:
         """Returns when the table has obeyed, or raises `Refused`."""
 
+    def film(self, sent: SentFrame) -> None:
+        """Hands it a phone's frame."""
+
     def picture(self) -> bytes | None:
         """The camera's latest frame as a JPEG."""
 
@@ -26,15 +35,35 @@ class TableProxy(Protocol):
         """This deal or the one before, as a file for `speedref judge`, or raises `Refused`."""
 
 
+class PortsProxy(Protocol):
+    """Where the server listens. Whatever cannot be opened raises `Refused`."""
+
+    @property
+    def always_open(self) -> bool:
+        """It was started to listen on the network."""
+
+    def addresses(self) -> list[str]:
+        """The URLs at which other devices can reach it, best first."""
+
+    def let_phones_in(self, wanted: bool) -> None: ...
+
+    def secure_addresses(self, port: int | None = None) -> list[str]:
+        """The same for HTTPS, which it starts if need be."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Site:
     log: MatchLog
     log_writer: LogWriter
     pairing: Pairing
+    uploads: Uploads
+    ports: PortsProxy
     hub: Hub = field(default_factory=Hub)
     table: TableProxy | None = None
-    addresses: Callable[[], Sequence[str]] = tuple
-    """The URLs at which other devices can reach it, best first."""
+    takes_phone: bool = False
+    phone_senders: deque[str] = field(default_factory=lambda: deque(maxlen=MOST_SENDERS))
+    """The last of them is the camera."""
+    remember: Callable[[Setup], None] = lambda _: None
     host_names: Sequence[str] = ()
     """Names for this machine, besides those that it knows by itself."""
     shut_down: Callable[[], None] | None = None

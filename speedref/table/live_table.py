@@ -23,6 +23,7 @@ from speedref.table.corrections import Corrections
 from speedref.table.input_source import InputSource
 from speedref.table.match_series import MatchSeries
 from speedref.table.scoreboard import line_of, scoreboard
+from speedref.table.table_check import TableCheck
 from vision.detect.lettering import Lettering
 from vision.frame import Frame
 
@@ -49,6 +50,8 @@ class LiveTable:
         self.paused = self.blind = False
         self._pipeline = Pipeline(self._sightings, self._tell_sightings)
         self._corrections: Corrections | None = None
+        self._check: TableCheck | None = None
+        self._check_told: Message | None = None
         self._posted = Bookmark()
         self._set_up(setup)
         self._publish([])
@@ -105,6 +108,10 @@ class LiveTable:
                 self.announcer.hush()
             case orders.Controls():
                 self._control(order, now)
+            case orders.CheckTable(running=True):
+                calls = self._start_check(now)
+            case orders.CheckTable():
+                self._end_check()
             case orders.NewMatch():
                 self.series.start_match(now, same_piles=self._set_up(order.setup))
             case orders.CarryOn():
@@ -123,7 +130,27 @@ class LiveTable:
             self.input_source.letter(Lettering(controls.deck))
         self.hold(now, paused=controls.paused)
 
+    def _start_check(self, now: float) -> list[Call]:
+        if self.input_source.practice or self.input_source.tracker is None:
+            raise Refused("the projected game checks its own table: start `speedref run` without --practice")
+        self.hold(now, paused=False)
+        self.announcer.hush()
+        self._check, self._check_told = TableCheck(self.input_source, self.input_source.tracker), None
+        self._tell_check(self._check.progress())
+        return self.series.set_aside(now)
+
+    def _end_check(self) -> None:
+        check, self._check = self._check, None
+        if check:
+            self._tell_check(check.result())
+
+    def _tell_check(self, report: Message) -> None:
+        if report != self._check_told:
+            self._outbox.post(report)
+            self._check_told = report
+
     def _set_up(self, setup: Setup) -> bool:
+        self._end_check()
         unseated = not (setup.seats or setup.names or setup.handicap)
         same_piles = self.input_source.set_up(setup.rules, infer_seats=unseated)
         self._setup, self._pipeline.gaps = setup, self._pipeline.gaps if same_piles else Gaps()
@@ -155,7 +182,16 @@ class LiveTable:
         return self._corrections
 
     def _sightings(self, frame: Frame) -> list[Input]:
-        return self.input_source.watch(frame, self.series)
+        inputs = self.input_source.watch(frame, self.series)
+        if self._check:
+            self._check.see(frame, inputs)
+            self._tell_check(self._check.progress())
+            self.series.pass_over(inputs)
+            if self._check.due:
+                self._end_check()
+                self._publish([])
+            return []
+        return inputs
 
     def _tell_sightings(self, inputs: Sequence[Input], now: float) -> list[Call]:
         """The players' corrections stand over whatever the camera now makes of those cards."""

@@ -63,6 +63,20 @@ class MatchSeries:
         self.abandoned = True
         return self.tell_match([Abandoned(id=next(self._ids), t=now)], now)
 
+    def set_aside(self, now: float) -> list[Call]:
+        """Ends the deal on the table, won or not, so that its cards can be used for something else."""
+        if self.abandoned or not self.dealt:
+            return []
+        if not self.deal_is_over:
+            return self.abandon(now)
+        self.abandoned = True
+        return self.tell_match([Cleared(id=next(self._ids), t=now)], now)
+
+    def pass_over(self, inputs: Sequence[Input]) -> None:
+        """Cards that are not part of a game count for nothing until they have been gathered up."""
+        for item in inputs:
+            self.abandoned = isinstance(item, Landing) or (self.abandoned and not isinstance(item, Cleared))
+
     def start_match(self, now: float, *, same_piles: bool) -> None:
         """With `same_piles`, the tracker goes on, so the deal in play can too."""
         abandoned = same_piles and self.deal_is_over

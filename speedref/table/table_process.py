@@ -15,14 +15,17 @@ from speedref.table.watchdog import Watchdog
 from speedref.table.web_process import WebProcess
 from vision.cameras.camera import Camera
 from vision.cameras.feed import Feed
+from vision.cameras.phone import PhoneCamera
 
 log = logging.getLogger(__name__)
 
 
-def run_table(settings: Settings, camera: Camera, input_source: InputSource, inbox: Inbox) -> int:
-    """The exit status."""
+def run_table(
+    settings: Settings, camera: Camera, input_source: InputSource, inbox: Inbox, phone: PhoneCamera | None = None
+) -> int:
+    """Returns the exit status. `phone` is handed the frames that a phone sends."""
     on_stop(inbox.stop)
-    with unblocked_logging(), WebProcess(settings, inbox.put, inbox.stop) as web:
+    with unblocked_logging(), WebProcess(settings, inbox.put, inbox.stop, phone) as web:
         while not (web.url or inbox.stopping):  # If it cannot serve, its one line should be the only one.
             time.sleep(0.02)
         if inbox.stopping:

@@ -15,8 +15,6 @@ from itertools import count
 from multiprocessing.connection import Connection
 from typing import Any, Self
 
-import cv2
-
 from speedref.dashboard.messages import Message, Scoreboard, Signalled
 from speedref.dashboard.scoreboard_feed import Bookmark, ScoreboardFeed
 from speedref.dashboard.server.pipe_messages import (
@@ -24,21 +22,23 @@ from speedref.dashboard.server.pipe_messages import (
     Listening,
     LogReceipt,
     OpenPairing,
+    OpenPorts,
     OrderAnswer,
     OrderRequest,
     TimedSignal,
     received,
 )
+from speedref.matchlog.moments import REPLAY_SIDE_PX
 from speedref.matchlog.records import Dropped, Record
 from speedref.settings import Settings
-from vision.frame import Frame
+from vision.cameras.phone import PhoneCamera
+from vision.frame import Frame, SentFrame
 
 log = logging.getLogger(__name__)
 
 MOST_UNSTORED = 50_000
 """Entries that the log has yet to acknowledge: about 400 deals."""
 MOST_EVENTS, MOST_FRAMES = 256, 4
-LONGEST_SIDE_PX = 1280
 RESTART_AFTER_S = (0.2, 1.0, 5.0)
 """By how many times in a row it has died before it was serving."""
 STOPPING_S, KILLED_S = 1.25, 0.25
@@ -49,7 +49,11 @@ HUNG_S = 20.0
 
 class WebProcess:
     def __init__(
-        self, settings: Settings, on_request: Callable[[OrderRequest], None], on_failure: Callable[[], None]
+        self,
+        settings: Settings,
+        on_request: Callable[[OrderRequest], None],
+        on_failure: Callable[[], None],
+        phone: PhoneCamera | None = None,
     ) -> None:
         self.failed = False
         """It never got to serve, and has said why."""
@@ -58,6 +62,7 @@ class WebProcess:
         # lgpio changes the working directory, so the folder is pinned down before a restart can depend on it.
         self._settings = settings.changed("log", data=str(settings.log.folder))
         self._on_request, self._on_failure = on_request, on_failure
+        self._phone, self._ports = phone, OpenPorts()
         self._news = threading.Condition()
         self._numbers = count()
         self._unstored: dict[int, ForTheLog] = {}
@@ -172,14 +177,19 @@ class WebProcess:
                     self._news.notify_all()
                 case OrderRequest():
                     self._on_request(news)
+                case OpenPorts():
+                    self._ports = news
+                case SentFrame() if self._phone:
+                    self._phone.put(news)
 
     def _feed(self, process: subprocess.Popen[bytes], connection: Connection) -> None:
         with suppress(OSError):
             connection.send(self._settings)
+            connection.send(self._ports)
             while (news := self._next(process)) is not None:
                 self._writing_since = time.monotonic() if self._serving else math.inf
                 try:
-                    connection.send(_shrunk(news) if isinstance(news, Frame) else news)
+                    connection.send(news.within(REPLAY_SIDE_PX) if isinstance(news, Frame) else news)
                 finally:
                     self._writing_since = math.inf
             connection.send(None)
@@ -196,11 +206,6 @@ class WebProcess:
                     return (self._unsent or self._frames).popleft()
                 self._news.wait()
         return None
-
-
-def _shrunk(frame: Frame) -> Frame:
-    scale = LONGEST_SIDE_PX / max(frame.image.shape[:2])
-    return frame if scale >= 1 else Frame(cv2.resize(frame.image, None, fx=scale, fy=scale), frame.t)
 
 
 def _started(their_end: socket.socket) -> subprocess.Popen[bytes]:

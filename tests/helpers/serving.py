@@ -15,10 +15,12 @@ from fastapi.testclient import TestClient
 from speedref.dashboard.access.pairing import Pairing
 from speedref.dashboard.app import create_app
 from speedref.dashboard.server.network import listening
+from speedref.dashboard.server.ports import Ports
 from speedref.dashboard.site import Site
+from speedref.dashboard.uploads import Uploads
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.log_writer import LogWriter
-from speedref.settings import WebSettings
+from speedref.settings import LogSettings, WebSettings
 
 PATIENCE_S = 90
 
@@ -34,8 +36,15 @@ def eventually(check, patience_s=PATIENCE_S):
 
 @contextmanager
 def site_in(folder, **parts):
-    with MatchLog(folder) as log, LogWriter(log) as log_writer:
-        yield Site(log=log, log_writer=log_writer, **{"pairing": Pairing(folder)} | parts)
+    with (
+        MatchLog(folder) as log,
+        LogWriter(log) as log_writer,
+        Uploads(LogSettings(data=str(folder))) as uploads,
+        Ports(WebSettings(port=0), folder) as ports,
+    ):
+        yield Site(
+            log=log, log_writer=log_writer, uploads=uploads, **{"pairing": Pairing(folder), "ports": ports} | parts
+        )
 
 
 def client_of(site, address="127.0.0.1"):

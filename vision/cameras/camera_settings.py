@@ -25,7 +25,7 @@ class CameraSettings(BaseModel):
     )
 
     source: str = Field("auto", repr=False)  # A URL can hold a password.
-    """One of auto, pi, a camera's number or device, a stream's URL, or a video file."""
+    """One of auto, pi, phone, a camera's number or device, a stream's URL, or a video file."""
     size: str = "1280x720"
     """The picture to ask for, in pixels."""
     fps: int = Field(60, ge=5, le=240)
@@ -76,6 +76,10 @@ class CameraSettings(BaseModel):
     @property
     def known_mirrored(self) -> bool | None:
         return None if self.mirrored == "auto" else self.mirrored
+
+    @property
+    def takes_phone(self) -> bool:
+        return self.source.lower() in ("auto", "phone")
 
     @property
     def size_px(self) -> tuple[int, int]:

@@ -11,19 +11,23 @@ from vision.cameras.camera import Camera, CameraError, opened
 from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.file_camera import FileCamera
 from vision.cameras.network_camera import NetworkCamera
+from vision.cameras.phone import PhoneCamera, PhoneFirst
 from vision.cameras.pi import PiCamera, attached_modules, picamera2_class
 from vision.cameras.webcam import Webcam, attached_webcams
 from vision.frame import Frame
 
-_SOURCES = "give auto, pi, a camera's number or device, a stream's URL, or a video file"
+_SOURCES = "give auto, pi, phone, a camera's number or device, a stream's URL, or a video file"
 _BOARD = Path("/proc/device-tree/model")
 
 
-def choose_camera(settings: CameraSettings) -> Camera:
+def choose_camera(settings: CameraSettings, phone: PhoneCamera | None = None) -> Camera:
     """Raises CameraError for a source that can never work. A camera that is merely unplugged can yet be plugged in."""
     source = settings.source
     if source.lower() == "auto":
-        return Auto(lambda: attached(settings))
+        own = Auto(lambda: attached(settings))
+        return PhoneFirst(own, phone) if phone else own
+    if source.lower() == "phone":
+        return phone or PhoneCamera()
     if source.lower() == "pi":
         return PiCamera(settings, picamera2_class())
     if re.fullmatch("[0-9]{1,3}", source):

@@ -34,6 +34,9 @@ class Encoder:
         self._codec: VideoCodecContext | None = None
         self._frames = 0
 
+    def suits(self, frame: Frame) -> bool:
+        return self._codec is None or frame.has_shape_of((self._codec.width, self._codec.height))
+
     def encoded(self, frame: Frame) -> EncodedFrame:
         """Every frame is brought to the size of the first."""
         if self._codec is None:

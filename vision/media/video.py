@@ -34,12 +34,12 @@ MISSING_S = 2.0
 class Video:
     """A recording's frames, upright and in order, timed by the file's own stamps from the first frame.
 
-    Pictures larger than 1080p are shrunk to about that.
+    Pictures larger than 1080p are shrunk to about that. With `quiet`, it does not warn of damage.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, quiet: bool = False) -> None:
         check_readable(path)
-        self.path = path
+        self.path, self._warn = path, log.debug if quiet else log.warning
         try:
             # Absolute, or FFmpeg takes a name such as `12:30.mp4` for a protocol.
             self._container = av.open(str(path.absolute()), "r", options=dict(DECODER_LIMITS), metadata_errors="ignore")
@@ -89,7 +89,7 @@ class Video:
         if latest is None:
             raise FileError(self.path, "has no frame that can be decoded", "copy it again, or record at 4K or less")
         if self.seconds and latest + max(start or 0, 0) < self.seconds - MISSING_S:
-            log.warning("%s: breaks off after %.0f of its %.0f seconds", self.path, latest, self.seconds)
+            self._warn("%s: breaks off after %.0f of its %.0f seconds", self.path, latest, self.seconds)
 
     def _stamp(self, picture: av.VideoFrame) -> float | None:
         """AVI holds only the order of decoding, and FFmpeg's guesses at the rest are out of order."""
@@ -105,9 +105,9 @@ class Video:
                 except av.InvalidDataError:
                     damaged += 1
         except av.FFmpegError as error:
-            log.warning("%s: stopped early, because the rest cannot be read (%s)", self.path, error.strerror)
+            self._warn("%s: stopped early, because the rest cannot be read (%s)", self.path, error.strerror)
         if damaged:
-            log.warning("%s: skipped damaged frames (%d)", self.path, damaged)
+            self._warn("%s: skipped damaged frames (%d)", self.path, damaged)
 
     def __enter__(self) -> Self:
         return self

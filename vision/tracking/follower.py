@@ -74,7 +74,7 @@ class Follower:
             if self.bare:
                 inputs += self._resume_or_clear(seen, seen)
             self._bare_since = math.inf
-        if self.piles and not self._found_again and not self.bare:
+        if self.piles and seen.piles and not self._found_again and not self.bare:
             inputs += self._follow(seen)
             self._infer_seats &= not inputs
             self._dealt = max(self._dealt, sum(len(pile.sightings.told) for pile in self.piles))

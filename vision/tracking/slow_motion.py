@@ -38,9 +38,8 @@ class FilmClock:
         return len(self._stretches) > 1
 
     def in_life(self, t: float) -> float:
-        """For the latest frame."""
-        last = self._stretches[-1]
-        return last.in_life + (t - last.in_film) / last.slowdown
+        stretch = self._stretches[max(bisect_right(self._stretches, t, key=lambda one: one.in_film) - 1, 0)]
+        return stretch.in_life + (t - stretch.in_film) / stretch.slowdown
 
     def in_film(self, t: float) -> float:
         stretch = self._stretches[max(bisect_right(self._stretches, t, key=lambda one: one.in_life) - 1, 0)]

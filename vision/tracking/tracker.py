@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import cv2
@@ -50,9 +51,12 @@ class Tracker:
         if places and (len(places) != rules.piles or not card_px):
             raise ValueError(f"give a place for each of the {rules.piles} piles, and the length of a card")
         self.observer = Observer(networks, rules.piles, places, card_px)
+        self._search_again = None if places or alone else partial(Observer, networks, rules.piles)
         self.follower = Follower(rules, ids or count(1), lettering=lettering, infer_seats=infer_seats, alone=alone)
         self.seen: Observation | None = None  # The latest observation.
-        self.size: tuple[int, ...] | None = None  # Of the first frame. Places in pixels are in a picture of that size.
+        self.size: tuple[int, ...] | None = (
+            None  # Of the view's first frame. Places in pixels are in a picture of that size.
+        )
 
     @property
     def seats(self) -> tuple[Seat, ...]:
@@ -70,7 +74,7 @@ class Tracker:
     def piles(self) -> list[PileInSight]:
         """Empty while there are none in sight."""
         px, piles = self.observer.card_px, []
-        for number, (pile, followed) in enumerate(zip(self.observer.piles, self.follower.piles, strict=True)):
+        for number, (pile, followed) in enumerate(zip(self.observer.piles, self.follower.piles, strict=False)):
             top = followed.sightings.top
             outline = top.card.quad * px if top and top.card.quad is not None else None
             piles.append(PileInSight(number, pile.place * px, outline, top.landing if top else None))
@@ -93,8 +97,11 @@ class Tracker:
 
         After a win, piles that go out of sight have been gathered up. Before it, they are more likely hidden.
         """
-        self.size = self.size or frame.image.shape[1::-1]
-        if frame.image.shape[1::-1] != self.size:  # A stream, or recordings joined end to end, can change size.
+        size = frame.image.shape[1::-1]
+        if self.size and self._search_again and not frame.has_shape_of(self.size):
+            self.observer, self.size = self._search_again(), size
+        self.size = self.size or size
+        if size != self.size:  # A stream, or recordings joined end to end, can change size.
             frame = Frame(cv2.resize(frame.image, self.size, interpolation=cv2.INTER_AREA), frame.t)
         seen = self.observer.observe(frame)
         self.seen = seen or self.seen

@@ -13,6 +13,7 @@ from vision.cameras.camera import Camera, CameraError
 from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.choose import choose_camera
 from vision.cameras.feed import Feed, FeedState
+from vision.cameras.view_check import FRAME_RATE, SLOWEST_FPS, view_remarks
 from vision.detect.finder import Finder
 from vision.detect.mirror import MIRRORED
 from vision.detect.photo import SeenCard, read_photo
@@ -24,8 +25,6 @@ SETTLE_S = 1.0
 """For the camera's exposure and focus."""
 AIM_S = (SURE_LOOKS + 2) * LOOK_S
 """Long enough for the aiming advice to be sure."""
-SLOWEST_FPS = 23.5
-"""Just under a film's 24. At fewer, a fast card is in too few frames to be followed."""
 
 
 def check_sight(settings: CameraSettings) -> Iterator[Check]:
@@ -42,6 +41,9 @@ def check_sight(settings: CameraSettings) -> Iterator[Check]:
     else:
         networks = card_networks()
         yield Check("models", CheckState.OK, "the finder, the reader and the hand finder run")
+    if settings.source.lower() == "phone":
+        yield Check("camera", CheckState.ABSENT, "it is a phone: start `speedref run`, and choose Check my table")
+        return
     try:
         yield from check_camera(choose_camera(settings), networks, settings.known_mirrored)
     except CameraError as error:
@@ -82,8 +84,10 @@ def check_camera(
         return
     if seen:
         yield from _check_mirror(seen[0].mirrored, mirrored)
-    if aim.advice:
-        yield from (Check("aim", CheckState.WRONG, advice.text) for advice in aim.advice)
+    unread = sum(card.card is None for card in seen)
+    remarks = view_remarks(aim.advice, cards or (), unread=unread, fps=fps, mirrored=any(c.mirrored for c in seen))
+    if faults := [remark.text for remark in remarks if remark.fine is False and remark.subject != FRAME_RATE]:
+        yield from (Check("aim", CheckState.WRONG, fault) for fault in faults)
     elif cards:
         yield Check("aim", CheckState.OK, f"nothing is wrong with the face-up cards in view ({len(cards)})")
     else:

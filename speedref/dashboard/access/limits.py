@@ -11,8 +11,11 @@ from speedref.dashboard.access.gate import is_local, refuse
 
 BODY_BYTES = 64_000
 IMPORT_BYTES = 50_000_000
+FRAME_BYTES = 2_000_000
+RECORDING_BYTES = 8_000_000_000
+_LARGER = {"/api/import": IMPORT_BYTES, "/api/camera/frames": FRAME_BYTES, "/api/recordings": RECORDING_BYTES}
 REQUESTS_A_SECOND, BURST = 100, 500
-"""A live page makes 15 a second, and opening a replay makes about 100 at once."""
+"""A live page makes 15 a second, a phone's camera 30, and opening a replay makes about 100 at once."""
 MOST_CLIENTS = 1000
 
 
@@ -29,7 +32,7 @@ class Limits:
             return await refuse(
                 connection, receive, send, 429, f"over {REQUESTS_A_SECOND} requests a second: slow down"
             )
-        most, received = IMPORT_BYTES if scope["path"] == "/api/import" else BODY_BYTES, 0
+        most, received = _LARGER.get(scope["path"], BODY_BYTES), 0
         too_large = f"this request is over the limit of {most:,} bytes: send less at a time"
         stated = connection.headers.get("content-length", "")
         if stated.isdecimal() and float(stated) > most:

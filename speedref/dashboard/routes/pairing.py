@@ -44,6 +44,21 @@ class Invitation(Data):
     """The link as a QR code, in a data URI."""
 
 
+class LetIn(Order):
+    let_in: bool
+
+
+class PhoneAccess(Data):
+    let_in: bool
+    """Whether paired devices on the home network can open the pages."""
+    can_change: bool
+    """Only on the machine's own screen, and unless it was started with `--host`."""
+
+
+def qr_code(link: str) -> str:
+    return segno.make(link, micro=False).svg_data_uri(scale=8, light="#fff")
+
+
 class DeviceList(Data):
     devices: list[Device]
     you: str | None
@@ -70,10 +85,25 @@ def pair(asked: PairRequest, response: Response, site: SiteDep) -> Paired:
 @router.post("/invitations")
 def invite(site: SiteDep) -> Invitation:
     """Makes a code that pairs one device, in place of any earlier code."""
-    code, addresses = site.pairing.new_code(), list(site.addresses())
+    code, addresses = site.pairing.new_code(), site.ports.addresses()
     link = f"{addresses[0]}/pair#{code}" if addresses else None
-    qr = segno.make(link, micro=False).svg_data_uri(scale=8, light="#fff") if link else None
+    qr = qr_code(link) if link else None
     return Invitation(code=code, lasts_s=CODE_LASTS_S, addresses=addresses, link=link, qr=qr)
+
+
+@router.get("/phones")
+def phones(request: Request, site: SiteDep) -> PhoneAccess:
+    """Whether phones are let in."""
+    return PhoneAccess(let_in=bool(site.ports.addresses()), can_change=is_local(request) and not site.ports.always_open)
+
+
+@router.put("/phones")
+def let_phones_in(asked: LetIn, request: Request, site: SiteDep) -> PhoneAccess:
+    """Starts or stops listening on the home network. It lasts until speedref stops."""
+    if not is_local(request):
+        raise HTTPException(403, "only the machine's own screen can do that")
+    site.ports.let_phones_in(asked.let_in)
+    return phones(request, site)
 
 
 @router.get("/devices")

@@ -8,7 +8,7 @@ from typing import Literal
 from fastapi import APIRouter, HTTPException, WebSocket, WebSocketDisconnect
 
 from speedref.dashboard.hub import Listener
-from speedref.dashboard.messages import CallMade, Data, Message, Scoreboard, Sight, Signalled, Status
+from speedref.dashboard.messages import CallMade, CheckReport, Data, Message, Scoreboard, Sight, Signalled, Status
 from speedref.dashboard.scene import Scene
 from speedref.dashboard.site import SiteDep
 
@@ -31,7 +31,7 @@ async def health() -> Health:
     return Health()
 
 
-_NEWS = Status | Scoreboard | Sight | Scene | CallMade | Signalled | Pong
+_NEWS = Status | Scoreboard | Sight | Scene | CallMade | Signalled | Pong | CheckReport
 
 
 @router.get("/stream", status_code=426, responses={"default": {"model": _NEWS, "description": "Each message"}})

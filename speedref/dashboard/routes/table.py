@@ -103,6 +103,12 @@ def move_pile(move: orders.MovePile, table: TableDep) -> None:
     table.ask(move)
 
 
+@router.put("/check", status_code=204)
+def check(order: orders.CheckTable, table: TableDep) -> None:
+    """Cards that are laid during the check are not refereed or logged. The stream's `check` tells how it goes."""
+    table.ask(order)
+
+
 @router.post("/match", status_code=204)
 def new_match(setup: Setup, site: SiteDep, table: TableDep) -> None:
     """A deal that is being played becomes the new match's first, if the seats are the same."""
@@ -110,6 +116,8 @@ def new_match(setup: Setup, site: SiteDep, table: TableDep) -> None:
     with suppress(LogError):  # The table plays on without its log.
         offered = _unfinished(site)
     table.ask(orders.NewMatch(setup))
+    if not (board and board.practice):
+        site.remember(setup)
     site.given_up.update(filter(None, (board.match if board else None, offered.header.id if offered else None)))
 
 

@@ -16,8 +16,8 @@ def own_address(host: str) -> str:
     return _EVERYWHERE.get(host, host)
 
 
-def url(host: str, port: int) -> str:
-    return f"http://{f'[{host}]' if ':' in host else host}:{port}"
+def url(host: str, port: int, scheme: str = "http") -> str:
+    return f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}"
 
 
 def listening(web: WebSettings) -> socket.socket:
@@ -35,13 +35,16 @@ def listening(web: WebSettings) -> socket.socket:
         raise SettingsError(cause) from None
 
 
-def addresses(host: str, port: int) -> list[str]:
+def home_addresses() -> list[str]:
+    """This machine's own, with the home network before VPNs and bridges."""
+    found = [a.address for card in psutil.net_if_addrs().values() for a in card if a.family == socket.AF_INET]
+    reachable = [one for one in found if not (ip_address(one).is_loopback or ip_address(one).is_link_local)]
+    return sorted(reachable, key=lambda address: not address.startswith("192.168."))
+
+
+def addresses(host: str, port: int, scheme: str = "http") -> list[str]:
     """For other devices. A number comes first, since not every phone can look up a `.local` name."""
     if host not in _EVERYWHERE:
-        return [] if ip_address(host).is_loopback else [url(host, port)]
-    found = [a.address for card in psutil.net_if_addrs().values() for a in card if a.family == socket.AF_INET]
-    reachable = [
-        address for address in found if not (ip_address(address).is_loopback or address.startswith("169.254."))
-    ]
-    reachable.sort(key=lambda address: not address.startswith("192.168."))  # The home network, before VPNs and bridges.
-    return [url(name, port) for name in (*reachable, f"{socket.gethostname().partition('.')[0].lower()}.local")]
+        return [] if ip_address(host).is_loopback else [url(host, port, scheme)]
+    names = (*home_addresses(), f"{socket.gethostname().partition('.')[0].lower()}.local")
+    return [url(name, port, scheme) for name in names]

@@ -1,7 +1,7 @@
 """What the table process and the web process say to each other, through a `multiprocessing` connection.
 
 Both ends are always the same version of this program, and no other process can reach it. Besides what is here,
-the table sends its settings first, then frames and the pages' messages.
+the table sends its settings first, then frames and the pages' messages, and the web process sends a phone's frames.
 """
 
 from collections.abc import Iterator
@@ -56,6 +56,14 @@ class OpenPairing:
 class Listening:
     url: str
     port: int
+
+
+@dataclass(frozen=True)
+class OpenPorts:
+    """The table keeps the latest, and hands it to each new web process."""
+
+    phones: bool = False
+    https_port: int | None = None
 
 
 def received(connection: Connection) -> Iterator[object]:

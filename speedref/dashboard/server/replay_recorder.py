@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from referee.deal.calls import Call, Event, Ruling
-from referee.deal.races import is_race
+from referee.deal.calls import Call, Event
 from speedref.dashboard.messages import Message, Scoreboard, Sight
+from speedref.matchlog.moments import AFTER_S, BEFORE_S, WHOLE_PICTURE, Focus, MomentPicker, focus_on
 from speedref.matchlog.records import Moment, Record, Replay
 from vision.frame import Frame
 from vision.media.frame_buffer import Encoder, FrameBuffer
@@ -27,19 +27,7 @@ DEAL_BYTES, RECENT_BYTES = 48_000_000, 16_000_000
 RECENT_S = 15.0
 """A correction can ask for a replay long after its card landed."""
 BEFORE_DEAL_S, AFTER_DEAL_S = 3.0, 4.0
-BEFORE_S, AFTER_S = 1.0, 0.6
 WAITING_FRAMES = 12
-AROUND_A_PILE = 1.35
-"""How far a replay looks to each side of the pile, in card lengths."""
-_WHOLE_PICTURE = (0.0, 0.0, 1.0, 1.0)
-
-
-def moment_of(call: Call) -> Moment | None:
-
-    if is_race(call):
-        return Moment.RACE
-    moments = {Ruling.ILLEGAL: Moment.FOUL, Ruling.UNSURE: Moment.DOUBT, Event.WIN: Moment.FINISH}
-    return moments.get(call.ruling or call.event)
 
 
 @dataclass(frozen=True)
@@ -80,7 +68,7 @@ class ReplayRecorder:
         self._deals: deque[_FilmedDeal] = deque(maxlen=2)
         self._origins: dict[str, float] = {}
         self._wanted: deque[_Wanted] = deque(maxlen=64)
-        self._covered: deque[tuple[str, int, Moment]] = deque(maxlen=64)
+        self._picker = MomentPicker()
         self._sight: Sight | None = None
         self._filmed_until = -math.inf
         threading.Thread(target=self._work, name="replays", daemon=True).start()
@@ -97,10 +85,8 @@ class ReplayRecorder:
             for call in (call for entry in part.entries for call in entry.calls):
                 if call.event is Event.DEAL:
                     self._begin(match, call.deal, origin + call.t)
-                if moment := moment_of(call):
-                    if (match, call.replaces, moment) not in self._covered:
-                        self._wanted.append(_Wanted(match, call, moment, origin, origin + call.t))
-                    self._covered.append((match, call.id, moment))
+                if moment := self._picker.new_moment(match, call):
+                    self._wanted.append(_Wanted(match, call, moment, origin, origin + call.t))
 
     def follow(self, message: Message) -> None:
         with self._news:
@@ -136,6 +122,8 @@ class ReplayRecorder:
             now, began = time.monotonic(), time.thread_time()
             credit_s, paid_at = min(credit_s + (now - paid_at) * CPU_SHARE, CPU_SAVED_S), now
             try:
+                if frame and not encoder.suits(frame):
+                    encoder = self._start_again()
                 if frame and credit_s > 0:
                     self._add(encoder, frame)
                 self._cut(math.inf if ended else self._filmed_until)
@@ -143,6 +131,15 @@ class ReplayRecorder:
                 log.exception("a replay could not be made")
                 encoder = Encoder()
             credit_s -= time.thread_time() - began
+
+    def _start_again(self) -> Encoder:
+        """No video can hold pictures of two shapes."""
+        self._cut(math.inf)
+        with self._news:
+            self._recent = FrameBuffer(RECENT_BYTES)
+            for deal in (deal for deal in self._deals if deal.until > self._filmed_until):
+                deal.buffer = FrameBuffer(DEAL_BYTES)
+        return Encoder()
 
     def _add(self, encoder: Encoder, frame: Frame) -> None:
         encoded = encoder.encoded(frame)
@@ -167,11 +164,9 @@ class ReplayRecorder:
                 match, call, moment = wanted.match, wanted.call.id, wanted.moment
                 self._keep(Replay(match=match, call=call, moment=moment, times=times, focus=focus, video=buffer.mp4()))
 
-    def _focus(self, pile: int | None, size: tuple[int, int]) -> tuple[float, float, float, float]:
+    def _focus(self, pile: int | None, size: tuple[int, int]) -> Focus:
         marks = self._sight.piles if self._sight else []
         tops = [np.array(mark.corners) * size for mark in marks if mark.corners]
         if pile is None or pile >= len(marks) or not tops:
-            return _WHOLE_PICTURE
-        sides = np.minimum(2 * AROUND_A_PILE * np.linalg.norm(tops[0][3] - tops[0][0]) / size, 1)
-        left, top = np.clip(marks[pile].place - sides / 2, 0, 1 - sides)
-        return float(left), float(top), float(sides[0]), float(sides[1])
+            return WHOLE_PICTURE
+        return focus_on(np.array(marks[pile].place), float(np.linalg.norm(tops[0][3] - tops[0][0])), size)

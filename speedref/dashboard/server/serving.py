@@ -8,19 +8,25 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from io import StringIO
 
-import uvicorn
+import segno
 
 import speedref
 from speedref.daemon import on_stop, unblocked_logging
-from speedref.dashboard.access.limits import BODY_BYTES
 from speedref.dashboard.access.pairing import Pairing
 from speedref.dashboard.app import create_app
-from speedref.dashboard.messages import Status
+from speedref.dashboard.messages import Sight, Status
 from speedref.dashboard.orders import Refused
+from speedref.dashboard.routes.camera import camera_link
 from speedref.dashboard.server import network
+from speedref.dashboard.server.ports import Ports
 from speedref.dashboard.server.table_connection import TableConnection
+from speedref.dashboard.server.webhook import Webhook
 from speedref.dashboard.site import Site
+from speedref.dashboard.uploads import Uploads
+from speedref.last_setup import remember_setup
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.log_writer import LogWriter
 from speedref.settings import Settings
@@ -32,58 +38,44 @@ NICENESS = 5
 """Beside a table, the frame loop comes first."""
 
 
-class _Server(uvicorn.Server):
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """uvicorn's own raises the signal again at the end, before the log has been closed."""
-        yield
-
-    def stop(self) -> None:
-        self.should_exit = True
-
-
 def serve_pages(settings: Settings, page: str, table: TableConnection | None = None) -> None:
     """`page` is the one to open."""
     web, folder = settings.web, settings.log.folder
     with ExitStack() as stack:
         stack.enter_context(unblocked_logging())
-        listener = stack.enter_context(network.listening(web))
-        host, port = listener.getsockname()[:2]
+        ports = stack.enter_context(Ports(web, folder))
         matches = stack.enter_context(MatchLog(folder, replay_budget_mb=settings.log.replay_budget_mb))
         site = Site(
             log=matches,
             log_writer=stack.enter_context(LogWriter(matches)),
             pairing=Pairing(folder),
+            uploads=stack.enter_context(Uploads(settings.log)),
             table=table,
-            addresses=lambda: network.addresses(host, port),
+            takes_phone=table is not None and settings.camera.takes_phone,
+            ports=ports,
+            remember=partial(remember_setup, folder=folder),
             host_names=[web.host, *web.host_names],
             shut_down=_power_off if web.poweroff else None,
         )
-        config = uvicorn.Config(
+        ports.app, url = (
             create_app(site, speedref.__version__),
-            log_config=None,
-            log_level=logging.ERROR,
-            access_log=False,
-            proxy_headers=False,
-            ws_max_size=BODY_BYTES,
-            ws_per_message_deflate=False,
-            timeout_graceful_shutdown=1,
+            network.url(network.own_address(ports.host), ports.port),
         )
-        server, url = _Server(config), network.url(network.own_address(host), port)
         if table is None:
-            on_stop(server.stop)
+            on_stop(ports.stop)
         _greet(url + page, site, open_browser=web.open)
         if table:
             if hasattr(os, "nice"):
                 os.nice(NICENESS)
-            table.join(site, url, port, on_end=server.stop)
+            ports.on_change = table.keep_ports
+            table.join(site, url, ports.port, on_end=ports.stop, webhook=Webhook(web.webhook) if web.webhook else None)
         stack.enter_context(_reporting(site))
-        server.run([listener])
+        ports.serve()
 
 
 def _greet(url: str, site: Site, *, open_browser: bool) -> None:
     log.info("the dashboard is at %s", url)
-    if addresses := site.addresses():
+    if addresses := site.ports.addresses():
         log.info("other devices can pair at %s; `speedref pair` prints a code", " or ".join(addresses))
     has_desktop = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
     if open_browser and has_desktop and sys.stderr.isatty():
@@ -92,13 +84,26 @@ def _greet(url: str, site: Site, *, open_browser: bool) -> None:
 
 @contextmanager
 def _reporting(site: Site) -> Iterator[None]:
-    """Tells the pages, and the terminal, when the log is in trouble."""
+    """Tells the pages, and the terminal, when the log is in trouble. With no camera, it asks for a phone."""
     done = threading.Event()
 
     def report() -> None:
+        asked = not site.takes_phone
         while not done.is_set():
+            if (
+                not asked
+                and (sight := site.hub.latest(Sight))
+                and (asked := sight.state != "opening")
+                and not sight.frames
+            ):
+                _ask_for_a_phone(site)
             warning = site.log_writer.warning
-            status = Status(table=site.table is not None, warning=warning, can_shut_down=site.shut_down is not None)
+            status = Status(
+                table=site.table is not None,
+                warning=warning,
+                can_shut_down=site.shut_down is not None,
+                takes_phone=site.takes_phone,
+            )
             if status != site.hub.latest(Status):
                 site.hub.publish(status)
                 if warning:
@@ -110,6 +115,16 @@ def _reporting(site: Site) -> Iterator[None]:
         yield
     finally:
         done.set()
+
+
+def _ask_for_a_phone(site: Site) -> None:
+    try:
+        link, square = camera_link(site), StringIO()
+    except Refused as refusal:
+        log.warning("%s", refusal)
+    else:
+        segno.make(link, micro=False).terminal(square, compact=True)
+        log.info("to make a phone the camera, scan this with it, or open %s\n%s", link, square.getvalue())
 
 
 def _power_off() -> None:

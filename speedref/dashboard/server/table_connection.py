@@ -19,15 +19,17 @@ from speedref.dashboard.server.pipe_messages import (
     Listening,
     LogReceipt,
     OpenPairing,
+    OpenPorts,
     OrderAnswer,
     OrderRequest,
     TimedSignal,
 )
 from speedref.dashboard.server.replay_recorder import ReplayRecorder
+from speedref.dashboard.server.webhook import Webhook
 from speedref.dashboard.site import Site
 from speedref.matchlog.deal_report import Report
 from speedref.matchlog.records import Record
-from vision.frame import Frame
+from vision.frame import Frame, SentFrame
 
 ANSWER_WITHIN_S = 5.0
 PICTURE_PX, PICTURE_QUALITY = 960, 75
@@ -44,8 +46,10 @@ class TableConnection:
         self._frame: Frame | None = None
         self._picture: tuple[float, bytes] | None = None
 
-    def join(self, site: Site, url: str, port: int, *, on_end: Callable[[], None]) -> None:
-        self._site, self._films = site, ReplayRecorder(site.log_writer.keep)
+    def join(
+        self, site: Site, url: str, port: int, *, on_end: Callable[[], None], webhook: Webhook | None = None
+    ) -> None:
+        self._site, self._webhook, self._films = site, webhook, ReplayRecorder(site.log_writer.keep)
         self._send(Listening(url, port))
         threading.Thread(target=self._listen, args=(on_end,), name="table connection", daemon=True).start()
 
@@ -62,12 +66,17 @@ class TableConnection:
         if refusal:
             raise Refused(refusal)
 
+    def film(self, sent: SentFrame) -> None:
+        self._send(sent)
+
+    def keep_ports(self, ports: OpenPorts) -> None:
+        self._send(ports)
+
     def picture(self) -> bytes | None:
         with self._encoding:
             frame = self._frame
             if frame and (self._picture is None or frame.t - self._picture[0] >= 0.9 / PICTURES_A_SECOND):
-                scale = min(PICTURE_PX / max(frame.image.shape[:2]), 1)
-                image = cv2.resize(frame.image, None, fx=scale, fy=scale)
+                image = frame.within(PICTURE_PX).image
                 jpeg = cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, PICTURE_QUALITY])[1]
                 self._picture = frame.t, jpeg.tobytes()
             return self._picture[1] if self._picture else None
@@ -106,7 +115,15 @@ class TableConnection:
             case Message():
                 self._site.hub.publish(news)
                 self._films.follow(news)
+                if self._webhook:
+                    self._webhook.follow(news)
             case OrderAnswer() if answer := self._waiting.get(news.number):
                 answer.set_result(news.refusal)
             case OpenPairing():
                 self._site.pairing.open()
+            case OpenPorts():
+                with suppress(Refused):
+                    if news.https_port:
+                        self._site.ports.secure_addresses(news.https_port)
+                    if news.phones:
+                        self._site.ports.let_phones_in(True)

@@ -1,6 +1,7 @@
 """Who gets in."""
 
 import socket
+from unittest.mock import Mock
 
 import pytest
 from starlette.websockets import WebSocketDisconnect
@@ -26,7 +27,9 @@ def clock():
 @pytest.fixture
 def site(tmp_path, clock):
     pairing = Pairing(tmp_path, lambda: clock.now)
-    with site_in(tmp_path, pairing=pairing, addresses=lambda: ["http://192.168.1.2:8052"]) as site:
+    with site_in(
+        tmp_path, pairing=pairing, ports=Mock(addresses=lambda: ["http://192.168.1.2:8052"], always_open=True)
+    ) as site:
         yield site
 
 

@@ -174,3 +174,16 @@ def test_the_page_finds_its_deal_again_after_the_connection_breaks(server, visit
     page.keyboard.press(str(slot + 1))
     page.wait_for_selector(".you .stock >> text=14")
     assert page.evaluate(TABLE)[1][pile] == before[0][slot]
+
+
+@pytest.mark.parametrize(("level", "shown"), [("Easy", True), ("Hard", False)])
+def test_a_learner_on_easy_is_shown_the_order_of_the_ranks_and_the_cards_that_fit(server, visit, level, shown):
+    page = visit(server.url, PHONE)
+    page.get_by_label("I am learning").check()
+    page.locator(".level", has_text=level).first.click()
+    dealt(page, server)
+    hand, tops = page.evaluate(TABLE)
+    marked = page.eval_on_selector_all(".slot.fits .face", "(faces) => faces.map((face) => face.dataset.card)")
+    assert set(marked) == {card for card, _ in fitting(hand, tops) if shown}
+    assert page.locator(".ladder").is_visible() is shown
+    assert set(page.locator(".ladder .on-pile").all_inner_texts()) == {top[:-1] for top in tops if shown}

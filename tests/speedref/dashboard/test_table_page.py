@@ -4,12 +4,13 @@ from contextlib import ExitStack
 
 import pytest
 
+from referee.cards import Card
 from referee.deal.inputs import Landing
 from referee.rules import USUAL_SEATS
 from speedref.dashboard.app import create_app
 from speedref.dashboard.hub import Hub
 from speedref.dashboard.messages import Status
-from speedref.dashboard.orders import AwardDeal
+from speedref.dashboard.orders import AwardDeal, Controls
 from speedref.matchlog.records import Moment, Replay
 from tests.conftest import DESKTOP, PHONE
 from tests.helpers.live import ScriptedTable
@@ -175,3 +176,66 @@ def test_a_page_that_could_not_load_comes_back_by_itself(set_table, visit):
     page.get_by_role("link", name="Players").click()
     page.get_by_text("No players yet").wait_for()
     assert page.errors.pop() == "Failed to load resource: net::ERR_FAILED"
+
+
+VOICE = """
+window.said = [];
+window.SpeechSynthesisUtterance = class { constructor(text) { this.text = text; } };
+speechSynthesis.getVoices = () => ["de-DE", "en-GB"].map((lang) => ({ lang, localService: true, default: false }));
+speechSynthesis.speak = ({ text, lang }) => said.push(`${lang} ${text}`);
+"""
+"""Debian's Chromium has no voice."""
+
+
+@pytest.mark.parametrize("size", [PHONE, DESKTOP], ids=["phone", "desktop"])
+def test_a_foul_floods_its_seat_with_both_cards_and_a_win_fills_the_screen(set_table, visit, size):
+    table = set_table(names={NORTH: WIDEST[0]}).flips("8S", "2D")
+    page = visit(table.url, size)
+    page.locator(".calls button").first.wait_for()
+    page.clock.install()
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 5)
+    table.lands("4H", NORTH)
+    flood = page.locator(".seat[data-seat=north] .flood")
+    flood.wait_for()
+    cards = [card.get_attribute("aria-label") for card in flood.locator(".card").all()]
+    assert (cards, flood.bounding_box()) == (["4 of hearts", "8 of spades"], page.locator(".seat").last.bounding_box())
+    assert not page.locator(".seat[data-seat=south] .flood").is_visible()
+    table.rereads("4H", card=Card.parse("7H"))
+    flood.wait_for(state="hidden")
+    table.asks(AwardDeal(seat=NORTH))
+    page.locator(".victory").get_by_text("wins deal 1").wait_for()
+    box = page.locator(".victory").bounding_box()
+    assert ((box["width"], box["height"]), fits(page)) == (pytest.approx(size), True)
+    table.clears()
+    table.flips("5S", "KD")
+    page.locator(".victory").wait_for(state="hidden")
+
+
+def test_calls_are_spoken_unless_the_table_is_muted(set_table, visit):
+    table = set_table(names={SOUTH: "Ann"}).flips("8S", "2D")
+    page = visit(table.url)
+    page.add_init_script(VOICE)
+    page.reload()
+    page.locator(".calls button").first.wait_for()
+
+    def says(text):
+        page.wait_for_function("(text) => said.at(-1) === text", arg=f"en-GB {text}")
+
+    table.lands("7H", SOUTH, then=0)
+    table.lands("9C", NORTH)
+    says("Ann was first")
+    table.lands("JH", SOUTH, pile=1)
+    says("Foul, Ann")
+    table.waits(9)
+    says("Stuck. Get ready to flip")
+    table.asks(AwardDeal(seat=NORTH))
+    says("North wins the deal. North 1, Ann 0.")
+    table.asks(Controls(muted=True))
+    table.asks(AwardDeal(seat=SOUTH))
+    page.locator(".victory .winner").get_by_text("Ann").wait_for()
+    assert page.evaluate("said.length") == 4
+
+
+def test_the_scoreboard_says_which_number_is_which(set_table, visit):
+    page = visit(f"{set_table(points=25).flips('8S', '2D').url}/scoreboard")
+    assert page.locator(".side").first.inner_text().split() == ["South", "Points", "0", "/", "25", "20", "cards"]

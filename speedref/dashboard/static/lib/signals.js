@@ -28,7 +28,7 @@ export function playSignal({ signal, pulses }) {
   const stops = pulses.flatMap(({ part, start_s, length_s, hz }) => {
     if (part === "buzzer") return tone(hz, length_s, { after: start_s, shape: signal === "illegal" ? "sawtooth" : "triangle" });
     return [...document.querySelectorAll(`[data-lamp="${part}"]`)].map((lamp) => {
-      const lit = { opacity: 1, filter: "none", boxShadow: "0 0 1.2em 0.25em currentColor" };
+      const lit = { opacity: 1, boxShadow: "0 0 1.2em 0.25em currentColor" };
       const glow = lamp.animate([lit, lit], { delay: start_s * 1000, duration: length_s * 1000 });
       return () => glow.cancel();
     });

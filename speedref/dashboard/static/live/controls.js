@@ -1,9 +1,14 @@
 // Pause, mute, and the things that are wanted less often.
 import { api, attempt } from "../lib/api.js";
 import { capital, confirmed, dialog, field, h, toast } from "../lib/dom.js";
+import { tick } from "../lib/house-rules.js";
+import { cameraInvitation, phonesSwitch } from "../lib/phones.js";
 import { undo, winners } from "./corrections.js";
+import { hasVoice, setSpeaking, speaking } from "./speech.js";
 
 const DECKS = { auto: "Work it out", english: "English: J Q K", german: "German: B D K", french: "French: V D R", dutch: "Dutch: B V H" };
+
+export const offerPhone = () => dialog("Use a phone as the camera", cameraInvitation());
 
 export function controls(state) {
   const control = (change) => attempt("/table/controls", "PATCH", change);
@@ -26,9 +31,14 @@ export function controls(state) {
     const then = (act) => () => (box.close(), act());
     const ask = (question, detail, verb, path, done) => then(async () => (await confirmed(question, detail, verb)) && (await attempt(path, "POST")) && toast(done));
     const decks = Object.entries(DECKS).map(([value, label]) => h("option", { value, selected: value === board.deck }, label));
+    const voice = tick("voice", "Speak the calls on this screen", speaking());
+    voice.onchange = (event) => setSpeaking(board, event.target.checked);
     const box = dialog(
       "Table",
       board.match && [h("h3", "Who won this deal?"), winners(board, board.winner)],
+      h(".row", !board.practice && h("a.button", { href: "/check" }, "Check my table"), status?.takes_phone && h("button", { onclick: then(offerPhone) }, "Use a phone as the camera")),
+      phonesSwitch((on) => on && location.assign("/devices#pair")),
+      hasVoice() && voice,
       field("Letters on the court cards", h("select", { onchange: (event) => control({ deck: event.target.value }) }, decks)),
       h("h3", "Report a wrong call"),
       h("p.muted", "Saves the video and the calls as one file, which you can send to whoever you like. Nothing is sent for you."),

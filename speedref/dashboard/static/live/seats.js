@@ -1,7 +1,10 @@
 // Each player's count, score and lamps, and the pads: touch buttons and keys.
 import { attempt } from "../lib/api.js";
 import { namesOf } from "../lib/calls.js";
+import { RULINGS, card } from "../lib/cards.js";
 import { fill, h } from "../lib/dom.js";
+
+const FLOOD_MS = { illegal: 3000, "too-late": 1500 };
 
 // One key for the slap and one for "stuck", in each player's corner of a shared keyboard.
 const KEYS = { south: ["A", "S"], north: ["L", "K"], west: ["Z", "X"], east: ["M", "N"] };
@@ -38,15 +41,18 @@ export function seats(serverTime) {
         label,
         h("kbd", key),
       );
-    const parts = { name: h("h2.who"), score: h(".score"), count: h(".count"), note: h("p.muted"), bar: h("progress") };
+    const parts = { name: h("h2.who"), score: h(".score"), count: h(".count"), note: h("p.muted"), bar: h("progress"), flood: h(".flood", { hidden: true }) };
     parts.pads = h(".pads", pad("slap", "Slap", KEYS[seat][0]), pad("stall", "Stuck", KEYS[seat][1]));
     parts.element = h(
       "section.seat.felt",
       { "data-seat": seat },
-      h(".head", parts.name, parts.score),
-      h(".middle", parts.count, h(".lamps", h("i", { "data-lamp": `${seat}-green` }), h("i", { "data-lamp": `${seat}-red` }))),
-      parts.note,
+      h("i", { "data-lamp": `${seat}-green` }),
+      h("i", { "data-lamp": `${seat}-red` }),
+      parts.name,
+      h(".middle", parts.count, parts.note),
+      parts.flood,
       parts.bar,
+      parts.score,
       parts.pads,
     );
     return parts;
@@ -61,17 +67,31 @@ export function seats(serverTime) {
     for (const { seat, cards, low, high, dealt, score, stuck } of board.seats) {
       const parts = tiles.get(seat);
       const name = namesOf(board)[seat];
-      parts.name.textContent = name;
+      parts.name.textContent = parts.name.title = name;
       parts.pads.hidden = board.practice && seat !== board.seats[0].seat; // The other seat is the computer's.
       parts.count.textContent = cards;
       parts.note.textContent = stuck ? "is stuck" : low === high ? `card${cards === 1 ? "" : "s"} left` : `left, or ${low} to ${high}`;
       Object.assign(parts.bar, { max: dealt, value: cards, ariaLabel: `${name}'s cards left` });
       parts.element.classList.toggle("winner", board.winner === seat);
-      fill(parts.score, tally(board.setup, score));
+      fill(parts.score, h("span.muted", scoreName(board.setup)), tally(board.setup, score));
+      if (board.match && !board.lines.some(({ call }) => call.ruling === parts.flood.dataset.ruling && call.input === parts.flooded)) parts.flood.hidden = true;
     }
   }
-  return { element, show };
+
+  /** Colours the seat's whole side, with the card and the one that it was put on. */
+  function flood({ seat, ruling, reason, card: played, on, input }) {
+    const parts = tiles.get(seat);
+    if (!parts) return;
+    const cards = reason === "two-cards" ? h("p", "Two cards at once") : h(".pair", card(played), h("span", "on"), card(on));
+    Object.assign(fill(parts.flood, h("strong", RULINGS[ruling].word), cards), { hidden: false }).dataset.ruling = ruling;
+    clearTimeout(parts.ebbs);
+    [parts.flooded, parts.ebbs] = [input, setTimeout(() => (parts.flood.hidden = true), FLOOD_MS[ruling])];
+  }
+
+  return { element, show, flood };
 }
+
+export const scoreName = ({ points }) => (points ? "Points" : "Deals won");
 
 export function tally({ points, best_of }, score) {
   const needed = Math.floor(best_of / 2) + 1;

@@ -1,5 +1,6 @@
 import { api, attempt } from "../lib/api.js";
 import { confirmed, fill, h, toast, when } from "../lib/dom.js";
+import { phonesSwitch } from "../lib/phones.js";
 
 export async function render(main) {
   const [invitation, list] = [h(".stack"), h(".stack")];
@@ -7,7 +8,7 @@ export async function render(main) {
 
   function offer() {
     clearTimeout(expiry);
-    fill(invitation, h("p.muted", "Anybody at the table can follow the match on their phone. Other devices see nothing until they are paired."), h(".row", h("button.primary", { onclick: invite }, "Pair a device")));
+    fill(invitation, h("p.muted", "Anybody at the table can follow the match on their phone. Other devices see nothing until they are paired."), h(".row", h("button", { onclick: invite }, "Pair a device")));
   }
 
   async function invite() {
@@ -15,7 +16,7 @@ export async function render(main) {
     if (!code) return;
     const where = addresses.length
       ? h("p", "Scan the square, or open ", addresses.map((address, place) => [place > 0 && " or ", h("code", address)]), " and type this code:")
-      : h("p.notice", "This server listens on this machine only. Start it with ", h("code", "--host 0.0.0.0"), " so that other devices can reach it.");
+      : h("p.notice", "Other devices cannot reach this machine until you press ", h("b", "Let phones in"), " on its own screen.");
     const steps = h(".stack", where, h("p.figure.code", `${code.slice(0, 3)} ${code.slice(3)}`), h("p.muted", `It pairs one device within ${lasts_s / 60} minutes.`));
     fill(invitation, h(".invitation", qr && h("img", { src: qr, alt: "A QR code that pairs a device" }), steps));
     expiry = setTimeout(offer, lasts_s * 1000);
@@ -42,8 +43,9 @@ export async function render(main) {
     fill(list, devices.length ? devices.map(row) : h("p.muted", "None yet. The machine that runs speedref needs no pairing."));
   }
 
-  offer();
+  if (location.hash === "#pair") invite();
+  else offer();
   await refresh();
   setInterval(() => refresh().catch(() => {}), 2000);
-  fill(main, h(".stack.narrow", h("h1", "Devices"), h("section.panel", invitation), h("section.panel.stack", h("h2", "Paired"), list)));
+  fill(main, h(".stack.narrow", h("h1", "Devices"), h("section.panel.stack", phonesSwitch((on) => (on ? invite() : offer())), invitation), h("section.panel.stack", h("h2", "Paired"), list)));
 }

@@ -95,6 +95,6 @@ export async function render(main) {
 
   await offerPlayers(query.get("player"));
   await show();
-  const actions = h(".row", h("button", { onclick: () => file.click() }, "Import"), h("button", { onclick: offerExport }, "Export"), file);
+  const actions = h(".row", h("a.button", { href: "/video" }, "Referee a video"), h("button", { onclick: () => file.click() }, "Import"), h("button", { onclick: offerExport }, "Export"), file);
   main.append(h(".stack", h(".row.spread", h("h1", "History"), actions), filters, list, h(".row.more", more)));
 }

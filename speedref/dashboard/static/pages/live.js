@@ -2,13 +2,17 @@ import { api, attempt } from "../lib/api.js";
 import { namesOf, who } from "../lib/calls.js";
 import { JOKER } from "../lib/cards.js";
 import { capital, empty, fill, h, when } from "../lib/dom.js";
+import { choices } from "../lib/memory.js";
+import { cameraInvitation } from "../lib/phones.js";
 import { playSignal } from "../lib/signals.js";
 import { follow } from "../lib/stream.js";
 import { showCalls } from "../live/calls.js";
-import { controls } from "../live/controls.js";
+import { controls, offerPhone } from "../live/controls.js";
 import { winners } from "../live/corrections.js";
 import { picture } from "../live/picture.js";
 import { seats } from "../live/seats.js";
+import { saySignal, sayWin } from "../live/speech.js";
+import { rematch, review, victory } from "../live/victory.js";
 
 export function render(main) {
   const state = { board: null, sight: null, status: null, online: true };
@@ -17,24 +21,38 @@ export function render(main) {
   const buttons = controls(state);
   const [heading, banner, notices, offer] = [h("h1"), h(".banner", { role: "status" }), h(".stack.notices", { role: "status" }), h(".offer")];
   const [list, count] = [h("ol.calls"), h(".countdown", { "aria-hidden": true })];
-  const hint = h("p.muted");
+  const [hint, won, frame] = [h("p.muted"), victory(), h(".frame", camera.element)];
+  const [invitation, welcome] = [h("section.panel.stack.wanted", { hidden: true }), h(".notice.row.spread", { hidden: true })];
   const jokers = h(".notice.row.spread", { hidden: true }, h("p", "A joker is on the table, and this match has none, so plays with it are not judged."), h("a.button", { href: "/new?jokers=wild" }, "Play with wild jokers"));
   camera.element.append(h("i.stall-lamp", { "data-lamp": "stall" }), count, banner);
   const table = h(
     ".table",
     h(".row.spread.bar", heading, buttons.element),
-    offer,
-    jokers,
-    notices,
-    h(".view", h(".frame", camera.element), players.element),
-    h("section.panel.commentary", h("h2", "Play by play"), hint, list),
+    h(".stack.news", offer, jokers, welcome, notices),
+    h(".view", players.element, invitation, frame, h("section.panel.commentary", h(".row.spread", h("h2", "Play by play"), hint), list)),
+    won.element,
   );
   let shown = "", said = "", ticks = [];
 
   function showNotices() {
-    const lines = state.online ? [state.status?.warning, ...(state.sight?.advice ?? [])] : ["The referee cannot be reached. Trying again…"];
+    const lines = state.online ? [state.status?.warning, ...(invitation.hidden ? (state.sight?.advice ?? []) : [])] : ["The referee cannot be reached. Trying again…"];
     if (said === (said = lines.join())) return;
     fill(notices, lines.filter(Boolean).map((line) => h("p.notice", capital(line))));
+  }
+
+  /** With no camera, the QR code takes the picture's place. The check is offered until this screen has had one. */
+  function showSetUp() {
+    const { board, sight, status } = state;
+    const wanted = Boolean(status?.takes_phone && sight && !sight.frames && sight.state === "lost");
+    if (wanted === invitation.hidden) fill(invitation, wanted && [h("h2", "Make a phone the camera"), cameraInvitation(), sight.camera !== "the phone" && h("p.muted", `${capital(sight.advice[0] ?? "")}.`)]);
+    [invitation.hidden, frame.hidden] = [!wanted, wanted];
+    const offered = Boolean(board && !board.match && !board.practice && sight?.state === "watching" && !choices.get("checked"));
+    if (offered && welcome.hidden) {
+      const later = h("button", { onclick: () => (choices.set("checked", "declined"), showSetUp()) }, "Not now");
+      const phone = status?.takes_phone && sight.camera !== "the phone" && h("button", { onclick: offerPhone }, "Use a phone as the camera");
+      fill(welcome, h("p", "New here? Half a minute shows whether the camera sees well."), h(".row", h("a.button.primary", { href: "/check" }, "Check my table"), phone, later));
+    }
+    welcome.hidden = !offered;
   }
 
   function showBanner() {
@@ -78,18 +96,23 @@ export function render(main) {
       camera.showCalls(board.lines.map(({ call }) => call));
       camera.start();
       showCalls(list, board);
+      if (won.show(board)) sayWin(board);
+      showSetUp();
       showBanner();
     },
     sight(sight) {
       state.sight = sight;
       camera.showPiles(sight.piles);
+      showSetUp();
       showNotices();
       if (state.board) showBanner();
     },
     signal(signal) {
       playSignal(signal);
       countdown(signal);
+      if (state.board) saySignal(state.board, signal);
     },
+    call: ({ call }) => call.buzz && players.flood(call),
   });
 }
 
@@ -98,10 +121,7 @@ function bannerFor(board, sight) {
   const name = (seat) => h("bdi.clipped", namesOf(board)[seat]);
   if (board.paused) return say("Paused", h("button.primary", { onclick: () => attempt("/table/controls", "PATCH", { paused: false }) }, "Play on"));
   if (board.phase === "asking") return say("Who won?", winners(board, null));
-  if (board.champion) {
-    const rematch = h("button.primary", { onclick: () => attempt("/table/match", "POST", board.setup) }, "Rematch");
-    return say([name(board.champion), " wins the match"], h(".row", rematch, h("a.button", { href: `/match?id=${board.match}` }, "Review")));
-  }
+  if (board.champion) return say([name(board.champion), " wins the match"], h(".row", rematch(board), review(board)));
   if (board.winner) return say([name(board.winner), " wins the deal"], h("p", "Deal again when you are ready."));
   if (sight && sight.state !== "watching") return say({ opening: "Opening the camera…", lost: "I cannot see", ended: "The video has ended" }[sight.state]);
   if (board.phase === "abandoned") return say("Gather up the cards", h("p", "Then deal again."));
@@ -123,5 +143,6 @@ const noTable = () =>
     "No camera is watching",
     ["Start ", h("code", "speedref run"), " to referee a real game, or ", h("code", "speedref demo"), " to watch a simulated one."],
     h("a.button.primary", { href: "/play" }, "Play on screen"),
+    h("a.button", { href: "/video" }, "Referee a video"),
     h("a.button", { href: "/history" }, "Past matches"),
   );

@@ -1,22 +1,9 @@
 import { api, attempt } from "../lib/api.js";
 import { capital, empty, field, fill, h, query } from "../lib/dom.js";
+import { houseRule, number, select, tick } from "../lib/house-rules.js";
 
 const EDGES = { south: "bottom", north: "top", west: "left", east: "right" };
 const FORMATS = { "1,0": "A single deal", "3,0": "Best of 3", "5,0": "Best of 5", "7,0": "Best of 7", "3,25": "First to 25 points", "3,50": "First to 50 points" };
-
-const select = (name, options, chosen) => h("select", { name }, Object.entries(options).map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
-const tick = (name, label, checked) => h("label.tick", h("input", { type: "checkbox", name, checked }), label);
-const number = (name, value, min, max, more) => h("input", { type: "number", name, value, min, max, ...more });
-
-/** The control for one option of the JSON Schema, and how to read it from the form's data. */
-function houseRule(name, { properties, $defs }, value) {
-  const { title, type, $ref, default: off, minimum, maximum } = properties[name];
-  const choices = type === "boolean" ? [false, true] : $defs[$ref?.split("/").at(-1)]?.enum;
-  if (!choices) return { name, control: field(title, number(name, value, minimum, maximum, { required: true, step: "any" })), chosen: (data) => Number(data.get(name)) };
-  if (choices.length > 2) return { name, control: field(title, select(name, Object.fromEntries(choices.map((one) => [one, capital(one)])), value)), chosen: (data) => data.get(name) };
-  const on = choices.find((one) => one !== off);
-  return { name, control: tick(name, title, value === on), chosen: (data) => (data.has(name) ? on : off) };
-}
 
 export async function render(main) {
   const [{ scoreboard }, options, { players }] = await Promise.all([api("/table"), api("/table/options"), api("/players").catch(() => ({ players: [] }))]);

@@ -4,7 +4,7 @@ import { capital, fill, h, svg, toast } from "../lib/dom.js";
 import { takeControls } from "../play/controls.js";
 import { Game } from "../play/game.js";
 import { connect } from "../play/connection.js";
-import { choices } from "../play/memory.js";
+import { choices } from "../lib/memory.js";
 import { celebrate } from "../play/motion.js";
 import * as covers from "../play/covers.js";
 import { mute, muted, sound } from "../play/sounds.js";

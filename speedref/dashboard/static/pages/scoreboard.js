@@ -2,7 +2,7 @@
 import { namesOf, who, worded } from "../lib/calls.js";
 import { fill, h } from "../lib/dom.js";
 import { follow } from "../lib/stream.js";
-import { tally } from "../live/seats.js";
+import { scoreName, tally } from "../live/seats.js";
 
 export const bare = true;
 
@@ -13,7 +13,7 @@ export function render(main) {
       const names = namesOf(board);
       const latest = (...events) => board.lines.findLast(({ call }) => events.includes(call.event))?.call;
       const news = latest("match") ?? latest("win") ?? latest("play");
-      const side = ({ seat, cards, score }) => h(".side", h("div", who(seat, names), h(".score", tally(board.setup, score))), h(".figure", cards));
+      const side = ({ seat, cards, score }) => h(".side", h("div", who(seat, names), h(".score", h("small.muted", `${scoreName(board.setup)} `), tally(board.setup, score))), h(".left", h(".figure", cards), h("small.muted", cards === 1 ? "card" : "cards")));
       fill(main, h(".felt.bug", h(".sides", board.seats.map(side)), h(".row.news", h("span.muted", `Deal ${board.deal}`), news && worded(news, names))));
     },
   });

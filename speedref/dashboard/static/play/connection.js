@@ -1,6 +1,6 @@
 // The connection to the server, which comes back to the same game after a reload or a break.
 import { reconnecting } from "../lib/socket.js";
-import { thisTab } from "./memory.js";
+import { thisTab } from "../lib/memory.js";
 
 const PING_MS = 1000;
 const SILENT_PINGS = 5;

@@ -1,8 +1,9 @@
 // What lies over the table when no deal is running: the choice of level, the pause, the result and the rules.
 import { LEVELS, coachingPanel } from "../lib/coaching.js";
 import { capital, clock, dialog, h, query } from "../lib/dom.js";
+import { tick } from "../lib/house-rules.js";
 import { face } from "./faces.js";
-import { choices } from "./memory.js";
+import { choices } from "../lib/memory.js";
 
 const LONGEST_NAME = 40;
 
@@ -38,7 +39,8 @@ export function lobby({ deal, back }) {
     );
   const onsubmit = (event) => {
     event.preventDefault();
-    const { level, name } = Object.fromEntries(new FormData(event.target));
+    const { level, name, hints } = Object.fromEntries(new FormData(event.target));
+    choices.set("hints", hints ?? "");
     query.delete("level");
     history.replaceState(null, "", location.pathname);
     deal(level, name);
@@ -51,6 +53,7 @@ export function lobby({ deal, back }) {
     h("h1", "Speed"),
     h("p", "No turns. One higher or one lower. First one out wins."),
     h("fieldset.levels", h("legend.unseen", "The computer's level"), Object.entries(LEVELS).map(option)),
+    h(".hints", tick("hints", "I am learning: show which cards fit", Boolean(choices.get("hints")))),
     h(".row", h("input", { ...name, placeholder: "Your name (optional)", "aria-label": "Your name, for your history" }), main("Deal")),
     back && h("button.quiet", { type: "button", onclick: back }, "Back to the paused deal"),
   );

@@ -1,6 +1,7 @@
 // The page's side of a deal. A card is shown as played at once, and goes back if the server's referee says so.
 import { RANKS } from "../lib/cards.js";
 import { capital } from "../lib/dom.js";
+import { choices } from "../lib/memory.js";
 import { sound } from "./sounds.js";
 import { HAND_SIZE } from "./table.js";
 
@@ -100,6 +101,9 @@ export class Game {
   #show(news = {}) {
     const { spares, left, flight, now, name, level } = this.state;
     const gone = this.#pending.filter((play) => play.good).map((play) => play.card);
+    const tops = this.#piles().map((pile) => pile.at(-1));
+    const fitting = (name) => tops.some((top) => fits(name, top));
+    this.#table.hint(level === "easy" && choices.get("hints") ? { tops: tops.filter(Boolean).map(rank), ranks: RANKS.map((one) => fitting(`${one}S`)), slots: this.#slots.map((card) => Boolean(card) && !gone.includes(card) && fitting(card)) } : null);
     this.#table.show({
       hand: this.#slots.map((card) => (gone.includes(card) ? null : card)),
       piles: this.#piles(),

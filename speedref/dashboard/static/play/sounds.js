@@ -1,5 +1,5 @@
 import { tone } from "../lib/signals.js";
-import { choices } from "./memory.js";
+import { choices } from "../lib/memory.js";
 
 const tune = (notes, beat, options) => notes.forEach((hz, n) => tone(hz, beat * 0.9, { after: n * beat, ...options }));
 const RUN_HZ = [523, 587, 659, 784, 880, 1047, 1175, 1319];

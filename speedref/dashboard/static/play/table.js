@@ -1,5 +1,5 @@
 // Draws the cards. It is given a picture of how the table should look, and moves whatever has changed.
-import { spoken } from "../lib/cards.js";
+import { RANKS, spoken } from "../lib/cards.js";
 import { fill, h } from "../lib/dom.js";
 import { back, face } from "./faces.js";
 import { approach, arrive, depart, pop, rebound, spot } from "./motion.js";
@@ -44,6 +44,8 @@ export class Table {
   #plates = { you: plate(), computer: plate() };
   #count = h(".count", { hidden: true, "aria-hidden": true });
   #banner = h("p.banner", { role: "status" });
+  /** The ace is at both ends, since it is next to the king too. */
+  #ladder = h("ol.ladder", { hidden: true, "aria-label": "The order of the ranks" }, [...RANKS, RANKS[0]].map((rank) => h("li", rank)));
   #faces = new Map();
   #flight = null;
   #bannerEnds;
@@ -52,6 +54,7 @@ export class Table {
     ".board",
     h(".side.computer", this.#plates.computer, h(".hand", this.#rivalSlots), this.#stocks.computer),
     h(".middle", this.#spares[0], this.piles, this.#spares[1], this.#count, this.#banner),
+    this.#ladder,
     h(".side.you", this.#plates.you, h(".hand", { role: "group", "aria-label": "Your hand" }, this.slots), this.#stocks.you),
   );
 
@@ -81,6 +84,16 @@ export class Table {
       this.#plates[side].show(names[side], left[side]);
       this.#stocks[side].show(Math.max(left[side] - (side === "you" ? hand.filter(Boolean).length : HAND_SIZE), 0));
     }
+  }
+
+  /** For a learner: the ranks that lie on the piles, and whether each rank and each slot fits one. Null shows nothing. */
+  hint(hints) {
+    this.#ladder.hidden = !hints;
+    this.slots.forEach((slot, n) => slot.classList.toggle("fits", Boolean(hints?.slots[n])));
+    [...this.#ladder.children].forEach((rung, n) => {
+      rung.classList.toggle("on-pile", Boolean(hints?.tops.includes(n % RANKS.length)));
+      rung.classList.toggle("fits", Boolean(hints?.ranks[n % RANKS.length]));
+    });
   }
 
   /** Shows a card of the hand going to a pile and coming back. */

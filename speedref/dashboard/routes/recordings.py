@@ -1,0 +1,72 @@
+"""Sending a recording to be refereed."""
+
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query, Request
+from pydantic import Field, create_model
+from starlette.requests import ClientDisconnect
+
+from referee.rules import HOUSE_RULES, USUAL_SEATS, Rules, RulesError
+from speedref.dashboard.messages import Data
+from speedref.dashboard.queries import Instant
+from speedref.dashboard.site import SiteDep
+from speedref.dashboard.uploads import UploadState
+from speedref.matchlog.editing import LONGEST_TITLE
+from speedref.matchlog.spelling import tidy
+
+router = APIRouter(prefix="/api/recordings", tags=["recordings"])
+
+_A_VIDEO = {"required": True, "content": {"video/*": {"schema": {"type": "string", "format": "binary"}}}}
+
+
+class AboutRecording(Data):
+    name: str = Field("", max_length=255)
+    """The file's name, which becomes the match's title."""
+    filmed: Instant | None = None
+    """Without it, now."""
+    players: int = Field(2, ge=2, le=len(USUAL_SEATS))
+    cards_each: int = 20
+
+
+class UploadId(Data):
+    id: str
+
+
+if TYPE_CHECKING:
+    RecordingOptions = AboutRecording
+else:
+    _rule_fields: dict[str, Any] = {name: (field.annotation, field) for name, field in HOUSE_RULES.items()}
+    RecordingOptions = create_model("RecordingOptions", __base__=AboutRecording, **_rule_fields)
+
+
+@router.post("", status_code=202, openapi_extra={"requestBody": _A_VIDEO})
+async def upload(request: Request, site: SiteDep, about: Annotated[RecordingOptions, Query()]) -> UploadId:
+    """The body is the video. The same one, with the same rules, gives the same matches and adds none twice."""
+    stated = request.headers.get("content-length", "")
+    try:
+        rules = Rules(seats=USUAL_SEATS[: about.players], **about.model_dump(include=set(Rules.model_fields)))
+        id = await site.uploads.take(
+            request.stream(),
+            int(stated) if stated.isdecimal() else 0,
+            name=tidy(about.name, LONGEST_TITLE),
+            filmed=about.filmed or datetime.now(UTC),
+            rules=rules,
+        )
+    except RulesError as error:
+        raise HTTPException(400, str(error)) from None
+    except ClientDisconnect:
+        raise HTTPException(400, "the recording did not arrive whole: send it again") from None
+    return UploadId(id=id)
+
+
+@router.get("/{id}")
+def state(id: str, site: SiteDep) -> UploadState:
+    """How far it has got. It is remembered until speedref stops."""
+    return site.uploads.state(id)
+
+
+@router.delete("/{id}", status_code=204)
+def cancel(id: str, site: SiteDep) -> None:
+    """It then ends as `failed`, unless its matches had reached the log."""
+    site.uploads.cancel(id)

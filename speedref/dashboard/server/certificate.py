@@ -1,0 +1,49 @@
+"""The self-signed certificate for HTTPS. It is kept, so that a phone warns of it only once."""
+
+import socket
+import ssl
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
+
+from speedref.safe_files import write_whole
+
+FILE_NAME = "certificate.pem"
+LASTS = timedelta(days=800)
+"""Apple's devices refuse one that lasts over 825."""
+RENEWED_BEFORE = timedelta(days=7)
+
+
+def kept_certificate(folder: Path) -> Path:
+    """The file with the key and the certificate. One that is missing, damaged or about to expire is made afresh."""
+    path, now = folder / FILE_NAME, datetime.now(UTC)
+    with suppress(OSError, ValueError):
+        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(path)
+        if x509.load_pem_x509_certificate(path.read_bytes()).not_valid_after_utc > now + RENEWED_BEFORE:
+            return path
+    write_whole(path, _made(now), mode=0o600)
+    return path
+
+
+def _made(now: datetime) -> bytes:
+    key, name = (
+        ec.generate_private_key(ec.SECP256R1()),
+        x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, "speedref")]),
+    )
+    local = f"{socket.gethostname().partition('.')[0].encode('ascii', 'ignore').decode()}.local"
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number())
+        .not_valid_before(now - timedelta(days=1))
+        .not_valid_after(now + LASTS)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost"), x509.DNSName(local)]), critical=False)
+        .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    pem = serialization.Encoding.PEM
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    return secret + certificate.public_bytes(pem)

@@ -1,0 +1,44 @@
+// Spoken calls, since players look at the cards. The tones sound as well, and alone on a screen that has no voice.
+import { namesOf } from "../lib/calls.js";
+import { choices } from "../lib/memory.js";
+
+const WORDS = {
+  illegal: (name) => (name ? `Foul, ${name}` : "Foul"),
+  first: (name) => `${name} was first`,
+  "false-slap": (name) => `Not yet, ${name ?? "anybody"}`,
+  countdown: () => "Stuck. Get ready to flip",
+  ask: () => "Who won?",
+};
+
+/** One that works without the internet, if there is one, since that is quicker. */
+function voice() {
+  const english = window.speechSynthesis?.getVoices().filter(({ lang }) => lang.startsWith("en")) ?? [];
+  const merit = (one) => 4 * one.localService + 2 * (one.lang === navigator.language) + one.default;
+  return english.sort((a, b) => merit(b) - merit(a))[0];
+}
+
+voice(); // Some browsers load their voices only once they are asked for.
+export const hasVoice = () => Boolean(voice());
+export const speaking = () => choices.get("voice") !== "off";
+
+/** A new call cuts the last one short, so that speech never falls behind the game. */
+function say(board, text) {
+  if (board.muted || !speaking() || !voice()) return;
+  speechSynthesis.cancel();
+  speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(text), { voice: voice(), lang: voice().lang, rate: 1.15 }));
+}
+
+export function setSpeaking(board, on) {
+  choices.set("voice", on ? "on" : "off");
+  say(board, "Calls are spoken");
+}
+
+export function saySignal(board, { signal, seat, pulses }) {
+  if (pulses.length && WORDS[signal]) say(board, WORDS[signal](namesOf(board)[seat]));
+}
+
+export function sayWin(board) {
+  const names = namesOf(board);
+  const score = [...board.seats].sort((a, b) => b.score - a.score).map(({ seat, score }) => `${names[seat]} ${score}`);
+  say(board, `${names[board.champion ?? board.winner]} wins the ${board.champion ? "match" : "deal"}. ${score.join(", ")}.`);
+}

@@ -1,0 +1,36 @@
+// A win, over the whole screen, until the next deal or a tap.
+import { attempt } from "../lib/api.js";
+import { namesOf } from "../lib/calls.js";
+import { fill, h } from "../lib/dom.js";
+import { scoreName } from "./seats.js";
+
+export const rematch = (board) => h("button.primary", { onclick: () => attempt("/table/match", "POST", board.setup) }, "Rematch");
+export const review = (board) => h("a.button", { href: `/match?id=${board.match}` }, "Review");
+
+export function victory() {
+  const element = h(".victory", { hidden: true, onclick: (event) => event.target.closest(".primary, a") || (element.hidden = true) });
+  let announced;
+  addEventListener("keydown", (event) => event.key === "Escape" && (element.hidden = true));
+
+  /** Tells whether this win is news. One from before the page was opened is not. */
+  function show(board) {
+    const win = board.winner ? [board.match, board.deal, board.winner, board.champion].join() : "";
+    const isNews = Boolean(win) && announced !== undefined && announced !== win;
+    announced = win;
+    if (isNews || !win) element.hidden = !win;
+    if (element.hidden) return false;
+    const [names, winner] = [namesOf(board), board.champion ?? board.winner];
+    const side = ({ seat, score }) => h("div", h("b", score), h("bdi.clipped", names[seat]));
+    element.dataset.seat = winner;
+    fill(
+      element,
+      h("p.winner", h("bdi.clipped", { style: { "--letters": Math.min(Math.max([...names[winner]].length, 6), 16) } }, names[winner]), h("span", board.champion ? "wins the match" : `wins deal ${board.deal}`)),
+      h("p.caption", scoreName(board.setup)),
+      h(".totals", board.seats.map(side)),
+      h(".row", board.champion ? [rematch(board), review(board)] : h("p", "Deal again when you are ready."), h("button", "See the calls")),
+    );
+    return isNews;
+  }
+
+  return { element, show };
+}

@@ -1,0 +1,101 @@
+// Makes this device the table's camera. It uses no WebSocket, which an iPhone refuses with a self-signed certificate.
+import { close, openChosen, remember, thumbnails } from "../camera/cameras.js";
+import { sendFrames } from "../camera/sender.js";
+import { api } from "../lib/api.js";
+import { capital, dialog, empty, fill, h, svg } from "../lib/dom.js";
+
+export const bare = true;
+
+const ADVICE_EVERY_MS = 1000;
+const REFUSALS = {
+  NotAllowedError: "This page may not use the camera. Allow it in the browser's settings for this site.",
+  NotFoundError: "This device has no camera.",
+  NotReadableError: "Another app is using the camera. Close it.",
+};
+
+export async function render(main) {
+  if (!isSecureContext) return location.replace((await api("/camera/link", "POST")).link);
+  if (!HTMLVideoElement.prototype.requestVideoFrameCallback) return fill(main, empty("This browser is too old", "Update it, or use another phone."));
+
+  const video = Object.assign(h("video", { playsinline: true, "aria-label": "What this camera sees" }), { muted: true });
+  const outlines = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": true });
+  const [state, advice] = [h("p.state", { role: "status" }), h(".stack.advice", { role: "status" })];
+  const again = h("button.primary", { hidden: true, onclick: start }, "Be the camera");
+  let stream, stopSending, wanted = false, opening = false, awake = false, taken = 0;
+
+  function say(text, kind = "") {
+    if (state.textContent !== text) Object.assign(state, { textContent: text, className: `state ${kind}` });
+  }
+
+  function stop(why) {
+    stopSending?.();
+    close(stream);
+    [stream, wanted, again.hidden] = [null, false, !why];
+    [outlines, advice].forEach((part) => fill(part));
+    say(why ?? "Opening the camera…", why && "bad");
+  }
+
+  async function start() {
+    if (opening) return;
+    stop();
+    opening = true;
+    try {
+      video.srcObject = stream = await openChosen();
+      await video.play();
+      wanted = true;
+      stopSending = sendFrames(video, answered);
+      keepAwake();
+    } catch (error) {
+      stop(REFUSALS[error.name] ?? `The camera cannot be opened: ${error.message}`);
+    }
+    opening = false;
+  }
+
+  function answered(status, detail) {
+    if (status === 204) taken++;
+    else if (status === 401) location.assign("/pair?then=/camera");
+    else if ([400, 409, 413].includes(status)) stop(`${capital(detail ?? "the table refused the picture")}.`);
+  }
+
+  async function keepAwake() {
+    const lock = await navigator.wakeLock?.request("screen").catch(() => null);
+    awake = Boolean(lock);
+    lock?.addEventListener("release", () => (awake = false));
+  }
+
+  async function advise() {
+    const { sight } = (wanted && (await api("/table").catch(() => null))) || {};
+    const frames = taken;
+    taken = 0;
+    if (!wanted) return;
+    if (!document.hidden && stream.getVideoTracks()[0].readyState === "ended") return start();
+    if (!frames || !sight) say("The referee cannot be reached. Trying again…", "bad");
+    else say("This is the camera. Leave the page open.", "good");
+    const lines = [...(frames && sight?.state === "watching" ? sight.advice : []), !awake && "Keep the screen from locking: this browser cannot."].filter(Boolean);
+    if (advice.textContent !== lines.map(capital).join("")) fill(advice, lines.map((line) => h("p.notice", capital(line))));
+    fill(outlines, sight?.piles.filter(({ corners }) => corners).map(({ corners }) => svg("polygon", { points: corners.join(" ") })));
+  }
+
+  async function choose() {
+    stop();
+    const list = h(".cameras");
+    const waiting = h("p.muted", "Looking through each camera…");
+    const box = dialog("Choose a camera", list, waiting);
+    const closed = new Promise((done) => box.addEventListener("close", done));
+    for await (const { camera, canvas } of thumbnails()) {
+      if (!box.open) break;
+      list.append(h("button", { onclick: () => (remember(camera), box.close()) }, canvas, camera.label || "A camera"));
+    }
+    waiting.hidden = true;
+    await closed;
+    start();
+  }
+
+  video.onresize = () => video.videoWidth && main.style.setProperty("--shape", video.videoWidth / video.videoHeight);
+  // A locked screen stops the camera and lets go of the wake lock.
+  document.addEventListener("visibilitychange", () => !document.hidden && wanted && (video.play().catch(start), keepAwake()));
+  addEventListener("pointerup", () => wanted && !awake && keepAwake()); // Safari may want a touch first.
+  fill(main, h(".finder", h(".shot", video, outlines)), h(".stack.beside", state, advice, h(".row", again, h("button", { onclick: choose }, "Change camera"))));
+  await start();
+  for (;;) await new Promise((later) => setTimeout(later, ADVICE_EVERY_MS)).then(advise);
+}

@@ -1,0 +1,30 @@
+// Sends a recording to be refereed, and follows it to its match.
+import { api } from "../lib/api.js";
+import { field, fill, h } from "../lib/dom.js";
+import { houseRule, number, select } from "../lib/house-rules.js";
+import { dropTarget, upload } from "../video/upload.js";
+
+export async function render(main) {
+  const [{ scoreboard }, options] = await Promise.all([api("/table"), api("/table/options")]);
+  const usual = (name) => scoreboard?.setup[name] ?? options.properties[name].default;
+  const houseRules = options.house_rules.filter((name) => name !== "family").map((name) => houseRule(name, options, usual(name)));
+  const players = select("players", { 2: "2", 3: "3", 4: "4" }, String(usual("players")));
+  const rules = h("form.stack", h(".grid", { style: { "--least": "9rem" } }, field("Players", players), field("Cards each", number("cards_each", usual("cards_each"), 1, 33, { required: true }))), h("div", houseRules.map(({ control }) => control)));
+  const file = h("input", { type: "file", accept: "video/*,.mkv,.h264", hidden: true, onchange: () => file.files[0] && send(file.files[0]) });
+  const zone = h("section.panel.zone");
+
+  function send(video) {
+    if (zone.querySelector("progress") || !rules.reportValidity()) return;
+    const data = new FormData(rules);
+    upload(zone, video, { players: data.get("players"), cards_each: data.get("cards_each"), ...Object.fromEntries(houseRules.map(({ name, chosen }) => [name, chosen(data)])) }).then(offer);
+    file.value = "";
+  }
+
+  function offer(ending) {
+    fill(zone, ending, h("h2", "Drop a video here"), h("button.primary", { onclick: () => file.click() }, "Choose a video"), h("p.muted", "Filmed from above, from before the middle cards are turned. Up to 8 GB. It is deleted once it has been judged."));
+  }
+
+  offer();
+  dropTarget(send);
+  fill(main, h(".stack.narrow", h("h1", "Referee a video"), zone, file, h("section.panel.stack", h("h2", "How it was played"), rules)));
+}

@@ -1,0 +1,148 @@
+"""Recordings that were sent from a page. Each goes to the disk as it arrives, and is judged in a process of its own."""
+
+import secrets
+import shutil
+import subprocess
+import sys
+import threading
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Literal, Self
+
+from anyio import to_thread
+
+from referee.rules import Rules
+from speedref.dashboard.messages import Data
+from speedref.matchlog.database import NoRoom, explained
+from speedref.matchlog.errors import NotInLog, Refused
+from speedref.matchlog.replay_store import ROOM_FOR_CALLS
+from speedref.settings import LogSettings
+
+FOLDER = "uploads"
+MOST_WAITING, MOST_REMEMBERED = 8, 200
+
+
+class UploadJob(Data):
+    """What the judging process is told."""
+
+    video: Path
+    name: str
+    filmed: datetime
+    rules: Rules
+    log: LogSettings
+
+
+class UploadState(Data):
+    state: Literal["waiting", "judging", "done", "failed"] = "waiting"
+    progress: float = 0.0
+    """From 0 to 1."""
+    matches: tuple[str, ...] = ()
+    problem: str | None = None
+    """Why it failed, and what to do."""
+    remarks: tuple[str, ...] = ()
+    """What `speedref judge` would have warned of."""
+
+
+@dataclass
+class _Upload:
+    told: UploadState
+    process: subprocess.Popen[str] | None = None
+    cancelled: bool = False
+
+
+class Uploads:
+    """One is judged at a time. A recording is deleted however that ends."""
+
+    def __init__(self, log: LogSettings) -> None:
+        self._log, self._folder = log, log.folder / FOLDER
+        self._lock, self._worker = threading.Lock(), ThreadPoolExecutor(1, "uploads")
+        self._by_id: dict[str, _Upload] = {}
+
+    def __enter__(self) -> Self:
+        for left_behind in self._folder.glob("*.upload"):
+            with suppress(OSError):
+                left_behind.unlink()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for id in list(self._by_id):
+            self.cancel(id)
+        self._worker.shutdown()
+
+    def state(self, id: str) -> UploadState:
+        return self._find(id).told
+
+    async def take(self, body: AsyncIterator[bytes], size: int, *, name: str, filmed: datetime, rules: Rules) -> str:
+        """Returns its id. `size` is what the sender says, or 0."""
+        if sum(one.told.state in ("waiting", "judging") for one in self._by_id.values()) >= MOST_WAITING:
+            raise Refused(f"{MOST_WAITING} recordings are waiting already: send this one when they have been judged")
+        path = self._folder / f"{(id := secrets.token_hex(8))}.upload"
+        try:
+            with explained(self._folder):
+                self._folder.mkdir(parents=True, exist_ok=True)
+                self._check_room(size)
+                with path.open("wb") as file:
+                    async for piece in body:
+                        await to_thread.run_sync(self._write, file, piece)
+        except BaseException:
+            with suppress(OSError):
+                path.unlink()
+            raise
+        self._by_id = dict([*self._by_id.items(), (id, _Upload(UploadState()))][-MOST_REMEMBERED:])
+        job = UploadJob(video=path, name=name, filmed=filmed, rules=rules, log=self._log)
+        self._worker.submit(self._judge, self._by_id[id], job)
+        return id
+
+    def cancel(self, id: str) -> None:
+        """Matches that have reached the log stay there."""
+        with self._lock:
+            (upload := self._find(id)).cancelled = True
+            if upload.process:
+                upload.process.terminate()
+            elif upload.told.state == "waiting":
+                upload.told = _ended(upload)
+                (self._folder / f"{id}.upload").unlink(missing_ok=True)
+
+    def _find(self, id: str) -> _Upload:
+        if id not in self._by_id:
+            raise NotInLog("there is no such recording: speedref may have been started again, so send it once more")
+        return self._by_id[id]
+
+    def _check_room(self, size: int) -> None:
+        if shutil.disk_usage(self._folder).free < size + 2 * ROOM_FOR_CALLS:
+            raise NoRoom("the referee's disk has no room for this recording: free some space, or send a shorter one")
+
+    def _write(self, file: IO[bytes], piece: bytes) -> None:
+        self._check_room(len(piece))
+        file.write(piece)
+
+    def _judge(self, upload: _Upload, job: UploadJob) -> None:
+        command = [sys.executable, "-P", "-X", "utf8", "-m", "speedref.commands.judge_upload", job.model_dump_json()]
+        try:
+            with self._lock:
+                if upload.cancelled:
+                    return
+                upload.told = UploadState(state="judging")
+                upload.process = subprocess.Popen(
+                    command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, encoding="utf-8", start_new_session=True
+                )
+            with upload.process as process:
+                for line in process.stdout or ():
+                    upload.told = UploadState.model_validate_json(line)
+        finally:
+            with suppress(OSError):
+                job.video.unlink()
+            with self._lock:
+                upload.process, upload.told = None, _ended(upload)
+
+
+def _ended(upload: _Upload) -> UploadState:
+    told = upload.told
+    if told.matches:
+        return told.model_copy(update={"state": "done", "progress": 1.0})
+    cause = "it was cancelled" if upload.cancelled else told.problem or "judging broke off: see speedref's output"
+    return UploadState(state="failed", problem=cause)

@@ -1,0 +1,56 @@
+"""Remembers the names, the house rules and the match format from one evening to the next."""
+
+import logging
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from speedref.match_setup import Setup
+from speedref.safe_files import write_whole
+
+FILE_NAME = "last-match.json"
+_BY_SEAT = ("players", "seats", "names", "handicap")
+
+log = logging.getLogger(__name__)
+ASetup = TypeVar("ASetup", bound=Setup)
+
+
+class _SetupFile(BaseModel):
+    format: Literal[1] = 1
+    setup: Setup
+
+
+def remember_setup(setup: Setup, folder: Path) -> None:
+    stored = _SetupFile(setup=setup).model_dump_json(indent=1, exclude={"setup": {"players"} if setup.seats else set()})
+    try:
+        write_whole(folder / FILE_NAME, stored.encode())
+    except OSError as error:
+        log.warning(
+            "%s cannot be written (%s): this match's set-up is not remembered", folder / FILE_NAME, error.strerror
+        )
+
+
+def with_last_setup(given: ASetup, folder: Path) -> ASetup:
+    """Fills in whatever the settings and the flags did not say."""
+    path, said = folder / FILE_NAME, given.model_dump(exclude_unset=True)
+    try:
+        last = _SetupFile.model_validate_json(path.read_bytes()).setup
+    except FileNotFoundError:
+        return given
+    except (OSError, ValidationError):
+        log.warning("%s is damaged or from a newer version: set the match up again", path)
+        return given
+    try:
+        return given.model_validate(_compatible(last, given) | said)
+    except ValidationError:
+        log.warning("the last match's set-up does not suit these settings and flags, so it is not used")
+        return given
+
+
+def _compatible(last: Setup, given: Setup) -> dict[str, Any]:
+    """Other seats have other names, and a number of deals puts an end to playing for points."""
+    said, seats = given.model_fields_set, last.rules.seats
+    reseated = set(given.seats) != set(seats) if given.seats else "players" in said and given.players != len(seats)
+    dropped = {*(_BY_SEAT if reseated else ()), *(["points"] if "best_of" in said else ())}
+    return last.model_dump(exclude_unset=True, exclude=dropped)

@@ -1,0 +1,102 @@
+"""Check my table: the players turn the middle cards and play two each, and are told what to change."""
+
+import math
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+import cv2
+
+from referee.cards import Seat
+from referee.deal.inputs import Correction, Input, Landing, Origin
+from speedref.dashboard.messages import CheckReport, RemarkLine
+from speedref.pipeline import card_networks
+from speedref.table.input_source import InputSource
+from vision.cameras.aiming import LOOK_S, SURE_LOOKS, Aim
+from vision.cameras.view_check import Remark, view_remarks
+from vision.detect.crops import upright
+from vision.detect.photo import read_photo
+from vision.frame import Frame
+from vision.geometry import Image, Quad, overlap
+from vision.tracking.tracker import Tracker
+
+PLAYS_EACH = 2
+SETTLING_S = (SURE_LOOKS + 1) * LOOK_S
+"""After the last card, for the hands to leave and the aiming advice to be sure."""
+LONGEST_S = 180.0
+"""A check that nobody ends must not keep the table from refereeing."""
+MOST_SHOWN = 8
+_EDGES = {Seat.SOUTH: "bottom", Seat.NORTH: "top", Seat.WEST: "left", Seat.EAST: "right"}
+
+
+class TableCheck:
+    def __init__(self, source: InputSource, tracker: Tracker) -> None:
+        self._source, self._tracker, self._aim = source, tracker, Aim()
+        self._landings: dict[int, Landing] = {}
+        self._pictures: dict[int, Image] = {}
+        self._frame: Frame | None = None
+        self._frames, self._began, self._ends = 0, math.inf, math.inf
+
+    @property
+    def due(self) -> bool:
+        """It has seen enough, or has waited long enough."""
+        return self._frame is not None and self._frame.t >= min(self._ends, self._began + LONGEST_S)
+
+    def see(self, frame: Frame, inputs: Iterable[Input]) -> None:
+        self._frame, self._frames, self._began = frame, self._frames + 1, min(self._began, frame.t)
+        for item in inputs:
+            if isinstance(item, Correction):
+                self._landings.pop(item.of, None)
+            if isinstance(card := item.to if isinstance(item, Correction) else item, Landing):
+                self._landings[card.id] = card
+        self._aim.watch(frame, self._tops(), self._tracker.card_px)
+        for pile in self._tracker.piles:
+            if pile.landing and pile.outline is not None and pile.landing.card is None and self._tracker.still:
+                self._pictures[pile.landing.id] = upright(frame.image, pile.outline)[0]
+        if sum(self._plays().values()) + self._unseated() >= PLAYS_EACH * len(self._tracker.seats):
+            self._ends = min(self._ends, frame.t + SETTLING_S)
+
+    def progress(self) -> CheckReport:
+        piles = self._tracker.piles
+        step: Literal["lay", "turn", "play"] = "lay" if not piles else "play" if self._tops() else "turn"
+        return CheckReport(step=step, plays=self._plays(), remarks=[], unread=[])
+
+    def result(self) -> CheckReport:
+        """It also reads whatever else lies face up, which takes a moment."""
+        frame, tops = self._frame, self._tops()
+        seen = read_photo(frame.image, *card_networks(), self._source.lettering) if frame else []
+        others = [one for one in seen if not any(overlap(one.corners, top) > 0.5 for top in tops)]
+        unread = [self._pictures[id] for id, card in self._landings.items() if not card.card and id in self._pictures]
+        unread += [upright(frame.image, one.corners)[0] for one in others if frame and one.card is None]
+        fps = (self._frames - 1) / (frame.t - self._began) if frame and self._frames > 1 else 0.0
+        mirrored = self._source.networks.reader.mirrored or any(one.mirrored for one in seen)
+        cards = tops or [one.corners for one in others]
+        remarks = [
+            *view_remarks(self._aim.advice, cards, unread=len(unread), fps=fps, mirrored=mirrored),
+            *self._arms(),
+        ]
+        lines = [RemarkLine(**vars(remark)) for remark in remarks]
+        return CheckReport(step="done", plays=self._plays(), remarks=lines, unread=[*map(_uri, unread[:MOST_SHOWN])])
+
+    def _tops(self) -> list[Quad]:
+        return [pile.outline for pile in self._tracker.piles if pile.outline is not None]
+
+    def _plays(self) -> dict[Seat, int]:
+        return {seat: sum(card.seat is seat for card in self._landings.values()) for seat in self._tracker.seats}
+
+    def _unseated(self) -> int:
+        return sum(card.seat is None and card.origin is not Origin.SPARE for card in self._landings.values())
+
+    def _arms(self) -> Iterator[Remark]:
+        unseen = [_EDGES[seat] for seat, plays in self._plays().items() if not plays]
+        if not self._tracker.piles:
+            yield Remark("Piles", False, "No piles were found. Get all of the middle cards into the picture.")
+        elif not unseen:
+            yield Remark("Arms", True, "Every player's arm was seen, so it can tell whose card is whose.")
+        else:
+            advice = "Leave two cards' lengths of table in view on that side, and reach in from there."
+            yield Remark("Arms", False, f"No card was seen to come from the {' or the '.join(unseen)}. {advice}")
+
+
+def _uri(picture: Image) -> str:
+    return f"data:image/jpeg;base64,{b64encode(cv2.imencode('.jpg', picture)[1].tobytes()).decode()}"
