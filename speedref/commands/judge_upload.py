@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import sys
+from pathlib import Path
 from typing import Any
 
 from speedref.commands.judge_recording import RecordingRun
@@ -12,6 +13,7 @@ from speedref.dashboard.uploads import UploadJob, UploadState
 from speedref.exit_status import guarded
 from speedref.matchlog.errors import LogError
 from speedref.matchlog.log import MatchLog
+from speedref.settings import LogSettings
 from vision.detect.lettering import Lettering
 from vision.media.files import FileError
 
@@ -22,9 +24,9 @@ JUDGING_SHARE = 0.8
 
 
 class _Teller(logging.Handler):
-    def __init__(self, job: UploadJob) -> None:
+    def __init__(self, video: Path) -> None:
         super().__init__(logging.WARNING)
-        self._job, self._told = job, UploadState(state="judging")
+        self._video, self._told = video, UploadState(state="judging")
 
     def tell(self, **changes: Any) -> None:
         if (told := self._told.model_copy(update=changes)) != self._told:
@@ -32,20 +34,20 @@ class _Teller(logging.Handler):
             print(told.model_dump_json(), flush=True)  # It fails once the server has gone, which ends this too.
 
     def emit(self, record: logging.LogRecord) -> None:
-        self.tell(remarks=(*self._told.remarks, record.getMessage().removeprefix(f"{self._job.video}: ")))
+        self.tell(remarks=(*self._told.remarks, record.getMessage().removeprefix(f"{self._video}: ")))
 
 
-def judge_upload(job: UploadJob) -> None:
-    logging.getLogger().handlers = [teller := _Teller(job)]
-    recording = RecordingLog(job.video, job.filmed, title=job.name)
+def judge_upload(video: Path, job: UploadJob, log: LogSettings) -> None:
+    logging.getLogger().handlers = [teller := _Teller(video)]
+    recording = RecordingLog(video, job.filmed, title=job.name)
 
     def judged(share: float) -> None:
         teller.tell(progress=round(JUDGING_SHARE * share, 2))
 
     try:
-        run = RecordingRun(progress=judged, on_calls=recording.note)
-        pipeline = run.judge(job.video, job.video, job.rules, Lettering.AUTO, infer_seats=True)
-        with MatchLog(job.log.folder, replay_budget_mb=job.log.replay_budget_mb) as matches:
+        run = RecordingRun(fps=job.fps, progress=judged, on_calls=recording.note)
+        pipeline = run.judge(video, video, job.rules, Lettering(job.deck), infer_seats=True)
+        with MatchLog(log.folder, replay_budget_mb=log.replay_budget_mb) as matches:
             signal.signal(signal.SIGTERM, signal.SIG_IGN)  # So that no match is logged without a word of it.
             teller.tell(matches=tuple(recording.store(pipeline, matches)))
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
@@ -60,4 +62,5 @@ def judge_upload(job: UploadJob) -> None:
 if __name__ == "__main__":
     if hasattr(os, "nice"):
         os.nice(NICENESS)
-    sys.exit(guarded(lambda: judge_upload(UploadJob.model_validate_json(sys.argv[1]))))
+    told = Path(sys.argv[1]), UploadJob.model_validate_json(sys.argv[2]), LogSettings.model_validate_json(sys.argv[3])
+    sys.exit(guarded(lambda: judge_upload(*told)))

@@ -71,7 +71,10 @@ def run(
         input_source = projected_input_source(settings.practice, settings.log.folder, lettering, mirrored)
     else:
         input_source = InputSource(lettering, mirrored=mirrored)
-        settings = settings.model_copy(update={"game": with_last_setup(settings.game, settings.log.folder)})
+        game = with_last_setup(settings.game, settings.log.folder)
+        input_source.seats_are_old = game is not settings.game and not (settings.game.seats or settings.game.names)
+        settings = settings.model_copy(update={"game": game})
+    phone.settled = lambda: bool(input_source.tracker and input_source.tracker.card_px)
     raise typer.Exit(run_table(settings, source, input_source, Inbox(), phone))
 
 

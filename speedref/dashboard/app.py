@@ -54,5 +54,5 @@ def create_app(site: Site, version: str = "0") -> FastAPI:
         return FileResponse(own) if name in pages and own.exists() else Response(media_type="text/css")
 
     app.add_middleware(Limits)
-    app.add_middleware(Gate, pairing=site.pairing, host_names=site.host_names)
+    app.add_middleware(Gate, pairing=site.pairing, host_names=site.host_names, let_in=lambda: site.ports.let_in)
     return app

@@ -5,6 +5,7 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.requests import ClientDisconnect
 
 from speedref.dashboard.messages import Data
 from speedref.matchlog.errors import LogError, NotInLog, Refused
@@ -35,6 +36,7 @@ PROBLEMS: dict[int | str, dict[str, Any]] = {
 def answer_problems(app: FastAPI) -> None:
     app.add_exception_handler(RequestValidationError, _invalid)
     app.add_exception_handler(LogError, _failed)
+    app.add_exception_handler(ClientDisconnect, lambda *_: JSONResponse({"detail": "it did not arrive whole"}, 400))
 
 
 def _sendable(text: object, longest: int | None = None) -> str:

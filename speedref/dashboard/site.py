@@ -42,6 +42,10 @@ class PortsProxy(Protocol):
     def always_open(self) -> bool:
         """It was started to listen on the network."""
 
+    @property
+    def let_in(self) -> bool:
+        """Other devices may open the pages."""
+
     def addresses(self) -> list[str]:
         """The URLs at which other devices can reach it, best first."""
 

@@ -1,5 +1,6 @@
 """Recordings that were sent from a page. Each goes to the disk as it arrives, and is judged in a process of its own."""
 
+import os
 import secrets
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import IO, Literal, Self
 
+import psutil
 from anyio import to_thread
 
 from referee.rules import Rules
@@ -27,13 +29,13 @@ MOST_WAITING, MOST_REMEMBERED = 8, 200
 
 
 class UploadJob(Data):
-    """What the judging process is told."""
+    """How a recording is to be judged."""
 
-    video: Path
     name: str
     filmed: datetime
     rules: Rules
-    log: LogSettings
+    deck: str
+    fps: float | None
 
 
 class UploadState(Data):
@@ -63,9 +65,11 @@ class Uploads:
         self._by_id: dict[str, _Upload] = {}
 
     def __enter__(self) -> Self:
-        for left_behind in self._folder.glob("*.upload"):
-            with suppress(OSError):
-                left_behind.unlink()
+        others = {str(pid) for pid in psutil.pids() if pid != os.getpid()}
+        for path in self._folder.glob("*.upload"):
+            if path.stem.rpartition(".")[2] not in others:
+                with suppress(OSError):
+                    path.unlink()
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -76,11 +80,11 @@ class Uploads:
     def state(self, id: str) -> UploadState:
         return self._find(id).told
 
-    async def take(self, body: AsyncIterator[bytes], size: int, *, name: str, filmed: datetime, rules: Rules) -> str:
+    async def take(self, body: AsyncIterator[bytes], size: int, job: UploadJob) -> str:
         """Returns its id. `size` is what the sender says, or 0."""
         if sum(one.told.state in ("waiting", "judging") for one in self._by_id.values()) >= MOST_WAITING:
             raise Refused(f"{MOST_WAITING} recordings are waiting already: send this one when they have been judged")
-        path = self._folder / f"{(id := secrets.token_hex(8))}.upload"
+        path = self._path(id := secrets.token_hex(8))
         try:
             with explained(self._folder):
                 self._folder.mkdir(parents=True, exist_ok=True)
@@ -93,8 +97,7 @@ class Uploads:
                 path.unlink()
             raise
         self._by_id = dict([*self._by_id.items(), (id, _Upload(UploadState()))][-MOST_REMEMBERED:])
-        job = UploadJob(video=path, name=name, filmed=filmed, rules=rules, log=self._log)
-        self._worker.submit(self._judge, self._by_id[id], job)
+        self._worker.submit(self._judge, self._by_id[id], path, job)
         return id
 
     def cancel(self, id: str) -> None:
@@ -105,7 +108,11 @@ class Uploads:
                 upload.process.terminate()
             elif upload.told.state == "waiting":
                 upload.told = _ended(upload)
-                (self._folder / f"{id}.upload").unlink(missing_ok=True)
+                self._path(id).unlink(missing_ok=True)
+
+    def _path(self, id: str) -> Path:
+        """Named for this process, since another server may use the same folder."""
+        return self._folder / f"{id}.{os.getpid()}.upload"
 
     def _find(self, id: str) -> _Upload:
         if id not in self._by_id:
@@ -120,8 +127,9 @@ class Uploads:
         self._check_room(len(piece))
         file.write(piece)
 
-    def _judge(self, upload: _Upload, job: UploadJob) -> None:
-        command = [sys.executable, "-P", "-X", "utf8", "-m", "speedref.commands.judge_upload", job.model_dump_json()]
+    def _judge(self, upload: _Upload, video: Path, job: UploadJob) -> None:
+        command = [sys.executable, "-P", "-X", "utf8", "-m", "speedref.commands.judge_upload", str(video)]
+        command += [job.model_dump_json(), self._log.model_dump_json()]
         try:
             with self._lock:
                 if upload.cancelled:
@@ -135,7 +143,7 @@ class Uploads:
                     upload.told = UploadState.model_validate_json(line)
         finally:
             with suppress(OSError):
-                job.video.unlink()
+                video.unlink()
             with self._lock:
                 upload.process, upload.told = None, _ended(upload)
 

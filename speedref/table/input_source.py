@@ -33,6 +33,8 @@ class InputSource:
         self.tracker: Tracker | None = None
         self._rules = Rules()
         self._seats_inferred = self._has_seen_cards = False
+        self.seats_are_old = False
+        """The first match's seats are those of another evening, when the camera may have been the other way round."""
 
     @property
     def rules(self) -> Rules:
@@ -53,6 +55,12 @@ class InputSource:
         self.tracker.observer.hints = old.observer.hints if old and same_piles else {}
         self._rules, self._seats_inferred, self._has_seen_cards = rules, infer_seats, False
         return same_piles
+
+    def seat_again(self) -> None:
+        """Forgets the table, if it was from the piles that the seats were worked out."""
+        if self._seats_inferred:
+            self.tracker, self._has_seen_cards = None, False
+            self.set_up(self._rules, infer_seats=True)
 
     def header(self, header: Header) -> Header:
         """Adjusts a new match's header."""

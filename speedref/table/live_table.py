@@ -29,6 +29,7 @@ from vision.frame import Frame
 
 CLAIM_AFTER_S = 2.0
 """When the players are asked who won, a pad answers. Any sooner, it is the second slap of a close finish."""
+FACING = ({Seat.SOUTH, Seat.NORTH}, {Seat.WEST, Seat.EAST})
 
 
 class Outbox(Protocol):
@@ -131,11 +132,16 @@ class LiveTable:
         self.hold(now, paused=controls.paused)
 
     def _start_check(self, now: float) -> list[Call]:
-        if self.input_source.practice or self.input_source.tracker is None:
+        source = self.input_source
+        if self.series.match is None and not source.practice:  # The camera may have been turned since the last check.
+            before = source.tracker
+            source.seat_again()
+            self.series.abandoned &= source.tracker is before
+        if source.practice or source.tracker is None:
             raise Refused("the projected game checks its own table: start `speedref run` without --practice")
         self.hold(now, paused=False)
         self.announcer.hush()
-        self._check, self._check_told = TableCheck(self.input_source, self.input_source.tracker), None
+        self._check, self._check_told = TableCheck(source, source.tracker), None
         self._tell_check(self._check.progress())
         return self.series.set_aside(now)
 
@@ -152,7 +158,9 @@ class LiveTable:
     def _set_up(self, setup: Setup) -> bool:
         self._end_check()
         unseated = not (setup.seats or setup.names or setup.handicap)
+        unseated |= self.input_source.seats_are_old and set(setup.rules.seats) in FACING and not setup.handicap
         same_piles = self.input_source.set_up(setup.rules, infer_seats=unseated)
+        self.input_source.seats_are_old = False
         self._setup, self._pipeline.gaps = setup, self._pipeline.gaps if same_piles else Gaps()
         self.announcer.hush()
         return same_piles
@@ -169,7 +177,9 @@ class LiveTable:
         self.series.carry_on(record, now, same_piles=self._set_up(Setup.of(record.header)))
 
     def _next_header(self) -> Header:
-        names = {seat: name for seat, name in self._setup.names.items() if name}
+        seats = self.input_source.rules.seats
+        moved = dict(zip(self._setup.rules.seats, seats, strict=False))
+        names = {seat if seat in seats else moved[seat]: name for seat, name in self._setup.names.items() if name}
         settings: dict[str, str | float | bool] = {
             "deck": self.input_source.lettering.value,
             "family": self._setup.family,

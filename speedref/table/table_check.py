@@ -63,12 +63,15 @@ class TableCheck:
 
     def result(self) -> CheckReport:
         """It also reads whatever else lies face up, which takes a moment."""
-        frame, tops = self._frame, self._tops()
-        seen = read_photo(frame.image, *card_networks(), self._source.lettering) if frame else []
+        if (frame := self._frame) is None or self._frames < 2:
+            blind = RemarkLine(subject="Camera", fine=False, text="No picture came. Connect it, and check again.")
+            return CheckReport(step="done", plays=self._plays(), remarks=[blind], unread=[])
+        tops = self._tops()
+        seen = read_photo(frame.image, *card_networks(), self._source.lettering)
         others = [one for one in seen if not any(overlap(one.corners, top) > 0.5 for top in tops)]
         unread = [self._pictures[id] for id, card in self._landings.items() if not card.card and id in self._pictures]
-        unread += [upright(frame.image, one.corners)[0] for one in others if frame and one.card is None]
-        fps = (self._frames - 1) / (frame.t - self._began) if frame and self._frames > 1 else 0.0
+        unread += [upright(frame.image, one.corners)[0] for one in others if one.card is None]
+        fps = (self._frames - 1) / (frame.t - self._began)
         mirrored = self._source.networks.reader.mirrored or any(one.mirrored for one in seen)
         cards = tops or [one.corners for one in others]
         remarks = [

@@ -109,12 +109,12 @@ class Feed:
     def _keep_open(self) -> None:
         wait_s = RETRY_S[0]
         while not self._closing:
-            before = self.frames
+            before, began = self.frames, time.monotonic()
             self._readers = [reader for reader in self._readers if reader.is_alive()]
             if len(self._readers) < MOST_HUNG:
                 self._watch_a_reader()
             wait_s = RETRY_S[0] if self.frames > before else min(2 * wait_s, RETRY_S[1])
-            self._rest(wait_s)
+            self._rest(wait_s if self.frames > before else began + wait_s - time.monotonic())
 
     def _watch_a_reader(self) -> None:
         with self._changed:

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -22,7 +22,8 @@ NEW_CLOCK_S = 1.0
 """When every frame has seemed late for this long, the phone's clock has stood still, as it does in its sleep."""
 BREAK_S = 0.3
 """Where the film is not continuous, this much is left out, so that the table doubts the cards around that moment."""
-QUIET_S = 2.0
+QUIET_S, AWAY_S = 2.0, 15.0
+"""How long a frame is waited for, and the same once the phone is known to be away."""
 MOST_HELD = 30
 
 
@@ -76,6 +77,9 @@ class PhoneCamera:
     def __init__(self) -> None:
         self.used = False
         """Whether a phone has ever sent a frame."""
+        self.settled: Callable[[], bool] = lambda: True
+        """Until the table has found its piles, the phone may be in somebody's hand, and its turns are meant."""
+        self._away = False
         self._news, self._sequencer, self._turning = threading.Condition(), Sequencer(), Turning()
 
     def put(self, sent: SentFrame) -> None:
@@ -86,8 +90,9 @@ class PhoneCamera:
             self._news.notify_all()
 
     def frames(self) -> Iterator[Frame]:
-        while taken := self._take(time.monotonic() + QUIET_S):
-            jpeg, t = taken
+        while taken := self._take(time.monotonic() + (AWAY_S if self._away else QUIET_S)):
+            (jpeg, t), self._away = taken, False
+            self._turning = self._turning if self.settled() else Turning()
             if (image := cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_COLOR)) is None:
                 continue
             if (steady := self._turning.undone(image)) is None:
@@ -95,6 +100,7 @@ class PhoneCamera:
                     self._sequencer.interrupt()
             else:
                 yield Frame(steady, t)
+        self._away = True
         advice = "unlock it and open its camera page" if self.used else "scan the QR code with it"
         raise CameraError(self.name, "is not sending pictures", advice)
 

@@ -46,7 +46,11 @@ def view_remarks(
         else:
             yield Remark(subject, None, _NO_CARD)
     enough = fps >= SLOWEST_FPS
-    ending = "." if enough else ", which is too few for fast play. Add light, and close other programs."
+    ending = (
+        "."
+        if enough
+        else ", which is too few for fast play. Add light, close other programs, and keep a phone near the Wi-Fi."
+    )
     yield Remark(FRAME_RATE, enough, f"The camera gives {fps:.0f} frames a second{ending}")
     if cards:
         yield from _by_the_cards(cards, unread, mirrored)

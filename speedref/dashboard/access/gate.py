@@ -1,7 +1,7 @@
 """Turns away other sites and unpaired devices, on WebSockets too."""
 
 import socket
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlencode, urlsplit
 
@@ -17,6 +17,8 @@ COOKIE = "speedref-device"
 FORBIDDEN = 1008
 """The WebSocket close code."""
 _FOR_ANYBODY = ("/api/health", "/api/pair", "/pair", "/styles/pair.css")
+_FOR_A_CAMERA = ("/camera", "/api/camera", "/api/camera/frames", "/styles/camera.css")
+"""Until phones are let in, HTTPS serves other devices only these, and what pairing needs."""
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'",
@@ -57,8 +59,8 @@ async def refuse(connection: HTTPConnection, receive: Receive, send: Send, statu
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, pairing: Pairing, host_names: Sequence[str]) -> None:
-        self._app, self._devices = app, pairing.devices
+    def __init__(self, app: ASGIApp, pairing: Pairing, host_names: Sequence[str], let_in: Callable[[], bool]) -> None:
+        self._app, self._devices, self._let_in = app, pairing.devices, let_in
         full = socket.gethostname().lower()
         short = full.partition(".")[0]
         self._names = {"localhost", full, short, f"{short}.local", *(name.lower() for name in host_names)}
@@ -72,8 +74,11 @@ class Gate:
         free = is_local(connection) or path in _FOR_ANYBODY or path.startswith("/static/")
         secret = secret_of(connection)
 
+        def kept_out() -> bool:
+            return scope["scheme"] in ("https", "wss") and not (free or path in _FOR_A_CAMERA or self._let_in())
+
         def allowed() -> bool:
-            return free or self._devices.holding(secret) is not None
+            return free or (self._devices.holding(secret) is not None and not kept_out())
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -89,6 +94,8 @@ class Gate:
             revoked = message["type"] == "websocket.receive" and not allowed()
             return {"type": "websocket.disconnect", "code": FORBIDDEN} if revoked else message
 
+        if kept_out():
+            return await refuse(connection, receive, send, 403, "press Let phones in, on the referee's own screen")
         if allowed():
             return await self._app(scope, receive_guarded, send_guarded)
         if scope["type"] == "http" and "text/html" in connection.headers.get("accept", ""):

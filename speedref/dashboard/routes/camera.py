@@ -9,7 +9,7 @@ from fastapi.concurrency import run_in_threadpool
 from PIL import Image
 
 from referee.deal.calls import LARGEST_ID, LONGEST_TIME_S
-from speedref.dashboard.messages import Data
+from speedref.dashboard.messages import Data, Sight
 from speedref.dashboard.orders import Refused
 from speedref.dashboard.routes.pairing import qr_code
 from speedref.dashboard.site import Site, SiteDep, TableDep
@@ -26,11 +26,18 @@ class CameraLink(Data):
     """It pairs one phone, and opens the camera page over HTTPS."""
     qr: str
     """The link as a QR code, in a data URI."""
+    addresses: int
+    """How many this machine has."""
 
 
-def camera_link(site: Site) -> str:
+class CameraView(Data):
+    sight: Sight | None
+
+
+def camera_links(site: Site) -> list[str]:
+    """One for each of this machine's addresses, the likeliest first."""
     _check_phone_is_wanted(site)
-    return f"{site.ports.secure_addresses()[0]}/camera#{site.pairing.scan_code()}"
+    return [f"{address}/camera#{site.pairing.scan_code()}" for address in site.ports.secure_addresses()]
 
 
 def _check_phone_is_wanted(site: Site) -> None:
@@ -38,10 +45,18 @@ def _check_phone_is_wanted(site: Site) -> None:
         raise Refused("no table is waiting for a phone: start one with `speedref run --camera phone`")
 
 
+@router.get("")
+def view(site: SiteDep) -> CameraView:
+    """What the table makes of the picture."""
+    return CameraView(sight=site.hub.latest(Sight))
+
+
 @router.post("/link")
-def link(site: SiteDep) -> CameraLink:
+def link(site: SiteDep, address: Annotated[int, Query(description="Which address, from 0.")] = 0) -> CameraLink:
     """Starts HTTPS on the home network, if it is not running."""
-    return CameraLink(link=(made := camera_link(site)), qr=qr_code(made))
+    links = camera_links(site)
+    chosen = links[address % len(links)]
+    return CameraLink(link=chosen, qr=qr_code(chosen), addresses=len(links))
 
 
 @router.post("/frames", status_code=204, openapi_extra={"requestBody": _A_JPEG})

@@ -94,7 +94,7 @@ def invite(site: SiteDep) -> Invitation:
 @router.get("/phones")
 def phones(request: Request, site: SiteDep) -> PhoneAccess:
     """Whether phones are let in."""
-    return PhoneAccess(let_in=bool(site.ports.addresses()), can_change=is_local(request) and not site.ports.always_open)
+    return PhoneAccess(let_in=site.ports.let_in, can_change=is_local(request) and not site.ports.always_open)
 
 
 @router.put("/phones")

@@ -1,23 +1,25 @@
 """Sending a recording to be refereed."""
 
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import Field, create_model
-from starlette.requests import ClientDisconnect
 
 from referee.rules import HOUSE_RULES, USUAL_SEATS, Rules, RulesError
 from speedref.dashboard.messages import Data
 from speedref.dashboard.queries import Instant
 from speedref.dashboard.site import SiteDep
-from speedref.dashboard.uploads import UploadState
+from speedref.dashboard.uploads import UploadJob, UploadState
 from speedref.matchlog.editing import LONGEST_TITLE
 from speedref.matchlog.spelling import tidy
 
 router = APIRouter(prefix="/api/recordings", tags=["recordings"])
 
-_A_VIDEO = {"required": True, "content": {"video/*": {"schema": {"type": "string", "format": "binary"}}}}
+_A_VIDEO = {
+    "required": True,
+    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+}
 
 
 class AboutRecording(Data):
@@ -27,6 +29,9 @@ class AboutRecording(Data):
     """Without it, now."""
     players: int = Field(2, ge=2, le=len(USUAL_SEATS))
     cards_each: int = 20
+    deck: Literal["auto", "english", "german", "french", "dutch"] = "auto"
+    fps: float | None = Field(None, ge=1, le=1000)
+    """The rate at which it was really filmed, for slow motion."""
 
 
 class UploadId(Data):
@@ -46,17 +51,11 @@ async def upload(request: Request, site: SiteDep, about: Annotated[RecordingOpti
     stated = request.headers.get("content-length", "")
     try:
         rules = Rules(seats=USUAL_SEATS[: about.players], **about.model_dump(include=set(Rules.model_fields)))
-        id = await site.uploads.take(
-            request.stream(),
-            int(stated) if stated.isdecimal() else 0,
-            name=tidy(about.name, LONGEST_TITLE),
-            filmed=about.filmed or datetime.now(UTC),
-            rules=rules,
-        )
+        name, filmed = tidy(about.name, LONGEST_TITLE), about.filmed or datetime.now(UTC)
+        job = UploadJob(name=name, filmed=filmed, rules=rules, deck=about.deck, fps=about.fps)
+        id = await site.uploads.take(request.stream(), int(stated) if stated.isdecimal() else 0, job)
     except RulesError as error:
         raise HTTPException(400, str(error)) from None
-    except ClientDisconnect:
-        raise HTTPException(400, "the recording did not arrive whole: send it again") from None
     return UploadId(id=id)
 
 

@@ -116,7 +116,8 @@ def new_match(setup: Setup, site: SiteDep, table: TableDep) -> None:
     with suppress(LogError):  # The table plays on without its log.
         offered = _unfinished(site)
     table.ask(orders.NewMatch(setup))
-    if not (board and board.practice):
+    rematch = board and all(getattr(setup, one) == getattr(board.setup, one) for one in ("rules", "names", "family"))
+    if not (rematch or (board and board.practice)):  # A rematch would make one evening's flags last.
         site.remember(setup)
     site.given_up.update(filter(None, (board.match if board else None, offered.header.id if offered else None)))
 

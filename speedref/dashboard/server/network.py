@@ -9,6 +9,22 @@ import psutil
 from speedref.settings import SettingsError, WebSettings
 
 _EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}
+_VIRTUAL = (
+    "br-",
+    "bridge",
+    "docker",
+    "tailscale",
+    "tap",
+    "tun",
+    "utun",
+    "vbox",
+    "veth",
+    "virbr",
+    "virtualbox",
+    "vm",
+    "wg",
+)
+"""How the names of the network interfaces of VPNs, containers and virtual machines begin."""
 
 
 def own_address(host: str) -> str:
@@ -37,9 +53,14 @@ def listening(web: WebSettings) -> socket.socket:
 
 def home_addresses() -> list[str]:
     """This machine's own, with the home network before VPNs and bridges."""
-    found = [a.address for card in psutil.net_if_addrs().values() for a in card if a.family == socket.AF_INET]
-    reachable = [one for one in found if not (ip_address(one).is_loopback or ip_address(one).is_link_local)]
-    return sorted(reachable, key=lambda address: not address.startswith("192.168."))
+    up = {name for name, stats in psutil.net_if_stats().items() if stats.isup}
+    found = [
+        (name, a.address) for name, card in psutil.net_if_addrs().items() for a in card if a.family == socket.AF_INET
+    ]
+    ranked = sorted(found, key=lambda one: (one[0].lower().startswith(_VIRTUAL), not one[1].startswith("192.168.")))
+    return [
+        at for name, at in ranked if name in up and not (ip_address(at).is_loopback or ip_address(at).is_link_local)
+    ]
 
 
 def addresses(host: str, port: int, scheme: str = "http") -> list[str]:

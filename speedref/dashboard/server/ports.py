@@ -57,6 +57,10 @@ class Ports:
     def always_open(self) -> bool:
         return not ip_address(self.host).is_loopback
 
+    @property
+    def let_in(self) -> bool:
+        return self.always_open or bool(self._for_phones)
+
     def serve(self) -> None:
         """Until `stop`."""
         self._start(self._own)

@@ -19,7 +19,7 @@ from speedref.dashboard.access.pairing import Pairing
 from speedref.dashboard.app import create_app
 from speedref.dashboard.messages import Sight, Status
 from speedref.dashboard.orders import Refused
-from speedref.dashboard.routes.camera import camera_link
+from speedref.dashboard.routes.camera import camera_links
 from speedref.dashboard.server import network
 from speedref.dashboard.server.ports import Ports
 from speedref.dashboard.server.table_connection import TableConnection
@@ -119,7 +119,7 @@ def _reporting(site: Site) -> Iterator[None]:
 
 def _ask_for_a_phone(site: Site) -> None:
     try:
-        link, square = camera_link(site), StringIO()
+        link, square = camera_links(site)[0], StringIO()
     except Refused as refusal:
         log.warning("%s", refusal)
     else:

@@ -2,6 +2,7 @@
 
 import ssl
 from datetime import timedelta
+from socket import AF_INET, create_connection
 from unittest.mock import Mock
 from urllib.parse import urlsplit
 
@@ -30,7 +31,7 @@ def send(http, body=None, **about):
 
 @pytest.fixture
 def site(tmp_path):
-    ports = Mock(secure_addresses=lambda: ["https://192.0.2.1:8053"], addresses=list, always_open=False)
+    ports = Mock(secure_addresses=lambda: ["https://192.0.2.1:8053"], let_in=False, always_open=False)
     with site_in(tmp_path, table=Mock(), takes_phone=True, ports=ports) as site:
         yield site
 
@@ -95,6 +96,24 @@ def test_only_the_machines_own_screen_lets_phones_in(site):
     )
 
 
+def test_until_phones_are_let_in_https_serves_a_paired_one_only_what_a_camera_needs(site):
+    phone = client_of(site, PHONE)
+    phone.post("/api/pair", json={"code": site.pairing.new_code()})
+    paths = ["/camera", "/api/camera", "/", "/api/matches", "/api/table/picture.jpg"]
+    assert [phone.get(f"https://localhost{path}").status_code for path in paths] == [200, 200, 403, 403, 403]
+    site.ports.let_in = True
+    assert phone.get("https://localhost/api/matches").status_code == 200
+
+
+def test_the_home_network_comes_before_virtual_ones_and_one_that_is_down_is_left_out(monkeypatch):
+    cards = {"lo": "127.0.0.1", "virbr0": "192.168.122.1", "eth0": "192.168.1.4", "wlan0": "10.0.0.7"}
+    monkeypatch.setattr(
+        psutil, "net_if_addrs", lambda: {n: [Mock(family=AF_INET, address=a)] for n, a in cards.items()}
+    )
+    monkeypatch.setattr(psutil, "net_if_stats", lambda: {name: Mock(isup=name != "eth0") for name in cards})
+    assert network.home_addresses() == ["10.0.0.7", "192.168.122.1"]
+
+
 def test_the_certificate_is_kept_in_private_and_made_again_only_when_it_is_damaged_or_old(tmp_path, monkeypatch):
     made = (path := kept_certificate(tmp_path)).read_bytes()
     assert (kept_certificate(tmp_path).read_bytes(), path.stat().st_mode & 0o077) == (made, 0)
@@ -125,6 +144,10 @@ def test_phones_are_out_until_the_button_is_pressed_and_both_ports_outlive_the_w
         assert table.http.put("/api/phones", json={"let_in": True}).json() == {"let_in": True, "can_change": True}
         eventually(lambda: answers(home))
         assert home in table.http.post("/api/invitations").json()["addresses"]
+        with create_connection(("127.0.0.1", urlsplit(table.url).port)) as cut_off:
+            cut_off.sendall(b"POST /api/camera/frames?sender=a&number=0&t=1 HTTP/1.1\r\n")
+            cut_off.sendall(b"Host: localhost\r\nContent-Length: 99\r\n\r\nhalf")
+        assert table.get("/api/camera")["sight"]["frames"] == 0
         [web] = psutil.Process(table.process.pid).children()
         web.kill()
         eventually(lambda: table.output.count("dashboard is at") == 2 and answers(home) and answers(secure))

@@ -239,3 +239,12 @@ def test_calls_are_spoken_unless_the_table_is_muted(set_table, visit):
 def test_the_scoreboard_says_which_number_is_which(set_table, visit):
     page = visit(f"{set_table(points=25).flips('8S', '2D').url}/scoreboard")
     assert page.locator(".side").first.inner_text().split() == ["South", "Points", "0", "/", "25", "20", "cards"]
+
+
+@pytest.mark.parametrize("begun", [False, True])
+def test_names_that_are_on_the_wrong_sides_are_swapped(set_table, visit, begun):
+    table = set_table(names={SOUTH: "Ann"})
+    page = visit((table.flips("8S", "2D") if begun else table).url)
+    page.get_by_role("button", name="More").click()
+    choose(page, "Swap the names")
+    eventually(lambda: page.locator(".seat h2").all_inner_texts() == ["South", "Ann"])

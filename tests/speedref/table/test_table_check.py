@@ -120,3 +120,21 @@ def test_a_check_between_deals_keeps_the_score_and_the_match_goes_on_after_it(wo
     table.flips("JS", "3D").lands("QH", NORTH)
     assert (table.board.match, table.board.deal, table.score, table.cards_left) == (match, 2, [won, 0], [20, 19])
     assert "illegal" not in dict(table.signals)
+
+
+def test_a_check_with_no_picture_says_so():
+    table = ScriptedTable()
+    for running in (True, False):
+        table.asks(CheckTable(running=running))
+    assert faults(table.latest(CheckReport)) == {"Camera": "No picture came. Connect it, and check again."}
+
+
+@pytest.mark.full
+def test_a_camera_that_is_turned_between_two_checks_has_its_seats_worked_out_again(opening):
+    table, seats = LiveTable(InputSource(), Setup(), Lights(), sent := Sent(), lambda: 0.0), []
+    for quarters in (0, 1):
+        table.obey(CheckTable(running=True), 9.0 * quarters)
+        for frame in opening[:90]:
+            table.see(Frame(np.rot90(frame.image, quarters).copy(), frame.t + 9 * quarters))
+        seats.append(list(sent.latest(CheckReport).plays))
+    assert seats == [["south", "north"], ["west", "east"]]

@@ -1,6 +1,8 @@
 // Form controls for the options of a match.
 import { capital, field, h } from "./dom.js";
 
+export const DECKS = { auto: "Work it out", english: "English: J Q K", german: "German: B D K", french: "French: V D R", dutch: "Dutch: B V H" };
+
 export const select = (name, options, chosen) => h("select", { name }, Object.entries(options).map(([value, label]) => h("option", { value, selected: value === chosen }, label)));
 export const tick = (name, label, checked) => h("label.tick", h("input", { type: "checkbox", name, checked }), label);
 export const number = (name, value, min, max, more) => h("input", { type: "number", name, value, min, max, ...more });

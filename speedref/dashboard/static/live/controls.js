@@ -1,12 +1,10 @@
 // Pause, mute, and the things that are wanted less often.
 import { api, attempt } from "../lib/api.js";
 import { capital, confirmed, dialog, field, h, toast } from "../lib/dom.js";
-import { tick } from "../lib/house-rules.js";
+import { DECKS, tick } from "../lib/house-rules.js";
 import { cameraInvitation, phonesSwitch } from "../lib/phones.js";
 import { undo, winners } from "./corrections.js";
 import { hasVoice, setSpeaking, speaking } from "./speech.js";
-
-const DECKS = { auto: "Work it out", english: "English: J Q K", german: "German: B D K", french: "French: V D R", dutch: "Dutch: B V H" };
 
 export const offerPhone = () => dialog("Use a phone as the camera", cameraInvitation());
 
@@ -26,6 +24,12 @@ export function controls(state) {
     }
   }
 
+  /** The counts and the score stay with the seats. */
+  function swapNames({ match, setup, seats: [one, other] }) {
+    const names = { [one.seat]: other.name ?? "", [other.seat]: one.name ?? "" };
+    return match ? attempt(`/matches/${match}`, "PATCH", { names }) : attempt("/table/match", "POST", { ...setup, names });
+  }
+
   function more() {
     const { board, status, sight } = state;
     const then = (act) => () => (box.close(), act());
@@ -37,6 +41,7 @@ export function controls(state) {
       "Table",
       board.match && [h("h3", "Who won this deal?"), winners(board, board.winner)],
       h(".row", !board.practice && h("a.button", { href: "/check" }, "Check my table"), status?.takes_phone && h("button", { onclick: then(offerPhone) }, "Use a phone as the camera")),
+      !board.practice && board.seats.length === 2 && board.seats.some(({ name }) => name) && h(".row", h("button", { onclick: then(() => swapNames(board)) }, "Swap the names")),
       phonesSwitch((on) => on && location.assign("/devices#pair")),
       hasVoice() && voice,
       field("Letters on the court cards", h("select", { onchange: (event) => control({ deck: event.target.value }) }, decks)),

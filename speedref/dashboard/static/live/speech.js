@@ -18,6 +18,8 @@ function voice() {
 }
 
 voice(); // Some browsers load their voices only once they are asked for.
+// An iPhone lets a page speak only once it has done so during a touch.
+addEventListener("click", () => voice() && speechSynthesis.speak(new SpeechSynthesisUtterance("")), { once: true, capture: true });
 export const hasVoice = () => Boolean(voice());
 export const speaking = () => choices.get("voice") !== "off";
 

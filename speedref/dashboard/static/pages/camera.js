@@ -2,7 +2,7 @@
 import { close, openChosen, remember, thumbnails } from "../camera/cameras.js";
 import { sendFrames } from "../camera/sender.js";
 import { api } from "../lib/api.js";
-import { capital, dialog, empty, fill, h, svg } from "../lib/dom.js";
+import { capital, dialog, empty, fill, h } from "../lib/dom.js";
 
 export const bare = true;
 
@@ -18,7 +18,6 @@ export async function render(main) {
   if (!HTMLVideoElement.prototype.requestVideoFrameCallback) return fill(main, empty("This browser is too old", "Update it, or use another phone."));
 
   const video = Object.assign(h("video", { playsinline: true, "aria-label": "What this camera sees" }), { muted: true });
-  const outlines = svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": true });
   const [state, advice] = [h("p.state", { role: "status" }), h(".stack.advice", { role: "status" })];
   const again = h("button.primary", { hidden: true, onclick: start }, "Be the camera");
   let stream, stopSending, wanted = false, opening = false, awake = false, taken = 0;
@@ -31,7 +30,7 @@ export async function render(main) {
     stopSending?.();
     close(stream);
     [stream, wanted, again.hidden] = [null, false, !why];
-    [outlines, advice].forEach((part) => fill(part));
+    fill(advice);
     say(why ?? "Opening the camera…", why && "bad");
   }
 
@@ -64,16 +63,15 @@ export async function render(main) {
   }
 
   async function advise() {
-    const { sight } = (wanted && (await api("/table").catch(() => null))) || {};
+    const { sight } = (wanted && (await api("/camera").catch(() => null))) || {};
     const frames = taken;
     taken = 0;
     if (!wanted) return;
     if (!document.hidden && stream.getVideoTracks()[0].readyState === "ended") return start();
     if (!frames || !sight) say("The referee cannot be reached. Trying again…", "bad");
-    else say("This is the camera. Leave the page open.", "good");
+    else say(`This is the camera${sight.piles.some(({ corners }) => corners) ? ", and it sees the piles" : ""}. Leave the page open.`, "good");
     const lines = [...(frames && sight?.state === "watching" ? sight.advice : []), !awake && "Keep the screen from locking: this browser cannot."].filter(Boolean);
     if (advice.textContent !== lines.map(capital).join("")) fill(advice, lines.map((line) => h("p.notice", capital(line))));
-    fill(outlines, sight?.piles.filter(({ corners }) => corners).map(({ corners }) => svg("polygon", { points: corners.join(" ") })));
   }
 
   async function choose() {
@@ -91,11 +89,10 @@ export async function render(main) {
     start();
   }
 
-  video.onresize = () => video.videoWidth && main.style.setProperty("--shape", video.videoWidth / video.videoHeight);
   // A locked screen stops the camera and lets go of the wake lock.
   document.addEventListener("visibilitychange", () => !document.hidden && wanted && (video.play().catch(start), keepAwake()));
   addEventListener("pointerup", () => wanted && !awake && keepAwake()); // Safari may want a touch first.
-  fill(main, h(".finder", h(".shot", video, outlines)), h(".stack.beside", state, advice, h(".row", again, h("button", { onclick: choose }, "Change camera"))));
+  fill(main, video, h(".stack.beside", state, advice, h(".row", again, h("button", { onclick: choose }, "Change camera"))));
   await start();
   for (;;) await new Promise((later) => setTimeout(later, ADVICE_EVERY_MS)).then(advise);
 }

@@ -46,7 +46,7 @@ export function render(main) {
     const wanted = Boolean(status?.takes_phone && sight && !sight.frames && sight.state === "lost");
     if (wanted === invitation.hidden) fill(invitation, wanted && [h("h2", "Make a phone the camera"), cameraInvitation(), sight.camera !== "the phone" && h("p.muted", `${capital(sight.advice[0] ?? "")}.`)]);
     [invitation.hidden, frame.hidden] = [!wanted, wanted];
-    const offered = Boolean(board && !board.match && !board.practice && sight?.state === "watching" && !choices.get("checked"));
+    const offered = Boolean(board?.deal === 1 && !board.lines.some(({ call }) => call.ruling) && !board.practice && sight?.state === "watching" && !choices.get("checked"));
     if (offered && welcome.hidden) {
       const later = h("button", { onclick: () => (choices.set("checked", "declined"), showSetUp()) }, "Not now");
       const phone = status?.takes_phone && sight.camera !== "the phone" && h("button", { onclick: offerPhone }, "Use a phone as the camera");

@@ -1,7 +1,7 @@
 // Sends a recording to be refereed, and follows it to its match.
 import { api } from "../lib/api.js";
 import { field, fill, h } from "../lib/dom.js";
-import { houseRule, number, select } from "../lib/house-rules.js";
+import { DECKS, houseRule, number, select } from "../lib/house-rules.js";
 import { dropTarget, upload } from "../video/upload.js";
 
 export async function render(main) {
@@ -9,14 +9,14 @@ export async function render(main) {
   const usual = (name) => scoreboard?.setup[name] ?? options.properties[name].default;
   const houseRules = options.house_rules.filter((name) => name !== "family").map((name) => houseRule(name, options, usual(name)));
   const players = select("players", { 2: "2", 3: "3", 4: "4" }, String(usual("players")));
-  const rules = h("form.stack", h(".grid", { style: { "--least": "9rem" } }, field("Players", players), field("Cards each", number("cards_each", usual("cards_each"), 1, 33, { required: true }))), h("div", houseRules.map(({ control }) => control)));
+  const rules = h("form.stack", h(".grid", { style: { "--least": "15rem" } }, field("Players", players), field("Cards each", number("cards_each", usual("cards_each"), 1, 33, { required: true })), field("Letters on the court cards", select("deck", DECKS, "auto")), field("Slow motion: frames a second", number("fps", null, 1, 1000, { placeholder: "as in the file" }))), h("div", houseRules.map(({ control }) => control)));
   const file = h("input", { type: "file", accept: "video/*,.mkv,.h264", hidden: true, onchange: () => file.files[0] && send(file.files[0]) });
   const zone = h("section.panel.zone");
 
   function send(video) {
     if (zone.querySelector("progress") || !rules.reportValidity()) return;
     const data = new FormData(rules);
-    upload(zone, video, { players: data.get("players"), cards_each: data.get("cards_each"), ...Object.fromEntries(houseRules.map(({ name, chosen }) => [name, chosen(data)])) }).then(offer);
+    upload(zone, video, { ...Object.fromEntries([...data].filter(([, value]) => value)), ...Object.fromEntries(houseRules.map(({ name, chosen }) => [name, chosen(data)])) }).then(offer);
     file.value = "";
   }
 
