@@ -40,6 +40,7 @@ export function controls(state) {
     const box = dialog(
       "Table",
       board.match && [h("h3", "Who won this deal?"), winners(board, board.winner)],
+      h("h3", "Setting up"),
       h(".row", !board.practice && h("a.button", { href: "/check" }, "Check my table"), status?.takes_phone && h("button", { onclick: then(offerPhone) }, "Use a phone as the camera")),
       !board.practice && board.seats.length === 2 && board.seats.some(({ name }) => name) && h(".row", h("button", { onclick: then(() => swapNames(board)) }, "Swap the names")),
       phonesSwitch((on) => on && location.assign("/devices#pair")),
