@@ -70,6 +70,10 @@ class NameVotes:
         """The likeliest card, and its rank's share of the votes."""
         return namer.name(self.indices / self.weight, self.suits / self.weight, elsewhere)
 
+    def agrees_with(self, other: "NameVotes") -> bool:
+        """In rank. A card that a hand passes over can be taken for the one that it holds."""
+        return bool(self.indices @ other.indices >= 0.3 * self.weight * other.weight)
+
     def is_like(self, face: Face) -> bool:
         rank, suit = self.indices @ face.indices, self.suits @ (face.suits + _SUIT_SLIPS @ face.suits / 4)
         return bool(rank * suit > 0.2 * self.weight**2)

@@ -123,14 +123,15 @@ class Visits:
             first -= 1
         early = max(tuned.stop - gaps[first], 0) / max(gaps[first - 1] - gaps[first], tuned.stop)
         arrived = way[first].t - early * (way[first].t - way[max(first - 1, 0)].t)  # Between two frames.
+        card = sum((name for t, _, name in path.cards if way[start].t <= t <= arrived + tuned.touch_lag_s), UNREAD)
         # A card that is pinched at its side is far from the fingertips, so its own place says more than theirs.
-        held = [at for t, at, name in path.cards if abs(t - arrived) < CARD_DOWN_S and name.weight > tuned.glimpsed]
+        down = ((at, name) for t, at, name in path.cards if abs(t - arrived) < CARD_DOWN_S)
+        held = [at for at, name in down if name.weight > tuned.glimpsed and name.agrees_with(card)]
         aways = [abs(held[-1] - place) if held else stopped.miss(place) for place in self._places]
         away, elsewhere = aways.pop(stroke.pile), min(aways)
         meant = _logistic((tuned.reach - min(least, 2 * away if held else least)) / 0.12)
         meant *= _logistic((elsewhere - away) / 0.17 + 1)
         seen = sum(step.hand.score for step in way[start : last + 3])
-        card = sum((name for t, _, name in path.cards if way[start].t <= t <= arrived + tuned.touch_lag_s), UNREAD)
         taken = self._taken(path, way[last].t, self._places[stroke.pile])
         reach, back = way[start : last + 1], way[start].tip - stopped.tip
         arm = sum(step.arm * step.hand.score for step in reach) / (sum(step.hand.score for step in reach) + 0.3)
