@@ -14,6 +14,7 @@ FLIGHT_S, SEEN_FLYING = 0.35, 0.35  # A card's way here is looked for this far b
 LET_GO, PUT_DOWN, PUT_DOWN_S = 0.85, 0.35, 0.5
 """Fingers nearer than the first to a card's middle may hold it by a corner, unless they have moved by the second since
 it came to rest, or have only just been as near as that to the pile's middle."""
+PEEPING = 0.5  # A card that is this likely to lie under another is not the top one.
 MOST_READINGS = 4  # More readings of an unmoved card only repeat these.
 
 
@@ -36,6 +37,7 @@ class Views:
         self._parameters, self._seat_odds, self._ids = parameters, seat_odds, count()
         self._flown: list[tuple[float, Face]] = []
         self.latest: View | None = None
+        self._top: View | None = None  # The latest that was not of a lower card peeping out.
         self._before: tuple[float, Sequence[Face]] = (0.0, ())
         self._fingers: list[Point] = []  # Where they were when the latest card came to rest.
         self._lasts, self._touched_at = False, -PUT_DOWN_S
@@ -66,7 +68,9 @@ class Views:
             self.latest = replace(view, last=t, readings=min(view.readings + 1, MOST_READINGS))
         elif self._lasts:
             self.latest = View(next(self._ids), t, t)
-        moving = [f for f in faces if not any(f is one for one in still) and not self._goes_on(view, f, 3)]
+        self._top = view if view and view.covered < PEEPING else self._top
+        moving = [f for f in faces if not any(f is one for one in still)]
+        moving = [f for f in moving if not (self._goes_on(view, f, 3) or self._goes_on(self._top, f, 3))]
         self._flown = [*(one for one in self._flown if t - one[0] < FLIGHT_S), *((t, face) for face in moving)]
         return moving
 
