@@ -64,6 +64,7 @@ def test_a_hover_is_not_a_play_and_a_thrown_card_is():
 def test_two_cards_at_once_are_a_foul():
     shoot = Shoot(seed=5, manners=replace(TIDY, two_cards=0.5), fps=60)
     calls = shoot.judged()
+    # The camera mostly sees only the upper card, which is then ruled on by its rank. So no reason is asked for.
     doubled = {true.card for true in shoot.true(Event.PLAY, reason=Reason.TWO_CARDS)}
     assert set() < doubled == {call.card for call in calls if call.buzz}
 
