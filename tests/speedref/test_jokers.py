@@ -101,9 +101,10 @@ def test_judge_rules_on_filmed_jokers_only_when_they_are_wild(tmp_path):
     film = record(tmp_path / "game.mp4", shoot.frames())
     assert shoot.mistakes(shoot.judged()) == []
     wild, plain = (speedref("judge", "--json", "--cards-each", 6, *rule, film) for rule in (["--jokers", "wild"], []))
+    deserved = {str(play.card) for play in shoot.true(Event.PLAY) if play.ruling.rejects}
     for done, ruling in ((wild, "legal"), (plain, "unsure")):
         assert [call["ruling"] for call in lines(done) if call.get("card") == "joker"][-1] == ruling
-        assert not any(call.get("buzz") for call in lines(done))
+        assert {call["card"] for call in lines(done) if call.get("buzz")} <= deserved
     assert ("add --jokers wild" in plain.stderr, wild.stderr) == (True, "")
 
 

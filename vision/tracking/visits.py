@@ -20,6 +20,7 @@ from vision.tracking.paths import FINGERS, KEPT_S, Path, Step
 AT_PILE = 1.1  # A hand whose fingers come this close may be visiting the pile.
 APPROACH_S, LEAVING_S = 0.7, 0.2  # What a hand does longer before a visit, or after it, is no part of that visit.
 CARD_DOWN_S = 0.1  # A card is over its pile this close to the time when its hand stops.
+UNREAD_GOING = 0.6  # That a card which was easy to read as it came is not read at all as it goes.
 WEIGHED_S = 0.06  # A visit is worked out again this often.
 FETCHING_S = 1.0  # The longest from reaching a spare pile to laying its card.
 TWIN_S = 0.35  # Hands that turn spare cards on one count reach their piles within this time of each other.
@@ -136,6 +137,8 @@ class Visits:
         reach, back = way[start : last + 1], way[start].tip - stopped.tip
         arm = sum(step.arm * step.hand.score for step in reach) / (sum(step.hand.score for step in reach) + 0.3)
         signs = self._flip_signs([s for s in path.steps if 0 <= way[first].t - s.t < FETCHING_S], stroke)
+        going = [way[i] for i in range(last, len(way)) if gaps[i] > 1.5 * FINGERS]
+        plainly_empty = card.weight >= 2 and taken.weight < tuned.glimpsed and len(going) >= 2
         return Visit(
             id=stroke.id,
             hand=path.id,
@@ -148,7 +151,7 @@ class Visits:
             top_speed=max((abs(b.tip - a.tip) / (b.t - a.t) for a, b in zip(way, way[3:], strict=False)), default=0),
             for_this_pile=meant * seen**2 / (seen**2 + 1),
             came_with_card=_held([way[i] for i in range(start, first) if gaps[i] > FINGERS], card),
-            went_with_card=_held([way[i] for i in range(last, len(way)) if gaps[i] > 1.5 * FINGERS], taken),
+            went_with_card=_held(going, taken) * (UNREAD_GOING if plainly_empty else 1),
             flip=max(_logistic(float(np.dot(signs, tuned.flip_odds))), signs.lull * signs.fetched / 2),
             flip_signs=signs,
             card=card,
