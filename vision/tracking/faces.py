@@ -13,7 +13,7 @@ from vision.geometry import Point, Quad, apart, centre, length, norm, overlap
 from vision.tracking.arms import Arms
 from vision.tracking.memory import DeckMemory
 from vision.tracking.observation import ON_PILE, Face
-from vision.tracking.search import FINDER_CARD_PX
+from vision.tracking.search import FINDER_CARD_PX, SURE_FACE
 
 IN_THE_AIR = 1.35  # Cards are read this far from a pile. In a race, that may be the only view of the lower one.
 MOST_READS, READS_AFTER_MOVEMENT = 4, 5
@@ -75,26 +75,28 @@ class FaceReader:
             dropped = pile.top is not None and all(overlap(pile.top, quad) < FOUND for _, quad in quads)
             if dropped and pile.top is not None and arms.over(pile.top) < UNREADABLE:
                 quads.append((0.0, pile.top))
-        faces: list[Face] = []
+        faces, backs = list[Face](), [centre(box.quad) for box in boxes if not box.face_up]
         for _, quad in sorted(quads, key=lambda pair: pair[0])[:MOST_READS]:
-            face = self._face(frame, quad, nearest(piles, centre(quad)), arms)
+            face, back = self._face(frame, quad, nearest(piles, centre(quad)), arms)
+            if back > SURE_FACE:  # The finder takes a washed-out back for a face.
+                backs.append(face.place)
             if face.worth > LEAST_WORTH and all(apart(face.quad, other.quad) > SAME_BOX for other in faces):
                 faces.append(face)
         for pile in due:
             on = [f for f in faces if nearest(piles, f.place) is pile and norm(f.place - pile.place) < ON_PILE]
-            backs = [box for box in boxes if not box.face_up and norm(centre(box.quad) - pile.place) < ON_PILE / 2]
-            pile.shows = True if on else False if backs else None
+            face_down = any(norm(place - pile.place) < ON_PILE / 2 for place in backs)
+            pile.shows = True if on else False if face_down else None
             tops = [face for face in on if face.covered < 0.5]
             pile.plain = any(face.in_the_open and face.worth > PLAIN for face in tops)
             pile.top = max(tops, key=lambda face: face.worth).quad if tops else pile.top
         return faces
 
-    def _face(self, frame: Frame, quad: Quad, pile: WatchedPile, arms: Arms) -> Face:
-        """Cards are read from each end in turn: a second opinion that costs nothing."""
+    def _face(self, frame: Frame, quad: Quad, pile: WatchedPile, arms: Arms) -> tuple[Face, float]:
+        """With the probability that it is a back. Cards are read from each end in turn, for a second opinion."""
         reading = self._reader.read(frame.image, np.roll(quad, 2 * (self._looks % 2), axis=0) * self._card_px)
         reading = self._memory.recalled(frame.image, reading)
         outline = reading.quad / self._card_px
         misfit = max(abs(length(outline) / pile.size - 1) - SIZE_SLACK, 0) / SIZE_SPREAD
         worth = reading.face * (1 - 0.7 * reading.covered) * float(reading.indices.max()) * math.exp(-(misfit**2))
         hidden = max(arms.over(outline), 0.1 * float(reading.held) ** 4)
-        return Face(outline, reading.indices, reading.suits, float(worth), float(reading.covered), hidden)
+        return Face(outline, reading.indices, reading.suits, float(worth), float(reading.covered), hidden), reading.back

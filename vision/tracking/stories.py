@@ -27,6 +27,7 @@ MOST_VOTES = 8.0  # A card's votes are scaled down to this many, so that later r
 FLIP_SHOWS_S = 0.3  # A hand can wait on a pile before it flips, but the card is shown this soon after.
 SETTLING_S = 0.03  # A card can look still this long before it is down.
 STRAY_JOKERS = 0.1  # How many are expected in a deck that should have none.
+LONG_IN_SIGHT = 8  # After so many readings of the top card in the open, any card that shows under it has been seen.
 WELL_KNOWN = 2.0  # Until a card has this many votes, each view of it changes what the cards on it were expected to be.
 
 
@@ -217,6 +218,8 @@ class StoryModel:
         for depth, card in enumerate(reversed(story.stack[-RECENT:])):
             suits = float(np.vdot(card.belief, view.name.odds(tuned.misread)))
             suits *= self._peeps(story, view, depth) if depth else 1.1 - view.covered
+            if depth and not card.views and story.stack[-1].seen_in_the_open >= LONG_IN_SIGHT:
+                suits *= tuned.stray
             if card.quad is None:
                 suits *= self._lands(story, view.away)
                 suits *= 1 if view.came_from is None or card.flip else float(card.visit.seats @ view.came_from)
@@ -229,6 +232,8 @@ class StoryModel:
         top, peeps = story.stack[-1].quad, view.covered**2 + self._tuned.stray
         beside = 0 if top is None or view.quad is None else norm(centre(top) - centre(view.quad)) ** 2
         if view.in_the_open:
+            if top is not None and view.quad is not None and apart(top, view.quad) < self._tuned.wobble / 2:
+                peeps = self._tuned.stray  # Nothing can be read of a card that the top one covers exactly.
             return math.pow(min(peeps + beside * min(3 * view.covered, 1), 0.5), 1 + view.readings / 4)
         return 0.5 if story.peeping == depth else min(peeps + beside, 0.5)
 
