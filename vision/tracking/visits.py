@@ -76,7 +76,9 @@ class Visits:
         for path, (pile, place) in product(paths, enumerate(self._places)):
             stroke = strokes[path.id, pile] = self._strokes.pop((path.id, pile), _Stroke(pile))
             visiting = path.steps[-1].t == t and self._goes_on(stroke, path.steps[-1].miss(place), t)
-            if visiting and (t in (stroke.began, stroke.ended) or t - stroke.weighed >= WEIGHED_S):
+            last = path.steps[-1].t
+            gone = stroke.weighed < last < t and 0 <= last - stroke.ended < LEAVING_S  # Its last steps count too.
+            if gone or (visiting and (t in (stroke.began, stroke.ended) or t - stroke.weighed >= WEIGHED_S)):
                 visit, stroke.weighed = self._visit(path, stroke), t
                 if path.steps[0].t > stroke.began and (old := self.to[pile].get(stroke.id)):  # It came too long ago.
                     visit = replace(old, left=visit.left, ended=visit.ended, went_with_card=visit.went_with_card)
