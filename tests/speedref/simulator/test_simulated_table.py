@@ -48,6 +48,7 @@ def test_each_knob_changes_the_picture_its_own_way(knob, measure):
 
 
 def test_the_players_do_everything_that_real_ones_do():
+    # With 23 cards each the spare piles soon run out, so that there is a reshuffle.
     events = [
         e
         for seed in range(3)
