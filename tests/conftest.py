@@ -10,8 +10,8 @@ import pytest
 from evaluation.postgres_server import postgres_server
 from speedref.refereeing.networks import card_networks
 from tests.helpers.dashboard import Dashboard
-from tests.helpers.film_cache import FilmCache
-from tests.helpers.filming import Shoot
+from tests.helpers.pictures.film_cache import FilmCache
+from tests.helpers.pictures.filming import Shoot
 from tests.helpers.serving import site_in
 
 cv2.setNumThreads(1)

@@ -15,7 +15,7 @@ from speedref.commands.cli import app
 from speedref.settings.loading import load_settings
 from tests import CHECKOUT
 from tests.helpers.command import record, speedref
-from tests.helpers.filming import Shoot
+from tests.helpers.pictures.filming import Shoot
 from tests.helpers.serving import Running
 from vision.cameras.aiming import LEAST_VIEW, SMALLEST_CARD_PX
 

@@ -10,7 +10,7 @@ from referee.deal.calls import Event
 from referee.rules import Rules
 from tests import CHECKOUT
 from tests.helpers.command import record
-from tests.helpers.filming import Shoot
+from tests.helpers.pictures.filming import Shoot
 from tests.helpers.serving import Running, eventually
 
 

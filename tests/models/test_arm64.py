@@ -14,9 +14,9 @@ import pytest
 
 from referee.rules import Rules
 from tests import CHECKOUT
-from tests.helpers.filming import Shoot
-from tests.helpers.footage import write
-from tests.helpers.photos import photo
+from tests.helpers.pictures.filming import Shoot
+from tests.helpers.pictures.footage import write
+from tests.helpers.pictures.photos import photo
 
 pytestmark = pytest.mark.full
 CORTEX_A72 = """processor\t: 0

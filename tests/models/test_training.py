@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import models
-from tests.helpers.photos import photo
+from tests.helpers.pictures.photos import photo
 from vision.detect.crops import standardised, upright
 from vision.detect.finder import Finder
 from vision.detect.hand_finder import TIP

@@ -26,8 +26,8 @@ from speedref.table.frame_loop import Inbox
 from speedref.table.input_source import InputSource
 from speedref.table.table_process import open_loop
 from speedref.table.web_process import WebProcess
-from tests.helpers.board import PadBoard
-from tests.helpers.filming import SMALL
+from tests.helpers.devices.board import PadBoard
+from tests.helpers.pictures.filming import SMALL
 from tests.helpers.serving import eventually
 from vision.cameras.camera import CameraError
 from vision.frame import Frame

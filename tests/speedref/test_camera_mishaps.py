@@ -20,7 +20,7 @@ from speedref.simulator.filming.mishaps import CameraMove, Freeze
 from speedref.table.input_source import InputSource
 from speedref.table.live_table import LiveTable
 from speedref.table.picture_check import PictureCheck
-from tests.helpers.filming import TIDY, Shoot, called
+from tests.helpers.pictures.filming import TIDY, Shoot, called
 from vision.cameras.feed import FeedState
 from vision.cameras.throttle import Throttle
 from vision.detect.lettering import Lettering

@@ -16,7 +16,7 @@ from speedref.dashboard.access.limits import IMPORT_BYTES
 from speedref.matchlog.exchange.imports import import_matches
 from speedref.matchlog.log import MatchLog
 from tests import RELEASED
-from tests.helpers.footage import still, write
+from tests.helpers.pictures.footage import still, write
 
 if sys.platform != "linux":
     pytest.skip("other systems do not hold a process to a cap on memory", allow_module_level=True)

@@ -12,10 +12,10 @@ from speedref.matchlog.records import RECORD
 from speedref.settings.loading import load_settings
 from speedref.settings.sections import SettingsError
 from tests.helpers.command import lines, record, speedref
-from tests.helpers.filming import Shoot
 from tests.helpers.live import ScriptedTable
 from tests.helpers.observed import Scene, buzzed, plays
-from tests.helpers.photos import letters
+from tests.helpers.pictures.filming import Shoot
+from tests.helpers.pictures.photos import letters
 from tests.helpers.scripted import NORTH, SOUTH, opened_on
 
 

@@ -19,9 +19,9 @@ from speedref.settings.loading import load_settings
 from speedref.settings.sections import SettingsError
 from speedref.simulator.filming import optics
 from tests.helpers.command import lines, speedref
-from tests.helpers.filming import TIDY, Shoot
-from tests.helpers.footage import TABLE, difference, played, still, write
-from tests.helpers.photos import photo
+from tests.helpers.pictures.filming import TIDY, Shoot
+from tests.helpers.pictures.footage import TABLE, difference, played, still, write
+from tests.helpers.pictures.photos import photo
 from vision.detect.lettering import Lettering
 from vision.detect.photo import read_photo
 from vision.frame import Frame

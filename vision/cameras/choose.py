@@ -13,7 +13,7 @@ from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.file_camera import FileCamera
 from vision.cameras.network_camera import NetworkCamera
 from vision.cameras.phone import PhoneCamera, PhoneFirst
-from vision.cameras.pi import PiCamera, attached_modules, picamera2_class
+from vision.cameras.pi.camera import PiCamera, attached_modules, picamera2_class
 from vision.cameras.webcam import Webcam, attached_webcams
 from vision.frame import Frames
 

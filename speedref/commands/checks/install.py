@@ -12,7 +12,7 @@ import cv2
 from hardware.gpio.chip import pi_model
 from speedref.commands.checks.check import Check, absent, ok, wrong
 from vision.cameras.camera import CameraError
-from vision.cameras.pi import picamera2_class
+from vision.cameras.pi.camera import picamera2_class
 
 PI_GROUPS = ("video", "gpio", "dialout")
 """A user needs these for the camera, the pins and serial ports."""

@@ -17,7 +17,7 @@ from referee.cards import Seat
 from tests.helpers.serving import eventually
 
 if os.name == "posix":
-    from tests.helpers.board import PadBoard
+    from tests.helpers.devices.board import PadBoard
 
 on_a_pty = pytest.mark.skipif(os.name != "posix", reason="needs a pty")
 

@@ -14,7 +14,7 @@ from hardware.presses import Pad
 from hardware.rig import Rig
 from hardware.wiring import SerialSettings, Wiring
 from referee.cards import Seat
-from tests.helpers.board import raw_pty
+from tests.helpers.devices.board import raw_pty
 from tests.helpers.serving import eventually
 
 ARDUINO = Path("/usr/share/arduino/hardware/arduino/avr")

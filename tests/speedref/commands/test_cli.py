@@ -8,8 +8,8 @@ from referee.deal.calls import Event
 from referee.rules import Rules
 from speedref.simulator.benchmark import Pace
 from tests.helpers.command import lines, record, speedref, speedref_afresh
-from tests.helpers.filming import Shoot
-from tests.helpers.photos import photo
+from tests.helpers.pictures.filming import Shoot
+from tests.helpers.pictures.photos import photo
 from vision.frame import Frame
 from vision.media.video import Video
 

@@ -21,7 +21,7 @@ from speedref.commands.checks.check import CheckState
 from speedref.commands.checks.install import check_data_folder, check_groups, check_install, check_opencv
 from speedref.commands.checks.wiring import check_wires
 from speedref.commands.doctor import doctor
-from tests.helpers.filming import Shoot
+from tests.helpers.pictures.filming import Shoot
 from vision.frame import Frame
 from vision.media.video import Recorder
 
@@ -160,7 +160,7 @@ def test_the_walk_lights_one_part_at_a_time_and_finds_a_dead_light_a_dead_pad_an
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a pty")
 def test_it_finds_the_pad_board_with_its_stuck_pad_and_misses_a_named_board_that_is_gone(tmp_path):
-    from tests.helpers.board import PadBoard
+    from tests.helpers.devices.board import PadBoard
 
     with PadBoard(tmp_path) as board:
         board.hold("D4")

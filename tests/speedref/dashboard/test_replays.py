@@ -14,7 +14,7 @@ from referee.deal.calls import Event, Ruling
 from referee.rules import Rules
 from speedref.matchlog.exchange.deal_report import FORMAT
 from tests.helpers.command import lines, speedref
-from tests.helpers.filming import TIDY, Shoot
+from tests.helpers.pictures.filming import TIDY, Shoot
 from tests.helpers.serving import Running, eventually
 from vision.frame import Frame
 from vision.media.frame_buffer import Encoder, FrameBuffer

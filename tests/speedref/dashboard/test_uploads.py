@@ -11,8 +11,8 @@ from referee.rules import Rules
 from speedref.dashboard import uploads
 from speedref.dashboard.access.limits import RECORDING_BYTES
 from tests.helpers.command import record, speedref
-from tests.helpers.filming import TIDY, Shoot
-from tests.helpers.footage import still
+from tests.helpers.pictures.filming import TIDY, Shoot
+from tests.helpers.pictures.footage import still
 from tests.helpers.serving import client_of, eventually, site_in
 
 SHOOT = Shoot(seed=9, rules=Rules(cards_each=4), manners=replace(TIDY, races=0.8), card_px=115)

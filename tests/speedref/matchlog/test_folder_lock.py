@@ -14,8 +14,8 @@ from speedref.matchlog.log import MatchLog
 from speedref.matchlog.store import folder_lock as locking
 from speedref.matchlog.store.folder_lock import FolderInUse, folder_lock, leave_address
 from tests.helpers.command import record, speedref
-from tests.helpers.filming import Shoot
 from tests.helpers.logged import ScriptedMatch
+from tests.helpers.pictures.filming import Shoot
 from tests.helpers.scripted import SOUTH
 from tests.helpers.serving import Running, eventually
 

@@ -22,7 +22,7 @@ from speedref.settings.sections import PracticeSettings
 from speedref.simulator.art.decks import DrawnDeck
 from speedref.simulator.projected_table import ASIDE, MANNERS
 from speedref.simulator.scene_painter import SCALE, Painter
-from tests.helpers.projecting import WATCHES, PracticeRun
+from tests.helpers.pictures.projecting import WATCHES, PracticeRun
 from vision.frame import Frame
 from vision.geometry import mapped, point, rectangle
 from vision.projection.calibration import Calibration, ProjectionMap

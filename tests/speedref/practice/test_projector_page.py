@@ -18,7 +18,7 @@ from speedref.protocol.scene import HEIGHT, WIDTH, ChooseLevel, Phase, Recalibra
 from speedref.settings.sections import PracticeSettings
 from speedref.simulator.projected_table import MANNERS
 from tests.helpers.command import speedref
-from tests.helpers.projecting import WATCHES, PracticeRun
+from tests.helpers.pictures.projecting import WATCHES, PracticeRun
 from tests.helpers.serving import Running, client_of, eventually, served, site_in
 from vision.geometry import mapped
 

@@ -9,8 +9,8 @@ from speedref.settings.last_setup import FILE_NAME, remember_setup, with_last_se
 from speedref.settings.sections import GameSettings
 from speedref.table.input_source import InputSource
 from speedref.table.live_table import LiveTable
-from tests.helpers.filming import Shoot
 from tests.helpers.live import Sent
+from tests.helpers.pictures.filming import Shoot
 from tests.helpers.serving import Running, eventually
 
 LAST = {"seats": ["west", "east"], "names": {"west": "Zoë"}, "points": 25, "doubles": True, "cards_each": 24}

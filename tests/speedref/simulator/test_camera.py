@@ -16,8 +16,8 @@ from speedref.simulator.filming.lens import Lens
 from speedref.simulator.filming.look import Look
 from speedref.simulator.filming.mishaps import CameraMove, Freeze
 from speedref.simulator.players.simulated_table import SimulatedTable
-from tests.helpers import film_cache
-from tests.helpers.film_cache import FilmCache
+from tests.helpers.pictures import film_cache
+from tests.helpers.pictures.film_cache import FilmCache
 from vision.geometry import mapped, point
 
 TINY = Look(size=(240, 160), fps=10, card_px=40)

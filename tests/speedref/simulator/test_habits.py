@@ -22,7 +22,7 @@ from speedref.simulator.players.manners import Manners
 from speedref.simulator.players.simulated_table import SimulatedTable
 from speedref.simulator.players.stage import TICK_S, Arrangement, Stage
 from tests import CHECKOUT
-from tests.helpers.ordinary import ORDINARY_LAYOUT, ORDINARY_LOOK, ORDINARY_MANNERS
+from tests.helpers.pictures.ordinary import ORDINARY_LAYOUT, ORDINARY_LOOK, ORDINARY_MANNERS
 from vision.geometry import mapped, norm, point
 
 CALM = Manners(races=0, feints=0, fouls=0, two_cards=0, throws=0, scatter=0.02)

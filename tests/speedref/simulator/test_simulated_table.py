@@ -10,7 +10,7 @@ from referee.rules import USUAL_SEATS, Rules
 from speedref.simulator.filming.film import Film
 from speedref.simulator.players.manners import Manners
 from speedref.simulator.players.simulated_table import SimulatedTable
-from tests.helpers.filming import SMALL, Shoot
+from tests.helpers.pictures.filming import SMALL, Shoot
 
 
 def played(rules, seed, **options):

@@ -23,9 +23,9 @@ from speedref.table.frame_loop import FrameLoop, Inbox
 from speedref.table.input_source import InputSource
 from speedref.table.live_table import LiveTable
 from speedref.table.table_process import open_loop
-from tests.helpers.filming import Shoot
 from tests.helpers.live import ScriptedTable, Sent, Told
-from tests.helpers.projecting import PracticeRun
+from tests.helpers.pictures.filming import Shoot
+from tests.helpers.pictures.projecting import PracticeRun
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import eventually
 from vision.cameras.feed import Feed, FeedState

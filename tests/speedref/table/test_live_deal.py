@@ -12,8 +12,8 @@ from speedref.protocol.match_setup import Setup
 from speedref.protocol.messages import Scoreboard
 from speedref.table.input_source import InputSource
 from speedref.table.live_table import LiveTable
-from tests.helpers.filming import TIDY, Shoot
 from tests.helpers.live import Sent
+from tests.helpers.pictures.filming import TIDY, Shoot
 
 WIRING = Wiring(gpio="on", buzzer_type="passive")
 SETUP = Setup(cards_each=5, finish="slap", stall_after_s=60)

@@ -18,8 +18,8 @@ from speedref.protocol.pipe import OrderRequest
 from speedref.table.frame_loop import FrameLoop, Inbox
 from speedref.table.input_source import InputSource
 from speedref.table.live_table import LiveTable
-from tests.helpers.filming import Shoot
 from tests.helpers.live import ScriptedTable, Sent
+from tests.helpers.pictures.filming import Shoot
 from tests.helpers.scripted import EAST, NORTH, SOUTH, WEST
 from vision.cameras.feed import Feed
 from vision.frame import Frame

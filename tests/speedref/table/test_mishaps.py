@@ -26,10 +26,10 @@ from speedref.settings.sections import Settings
 from speedref.table.frame_loop import Inbox
 from speedref.table.input_source import InputSource
 from speedref.table.table_process import open_loop
-from tests.helpers.board import PadBoard
 from tests.helpers.command import speedref
-from tests.helpers.filming import Shoot
+from tests.helpers.devices.board import PadBoard
 from tests.helpers.live import Sent
+from tests.helpers.pictures.filming import Shoot
 from tests.helpers.scripted import SOUTH
 from tests.helpers.serving import Running, eventually
 from tests.soak.long_run import film_deals, soak

@@ -17,9 +17,9 @@ from speedref.simulator.art.decks import DrawnDeck
 from speedref.simulator.filming import optics
 from speedref.table.input_source import InputSource
 from speedref.table.live_table import LiveTable
-from tests.helpers.filming import Shoot
 from tests.helpers.live import ScriptedTable, Sent
-from tests.helpers.photos import SHADOW
+from tests.helpers.pictures.filming import Shoot
+from tests.helpers.pictures.photos import SHADOW
 from tests.helpers.scripted import NORTH, SOUTH
 from vision.cameras.view_check import least_tilt_deg
 from vision.frame import Frame

@@ -9,8 +9,8 @@ from speedref.refereeing.recording import RecordingPipeline
 from speedref.simulator.art.canvas import lay
 from speedref.simulator.art.hand_sprites import drawn_hand, hand_quad
 from speedref.simulator.filming import optics
-from tests.helpers.filming import Shoot
-from tests.helpers.photos import SHADOW, photo
+from tests.helpers.pictures.filming import Shoot
+from tests.helpers.pictures.photos import SHADOW, photo
 from vision.cameras.aiming import Aim
 from vision.cameras.view_check import view_remarks
 from vision.frame import Frame

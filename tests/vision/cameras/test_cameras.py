@@ -7,7 +7,7 @@ import cv2
 import pytest
 from pydantic import ValidationError
 
-from tests.helpers.fake_cameras import Usb, V4l2Controls, first, until
+from tests.helpers.devices.fake_cameras import Usb, V4l2Controls, first, until
 from vision.cameras.camera import CameraError
 from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.choose import Auto, choose_camera

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from tests.helpers.fake_cameras import until
-from tests.helpers.footage import write
+from tests.helpers.devices.fake_cameras import until
+from tests.helpers.pictures.footage import write
 from vision.cameras.camera import CameraError
 from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.choose import choose_camera

@@ -15,8 +15,8 @@ import numpy as np
 import pytest
 
 from speedref.dashboard.server.certificate import kept_certificate
-from tests.helpers.fake_cameras import first, until
-from tests.helpers.footage import TABLE, difference, still, write
+from tests.helpers.devices.fake_cameras import first, until
+from tests.helpers.pictures.footage import TABLE, difference, still, write
 from vision.cameras.camera import CameraError
 from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.choose import choose_camera

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.helpers.photos import packed, photo
+from tests.helpers.pictures.photos import packed, photo
 from vision.cameras import phone
 from vision.cameras.pasting import Pasting
 from vision.cameras.phone import PhoneCamera

@@ -11,8 +11,8 @@ from evaluation.scoring import scored
 from referee.deal.calls import Event
 from referee.rules import Rules
 from speedref.refereeing.gaps import SHORTEST_S
-from tests.helpers.filming import Shoot, called
-from tests.helpers.photos import packed, photo
+from tests.helpers.pictures.filming import Shoot, called
+from tests.helpers.pictures.photos import packed, photo
 from vision.cameras import phone
 from vision.cameras.camera import CameraError
 from vision.cameras.camera_settings import CameraSettings

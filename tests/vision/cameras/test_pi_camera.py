@@ -3,11 +3,11 @@ from itertools import islice
 
 import pytest
 
-from tests.helpers.fake_cameras import GLOBAL_SHUTTER, MODULE_2, MODULE_3, Pi, first
+from tests.helpers.devices.fake_cameras import GLOBAL_SHUTTER, MODULE_2, MODULE_3, Pi, first
 from vision.cameras.camera import CameraError
 from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.choose import choose_camera
-from vision.cameras.pi import PiCamera
+from vision.cameras.pi.camera import PiCamera
 
 
 def camera_on(pi, **settings):

@@ -17,8 +17,8 @@ from speedref.simulator.art.face_materials import FaceMaterials
 from speedref.simulator.art.jokers import joker_face, strange_face
 from speedref.simulator.art.novelty import NoveltyDeck
 from speedref.simulator.filming.film import Film
-from tests.helpers.filming import Shoot
-from tests.helpers.photos import SHADOW, letters
+from tests.helpers.pictures.filming import Shoot
+from tests.helpers.pictures.photos import SHADOW, letters
 from vision.detect.lettering import INDICES
 from vision.detect.photo import read_photo
 from vision.detect.reader import Reading

@@ -9,7 +9,7 @@ from speedref.simulator.art.canvas import lay
 from speedref.simulator.art.cloths import cloth
 from speedref.simulator.art.decks import DrawnDeck
 from speedref.simulator.art.mats import MATS
-from tests.helpers.photos import SHADOW
+from tests.helpers.pictures.photos import SHADOW
 from vision.detect.photo import read_photo
 from vision.geometry import point, rectangle
 

@@ -4,7 +4,7 @@ import pytest
 from referee.cards import DECK
 from speedref.simulator.art.canvas import lay
 from speedref.simulator.art.hand_sprites import drawn_hand, hand_quad
-from tests.helpers.photos import SHADOW, letters, names, photo
+from tests.helpers.pictures.photos import SHADOW, letters, names, photo
 from vision.detect.lettering import Lettering, Namer
 from vision.detect.photo import read_photo
 from vision.geometry import apart, area, length, norm, point, rectangle

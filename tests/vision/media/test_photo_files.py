@@ -7,8 +7,8 @@ import pillow_heif
 import pytest
 from PIL import Image
 
-from tests.helpers.footage import TABLE, cut, difference, peak_mb
-from tests.helpers.photos import names, photo
+from tests.helpers.pictures.footage import TABLE, cut, difference, peak_mb
+from tests.helpers.pictures.photos import names, photo
 from vision.media.files import FileError, load_photo
 
 PICTURE = Image.fromarray(TABLE[..., ::-1])

@@ -14,9 +14,9 @@ from referee.rules import Rules
 from speedref.simulator.art.canvas import lay
 from speedref.simulator.art.decks import DrawnDeck
 from speedref.simulator.art.hand_sprites import drawn_hand, hand_quad
-from tests.helpers.filming import Shoot
-from tests.helpers.footage import HLG, PQ, TABLE, cut, difference, peak_mb, played, still, tag_as_turned, write
-from tests.helpers.photos import SHADOW, names, photo
+from tests.helpers.pictures.filming import Shoot
+from tests.helpers.pictures.footage import HLG, PQ, TABLE, cut, difference, peak_mb, played, still, tag_as_turned, write
+from tests.helpers.pictures.photos import SHADOW, names, photo
 from vision.frame import Frame
 from vision.geometry import point, rectangle
 from vision.media.files import FileError

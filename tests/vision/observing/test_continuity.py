@@ -5,7 +5,7 @@ import pytest
 
 from speedref.simulator.filming import optics
 from speedref.simulator.sketch import PICTURE, PILES, face
-from tests.helpers.photos import photo
+from tests.helpers.pictures.photos import photo
 from vision.detect.hand_finder import Hand
 from vision.geometry import point
 from vision.observing.continuity import Continuity

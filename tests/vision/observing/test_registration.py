@@ -11,7 +11,7 @@ from speedref.simulator.art.decks import DrawnDeck
 from speedref.simulator.art.hand_sprites import drawn_hand, hand_quad
 from speedref.simulator.filming import optics
 from speedref.simulator.filming.mishaps import CameraMove, displacement
-from tests.helpers.photos import SHADOW
+from tests.helpers.pictures.photos import SHADOW
 from vision.frame import Frame
 from vision.geometry import mapped, point, rectangle
 from vision.observing.keyframe import Keyframe

@@ -10,7 +10,7 @@ from referee.deal.ledger import standing_calls
 from referee.rules import Rules
 from speedref.refereeing.networks import shipped_networks
 from speedref.refereeing.recording import RecordingPipeline
-from tests.helpers.filming import Shoot
+from tests.helpers.pictures.filming import Shoot
 from vision.detect.reader import Reader
 from vision.frame import Frame
 

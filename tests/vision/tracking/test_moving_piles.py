@@ -11,8 +11,8 @@ from referee.rules import Rules
 from speedref.refereeing.recording import RecordingPipeline
 from speedref.simulator.art.canvas import lay
 from speedref.simulator.art.decks import DrawnDeck
-from tests.helpers.filming import Shoot, called, stills
-from tests.helpers.photos import SHADOW, photo
+from tests.helpers.pictures.filming import Shoot, called, stills
+from tests.helpers.pictures.photos import SHADOW, photo
 from vision.detect.lettering import Lettering
 from vision.frame import Frame
 from vision.geometry import point, rectangle

@@ -15,8 +15,8 @@ from speedref.refereeing.recording import RecordingPipeline, RecordingScorer, Re
 from speedref.simulator.art.canvas import lay
 from speedref.simulator.art.hand_sprites import drawn_hand, hand_quad
 from speedref.simulator.players.grips import Grip
-from tests.helpers.filming import TIDY, Shoot, called, stills
-from tests.helpers.photos import SHADOW, photo
+from tests.helpers.pictures.filming import TIDY, Shoot, called, stills
+from tests.helpers.pictures.photos import SHADOW, photo
 from tests.helpers.scripted import EAST, SOUTH, WEST
 from vision.frame import Frame
 from vision.geometry import point

@@ -6,13 +6,13 @@ from speedref.dashboard.app import STATIC
 from speedref.dashboard.club.messages import ClubLink, ClubTable, ClubTables, TableScore
 from speedref.protocol.scene import Phase, Scene
 from tests.conftest import DESKTOP, PHONE
-from tests.helpers.firefox import firefox_tab
+from tests.helpers.browsers.firefox import firefox_tab
+from tests.helpers.browsers.webkit import webkit_tab
 from tests.helpers.logged import ScriptedMatch
 from tests.helpers.screens import TABLE, fitting, furnish
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.served_table import race, served_table
 from tests.helpers.serving import eventually, served
-from tests.helpers.webkit import webkit_tab
 
 pytestmark = pytest.mark.full
 AXE = {"resultTypes": ["violations"], "preload": False}

@@ -10,7 +10,7 @@ from referee.rules import Rules
 from speedref.dashboard.server import network
 from tests.conftest import PHONE, QUIET
 from tests.helpers.command import record
-from tests.helpers.filming import Shoot
+from tests.helpers.pictures.filming import Shoot
 from tests.helpers.serving import Running, eventually
 
 pytestmark = pytest.mark.full

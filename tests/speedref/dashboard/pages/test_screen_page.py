@@ -7,7 +7,7 @@ import pytest
 from speedref.dashboard.app import create_app
 from speedref.matchlog.figures.seat_figures import deal_figures
 from tests.conftest import PHONE
-from tests.helpers.fingers import finger_at, middle_of
+from tests.helpers.browsers.fingers import finger_at, middle_of
 from tests.helpers.screens import TABLE, fitting, furnish
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import eventually, served, site_in

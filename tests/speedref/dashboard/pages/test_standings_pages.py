@@ -15,9 +15,9 @@ from speedref.dashboard.club.table_scores import OFFLINE_AFTER_S, TableScores
 from speedref.matchlog.wall_clock import WallClock
 from speedref.settings.sections import ClubSettings
 from tests.conftest import PHONE
+from tests.helpers.browsers.fingers import finger_at, middle_of
 from tests.helpers.dashboard import Dashboard
 from tests.helpers.evening import QueuedTable
-from tests.helpers.fingers import finger_at, middle_of
 from tests.helpers.logged import ScriptedMatch
 from tests.helpers.screens import Clock
 from tests.helpers.scripted import NORTH, SOUTH

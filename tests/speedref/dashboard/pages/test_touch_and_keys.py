@@ -10,7 +10,7 @@ from speedref.protocol.orders import AwardDeal, Controls, NewMatch, PressPad
 from speedref.protocol.scene import Phase, Recalibrate, Scene, StillShown
 from tests import CHECKOUT
 from tests.conftest import PHONE, QUIET
-from tests.helpers.fingers import finger_at, middle_of
+from tests.helpers.browsers.fingers import finger_at, middle_of
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.served_table import served_table
 from tests.helpers.serving import eventually

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from tests import CHECKOUT
-from tests.helpers.photos import photo
+from tests.helpers.pictures.photos import photo
 from vision.frame import Frame
 from vision.media.video import Video
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from vision.cameras.camera_settings import CameraSettings
-from vision.cameras.pi_focus import PiFocus
+from vision.cameras.pi.focus import PiFocus
 from vision.geometry import Image
 
 SHORT_S = 0.004

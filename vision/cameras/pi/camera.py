@@ -11,7 +11,7 @@ import cv2
 
 from vision.cameras.camera import CameraError
 from vision.cameras.camera_settings import CameraSettings
-from vision.cameras.pi_controls import PiControls
+from vision.cameras.pi.controls import PiControls
 from vision.frame import Frame, Frames
 
 NAME = "the Pi camera"

@@ -1,0 +1,1 @@
+"""What drives a browser where Playwright cannot."""
