@@ -16,7 +16,7 @@ from speedref.refereeing.networks import card_networks
 from vision.detect.crops import CARD_IN_CROP
 from vision.detect.lettering import Namer
 from vision.detect.photo import read_photo
-from vision.media.files import load_photo
+from vision.media.photos import load_photo
 
 SEED = 77
 """Not the training seed, whose crops the temperature is fitted to."""

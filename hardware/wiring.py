@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
 from hardware.presses import Pad
 from hardware.signals import BUZZER, STALL_LIGHT
 from referee.cards import Seat
+from referee.errors import UserError
 
 HEADER_PINS = range(2, 28)
 """The BCM numbers on a Pi's header, without 0 and 1, which identify add-on boards."""
@@ -184,5 +185,5 @@ class SerialSettings(BaseModel):
         return {name: pad for key, pad in _PAD_KEYS.items() if (name := getattr(self, key)) != "none"}
 
 
-class HardwareError(Exception):
+class HardwareError(UserError):
     """A fault of the pins or the board. Its message is one line that names the cause and what to do."""

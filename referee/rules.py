@@ -5,6 +5,7 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from referee.cards import ACE, DECK, JOKER, KING, Card, Seat, Word
+from referee.errors import UserError
 
 HAND_SIZE = 5
 """The cards that a player holds. The rest of theirs are their stock."""
@@ -14,7 +15,7 @@ USUAL_SEATS = (Seat.SOUTH, Seat.NORTH, Seat.WEST, Seat.EAST)
 """The first two, three or four of these are taken, unless others are named."""
 
 
-class RulesError(Exception):
+class RulesError(UserError):
     """Options that no game can be played with."""
 
 

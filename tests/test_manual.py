@@ -11,7 +11,7 @@ import pytest
 import typer
 
 from referee.rules import Rules
-from speedref.commands.cli import app
+from speedref.commands.cli import application
 from speedref.settings.loading import load_settings
 from tests import CHECKOUT
 from tests.helpers.command import record, speedref
@@ -24,7 +24,7 @@ PAGES = {
     for page in (CHECKOUT / "README.md", CHECKOUT / "models/README.md", *CHECKOUT.glob("docs/*.md"))
 }
 MANUAL = "\n".join(PAGES.values())
-COMMANDS = typer.main.get_command(app).commands
+COMMANDS = typer.main.get_command(application()).commands
 FOR_PLAYERS = ("first-game", "rules", "playing", "troubleshooting", "practice", "projector", "building", "club")
 SERVERS = ("run", "demo", "serve", "play")
 

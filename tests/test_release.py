@@ -8,7 +8,7 @@ import pytest
 from websockets.sync.client import connect
 
 import speedref
-from speedref.commands.cli import app
+from speedref.commands.cli import application
 from speedref.matchlog.exchange.exports import VERSION
 from speedref.practice.calibration_file import CalibrationFile
 from speedref.settings.sections import Settings
@@ -43,7 +43,11 @@ def test_every_name_command_flag_setting_and_route_is_as_it_was(tmp_path):
         routes = interface.routes(client_of(site).get("/openapi.json").json())
     # The release's manual says that the stream may gain types. Its own seven come first.
     del routes["/api/stream"]["get"]["responses"]["default"]["content"]["application/json"]["schema"]["anyOf"][7:]
-    today = {"commands": interface.commands(app), "settings": Settings().model_dump(mode="json"), "routes": routes}
+    today = {
+        "commands": interface.commands(application()),
+        "settings": Settings().model_dump(mode="json"),
+        "routes": routes,
+    }
     losses = lost(INTERFACE, today | {"names": speedref.__all__})
     # An answer may gain fields, as a match's rules do with each new house rule.
     assert [loss for loss in losses if not re.search("/responses/.*/additionalProperties was False", loss)] == [], (

@@ -8,12 +8,7 @@ from collections.abc import Callable
 import cv2
 import typer
 
-from hardware.wiring import HardwareError
-from referee.rules import RulesError
-from speedref.matchlog.errors import LogError
-from speedref.settings.sections import SettingsError
-from vision.cameras.camera import CameraError
-from vision.media.files import FileError
+from referee.errors import UserError
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +20,7 @@ def guarded(work: Callable[[], int | None]) -> int:
     cv2.setNumThreads(1)  # The pictures are small, and waking threads for them costs more than it saves.
     try:
         return work() or 0
-    except (CameraError, FileError, HardwareError, LogError, RulesError, SettingsError) as error:
+    except UserError as error:
         log.error("%s", error)
     except OSError as error:
         log.error("cannot use %s (%s): choose another place", error.filename or "standard output", error.strerror)

@@ -1,4 +1,7 @@
-"""`speedref judge`."""
+"""`speedref judge`.
+
+Most runs need neither the settings nor the match log, which are slow to import, so they are imported where used.
+"""
 
 import math
 import os
@@ -15,11 +18,9 @@ from speedref.commands.flags import AsJson, Data, Deck, Mirrored
 from speedref.commands.judging.recording_run import RecordingRun
 from speedref.commands.output.play_by_play import Printer
 from speedref.commands.rule_flags import Options, with_rule_flags
-from speedref.matchlog.exchange.deal_report import Report, is_report
 from speedref.refereeing.networks import shipped_networks
-from speedref.settings.loading import load_settings
 from vision.detect.lettering import Lettering
-from vision.media.files import FileError
+from vision.media.files import FileError, is_archive
 from vision.media.video import Recorder, Video
 
 
@@ -61,7 +62,9 @@ def judge(
         run.conclude()
         return run
 
-    if is_report(video):
+    if is_archive(video):
+        from speedref.matchlog.exchange.deal_report import Report
+
         if to_log or fps or rules != Rules():
             raise FileError(video, "is a deal report, which has its own rules and its own match", "give it alone")
         report = Report.read(video)
@@ -81,8 +84,8 @@ def judge(
             path.write_bytes(report.video)
             judged(path, header.rules, deck or as_played, infer_seats=False, live=True)
     elif to_log:
-        # SQLAlchemy takes a while to import, and is seldom wanted here.
         from speedref.commands.judging.recording_log import store_matches, store_replays
+        from speedref.settings.loading import load_settings
 
         with load_settings(log={"data": data}).log.opened() as matches:
             run = judged(video, rules, deck or Lettering.AUTO, infer_seats=infer_seats)

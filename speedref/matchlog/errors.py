@@ -4,10 +4,12 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from referee.errors import UserError
+
 logger = logging.getLogger(__name__)
 
 
-class LogError(Exception):
+class LogError(UserError):
     """A failure of the log. Its message is the one line for the user."""
 
 

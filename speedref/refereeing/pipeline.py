@@ -1,13 +1,15 @@
 """The one path from a frame to a call. `Pipeline.watch` has every step of it, in order."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
 from referee.deal.calls import Call
 from referee.deal.inputs import Input
-from speedref.refereeing.corrections import Corrections
 from speedref.refereeing.gaps import Gaps
 from vision.frame import Frame
+
+if TYPE_CHECKING:  # It brings in the match log, which a recording does not need.
+    from speedref.refereeing.corrections import Corrections
 
 
 class Scorer(Protocol):

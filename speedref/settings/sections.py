@@ -11,6 +11,7 @@ import pydantic_settings
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, TypeAdapter, field_validator
 
 from hardware.wiring import SerialSettings, Wiring
+from referee.errors import UserError
 from referee.opponent.computer import Level
 from speedref.protocol.match_setup import Name, Setup
 from vision.cameras.camera_settings import CameraSettings
@@ -25,7 +26,7 @@ PREFIX = "SPEEDREF_"
 _TABLE = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True, allow_inf_nan=False)
 
 
-class SettingsError(Exception):
+class SettingsError(UserError):
     """A setting that cannot be used. Its one line names where it came from, the cause and the fix."""
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import typer
 
-from speedref.commands.cli import app
+from speedref.commands.cli import application
 from speedref.settings.loading import load_settings
 from tests import CHECKOUT
 
@@ -203,7 +203,7 @@ def test_speedref_understands_the_services_environment_and_flags(tmp_path, monke
     assert f"localhost:{settings.web.port}" in (DEPLOY / "kiosk.sh").read_text()
     for name, practice in [("speedref.service", False), ("kiosk.conf", True)]:
         command, *flags = re.search(r"ExecStart=\S+ (.*)", (DEPLOY / name).read_text())[1].split()
-        given = typer.main.get_command(app).commands[command].make_context(command, flags).params
+        given = typer.main.get_command(application()).commands[command].make_context(command, flags).params
         assert (given["host"], given["data"], given["practice"]) == ("0.0.0.0", "/var/lib/speedref", practice)
 
 

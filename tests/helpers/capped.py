@@ -14,7 +14,8 @@ from speedref.matchlog.log import MatchLog
 from speedref.settings.loading import load_settings
 from speedref.settings.sections import SettingsError
 from tests.helpers.forks import FORKS
-from vision.media.files import FileError, load_photo
+from vision.media.files import FileError
+from vision.media.photos import load_photo
 from vision.media.video import Video
 
 

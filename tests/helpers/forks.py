@@ -2,5 +2,8 @@
 
 import multiprocessing
 
+from speedref.commands.cli import COMMANDS
+
+COMMAND_MODULES = sorted({f"speedref.commands.{module}" for module in COMMANDS.values()})
 FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(["pytest", "speedref.commands.cli", "tests.helpers.capped", "tests.helpers.command"])
+FORKS.set_forkserver_preload(["pytest", *COMMAND_MODULES, "tests.helpers.capped", "tests.helpers.command"])

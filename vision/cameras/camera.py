@@ -2,10 +2,11 @@
 
 from typing import Protocol
 
+from referee.errors import UserError
 from vision.frame import Frames
 
 
-class CameraError(Exception):
+class CameraError(UserError):
     """Names the source, the cause and what to do, in one line."""
 
     def __init__(self, source: str, cause: str, advice: str) -> None:

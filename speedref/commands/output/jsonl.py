@@ -1,10 +1,8 @@
-"""Calls and readings as the JSON Lines that scripts rely on."""
+"""Calls as the JSON Lines that scripts rely on."""
 
 import json
-from collections.abc import Sequence
 
 from referee.deal.calls import Call, Event
-from vision.detect.photo import SeenCard
 
 _FIELDS = {
     Event.FLIP: ("pile", "card"),
@@ -26,14 +24,3 @@ def call_line(call: Call) -> str:
     if call.seat_probability is not None:
         names.append("seat_probability")
     return json.dumps({name: fields[name] for name in names}, default=str)
-
-
-def photo_line(image: str, cards: Sequence[SeenCard], error: str | None = None) -> str:
-    """Returns what was read in one photograph as one line of JSON."""
-    listed = [
-        {"card": seen.card, "confidence": round(seen.confidence, 3), "corners": seen.corners.round(1).tolist()}
-        for seen in cards
-    ]
-    optional = {"mirrored": any(seen.mirrored for seen in cards), "error": error}
-    given = {name: value for name, value in optional.items() if value}
-    return json.dumps({"image": image, "cards": listed} | given, default=str)

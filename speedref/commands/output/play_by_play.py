@@ -1,6 +1,6 @@
 """Prints calls as they are made, for somebody at a terminal or for a script."""
 
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 
 from rich.console import Console
@@ -8,9 +8,9 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 
 from referee.deal.calls import Call, Event, Ruling
 from speedref.commands.judging.recording_run import RecordingRun
-from speedref.commands.output.annotation import Annotator
 from speedref.commands.output.jsonl import call_line
 from speedref.protocol.commentary import announced, clock, summary
+from vision.frame import Frame
 from vision.media.video import Recorder
 
 _STYLES = {
@@ -45,11 +45,14 @@ class Printer:
 
     def play_by_play(self, run: RecordingRun, annotated: Recorder | None, *, explain: bool) -> None:
         """Goes through the recording under a progress bar, and draws the calls on the `annotated` copy."""
-        with closing(self._watched(run, annotated, Annotator(run.pipeline, explain=explain))) as calls:
+        judged = _annotating(run, annotated, explain=explain) if annotated else run
+        with closing(self._watched(judged, run.video.seconds)) as calls:
             self.print_calls(calls)
 
-    def _watched(self, run: RecordingRun, copy: Recorder | None, annotator: Annotator) -> Generator[Call, None, None]:
-        """Yields the recording's calls, while it moves the progress bar and writes the annotated copy."""
+    def _watched(
+        self, judged: Iterable[tuple[Frame, list[Call]]], seconds: float | None
+    ) -> Generator[Call, None, None]:
+        """Yields the calls of a recording of that length, while it moves the progress bar."""
         out = self._out
         as_json = self._as_json
         # When both streams go to one terminal, the calls must be printed through the bar's console to stay above it.
@@ -57,9 +60,17 @@ class Printer:
         shown = bar.is_terminal and not (as_json and out.is_terminal)
         columns = BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
         with Progress(*columns, console=bar, transient=True, disable=not shown, redirect_stdout=False) as progress:
-            task = progress.add_task("", total=run.video.seconds)
-            for frame, calls in run:
+            task = progress.add_task("", total=seconds)
+            for frame, calls in judged:
                 yield from calls
-                if copy:
-                    copy.write(annotator.drawn_on(frame, calls))
                 progress.update(task, completed=frame.t)
+
+
+def _annotating(run: RecordingRun, copy: Recorder, *, explain: bool) -> Iterator[tuple[Frame, list[Call]]]:
+    """Yields each frame with its calls, and then draws them on the copy."""
+    from speedref.commands.output.annotation import Annotator  # Pillow is slow to import, and only this needs it.
+
+    annotator = Annotator(run.pipeline, explain=explain)
+    for frame, calls in run:
+        yield frame, calls
+        copy.write(annotator.drawn_on(frame, calls))

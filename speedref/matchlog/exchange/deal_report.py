@@ -19,7 +19,7 @@ from referee.deal.referee import InputBatch, replay
 from referee.rules import RulesError
 from speedref.matchlog.records import RECORD, Record
 from speedref.matchlog.store.forms import plain_keys
-from vision.media.files import FileError, check_readable
+from vision.media.files import FileError
 
 FORMAT = 3
 """Raise it when a record can hold something new, so that an earlier release asks to be upgraded."""
@@ -55,13 +55,6 @@ class _About(BaseModel):
     speedref: str
     deal: int
     video_starts_at: float
-
-
-def is_report(path: Path) -> bool:
-    """Whether the file begins as a ZIP archive does, which no video does."""
-    check_readable(path)
-    with path.open("rb") as file:
-        return file.read(4) == b"PK\x03\x04"
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from PIL import Image
 
 from tests.helpers.pictures.footage import TABLE, cut, difference, peak_mb
 from tests.helpers.pictures.photos import names, photo
-from vision.media.files import FileError, load_photo
+from vision.media.files import FileError
+from vision.media.photos import load_photo
 
 PICTURE = Image.fromarray(TABLE[..., ::-1])
 GREY = cv2.cvtColor(TABLE, cv2.COLOR_BGR2GRAY)
@@ -85,7 +86,7 @@ def test_too_many_pixels_are_refused_from_the_header(tmp_path, side):
 
 READ = """
 from speedref.refereeing.networks import card_networks
-from vision.media.files import load_photo
+from vision.media.photos import load_photo
 from vision.detect.photo import read_photo
 for seen in read_photo(load_photo(pathlib.Path(sys.argv[1])), *card_networks()):
     print(seen.card, *seen.corners.mean(0).round(-2))
