@@ -9,6 +9,7 @@ from pydantic import Field, PlainSerializer
 
 from referee.cards import Card, Seat, Word
 from referee.deal.calls import Finding, Id, Probability, Ruling, Small, Time
+from referee.rules import HAND_SIZE
 
 
 def finite_or_text(value: object) -> object:
@@ -151,6 +152,13 @@ class Recount(Input):
 @dataclass(frozen=True, kw_only=True)
 class GivenUp(Input):
     """The players will not carry this match on. It changes no call."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Holding(Input):
+    """The hand that a person holds from now on, which only the on-screen game knows. It changes no call."""
+
+    cards: Annotated[tuple[Card, ...], Field(max_length=HAND_SIZE)]
 
 
 @dataclass(frozen=True, kw_only=True)

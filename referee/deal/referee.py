@@ -7,7 +7,19 @@ from referee.deal.calls import Call, Event, Finding
 from referee.deal.counts import Count
 from referee.deal.deal import Deal
 from referee.deal.findings import Key
-from referee.deal.inputs import Award, Cleared, Correction, GivenUp, Input, Landing, Recount, Rescore, Slap, Stuck
+from referee.deal.inputs import (
+    Award,
+    Cleared,
+    Correction,
+    GivenUp,
+    Holding,
+    Input,
+    Landing,
+    Recount,
+    Rescore,
+    Slap,
+    Stuck,
+)
 from referee.deal.ledger import Ledger
 from referee.deal.score import Standing, standing_after
 from referee.deal.timeline import Timeline
@@ -95,7 +107,7 @@ class Referee:
             if isinstance(item, Rescore):
                 self.rescored, changed = item.wins, 1
                 continue
-            if isinstance(item, GivenUp):
+            if isinstance(item, GivenUp | Holding):
                 continue
             number = self._deal_of(item)
             changed = min(changed, number)

@@ -11,9 +11,9 @@ from referee.opponent.coach import next_level
 from referee.opponent.computer import Level
 from speedref.dashboard.queries import LogDep, Number
 from speedref.dashboard.site import SiteDep
-from speedref.matchlog.figures.practice_history import recent_deals
 from speedref.matchlog.figures.progress import PlayerCoaching, player_coaching
 from speedref.matchlog.figures.seat_figures import deal_figures
+from speedref.matchlog.practice.deals import recent_deals
 from speedref.protocol.messages import Data
 
 router = APIRouter(prefix="/api")

@@ -21,6 +21,7 @@ from speedref.matchlog.figures.totals import add_to_totals, retallied, score_mat
 from speedref.matchlog.store import schema
 from speedref.matchlog.store.changes import note_change
 from speedref.matchlog.store.column_types import upsert
+from speedref.matchlog.store.drill_tries import add_drill_tries, read_drill_tries
 from speedref.matchlog.store.migrating import ROWS_AT_A_TIME
 from speedref.matchlog.store.record_rows import (
     RecordRow,
@@ -35,7 +36,7 @@ from speedref.matchlog.store.record_rows import (
 )
 from speedref.matchlog.store.seat_names import names_at, player_called, present_name
 
-_TOLD_TABLES = (schema.entries, schema.inputs, schema.calls, schema.edits)
+_TOLD_TABLES = (schema.entries, schema.inputs, schema.calls, schema.edits, schema.drill_tries)
 """The tables that a record's others are worked out from."""
 
 
@@ -123,17 +124,18 @@ def _carry_match(source: Connection, target: Connection, id: str, *, overwrites:
 def _extend_record(
     source: Connection, part: RecordRow, target: Connection, known: RecordRow, *, overwrites: bool
 ) -> None:
-    """Takes the source's record if the target's is only its start. If both have gone on, it takes just the calls."""
+    """Takes the source's record if the target's is only its start. If both have gone on, it leaves out the edits."""
     theirs, ours = _told(source, part), _told(target, known)
     if overwrites or ours < theirs:
         _copy_rows(source, part, target, known)
     elif not theirs <= ours:
         add_match(target, ExportedMatch(records=(read_record(source, part),)))
+        add_drill_tries(target, known, read_drill_tries(source, part))
         target.execute(update(schema.stored_records).filter_by(number=known.number).values(imported=known.imported))
 
 
 def _told(connection: Connection, record_row: RecordRow) -> set[tuple[object, ...]]:
-    """Returns the rows of a record's inputs, calls and edits, without the number that it has in this log."""
+    """Returns the rows of a record's inputs, calls, edits and drills, without the number that it has in this log."""
     return {
         (table.name, *(value for key, value in _fields(table, row).items() if key != "record"))
         for table in _TOLD_TABLES

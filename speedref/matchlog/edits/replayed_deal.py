@@ -7,7 +7,19 @@ from dataclasses import replace
 from itertools import count
 
 from referee.deal.calls import LARGEST_ID, Call, Event
-from referee.deal.inputs import Abandoned, Award, Cleared, Correction, GivenUp, Input, Landing, Origin, Recount, Rescore
+from referee.deal.inputs import (
+    Abandoned,
+    Award,
+    Cleared,
+    Correction,
+    GivenUp,
+    Holding,
+    Input,
+    Landing,
+    Origin,
+    Recount,
+    Rescore,
+)
 from referee.deal.ledger import Ledger
 from referee.deal.referee import Referee
 from speedref.matchlog.edits.amendments import Amendment, amended, card_amendment
@@ -120,7 +132,7 @@ def _deal_with(record: Record, ids: set[int | None]) -> tuple[list[Input], float
     begun = False
     for entry in record.entries:
         for item in entry.inputs:
-            if isinstance(item, Rescore | GivenUp) or (isinstance(item, Cleared) and not begun):
+            if isinstance(item, Rescore | GivenUp | Holding) or (isinstance(item, Cleared) and not begun):
                 continue
             if isinstance(item, Correction):
                 place = deal_of.get(item.of)

@@ -41,12 +41,15 @@ class Agreement(BaseModel):
 
 
 def digest_of(match: ExportedMatch) -> int:
-    """Returns the digest of a match's calls, edits, title and names, whatever the names' capitals."""
+    """Returns the digest of a match's calls, edits, title and names, whatever the names' capitals.
+
+    Its drills are left out: a player who drills at the club's own pages does not make the match differ there.
+    """
     records = tuple(
         Record(replace(one.header, names={seat: folded(name) for seat, name in one.header.names.items()}), one.entries)
         for one in match.records
     )
-    return _hashed(MATCH.text(replace(match, records=records, outcomes={})))
+    return _hashed(MATCH.text(replace(match, records=records, outcomes={}, drill_tries={})))
 
 
 def digest_of_damaged(id: str) -> int:

@@ -101,6 +101,8 @@ def checked_match(match: ExportedMatch) -> ExportedMatch:
     by_id = {record.header.id: record for record in records}
     if not match.outcomes.keys() <= match.edits.keys() <= by_id.keys():
         raise ValueError("its edits or their outcomes belong to a record that it lacks")
+    if not match.drill_tries.keys() <= by_id.keys():
+        raise ValueError("its drill tries belong to a record that it lacks")
     outcomes = {id: _checked_outcomes(match, by_id[id]) for id in match.edits}
     return replace(match, records=records, outcomes={id: some for id, some in outcomes.items() if some})
 

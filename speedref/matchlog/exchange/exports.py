@@ -14,6 +14,7 @@ from speedref.matchlog.edits.rows import read_edits
 from speedref.matchlog.errors import DamagedMatch, NotInLog, stored_match
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.records import Record
+from speedref.matchlog.store.drill_tries import DrillTry, read_drill_tries
 from speedref.matchlog.store.forms import JSON, Form, Many, Text
 from speedref.matchlog.store.record_rows import find_match, read_record, record_rows_of
 
@@ -21,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 FORMAT = "speedref-matches"
 """What the file says that it is."""
-VERSION = 3
+VERSION = 4
 """Raise it when a match can hold something new, so that an earlier release asks to be upgraded."""
 
 
@@ -37,6 +38,8 @@ class ExportedMatch:
     """By the id of their record."""
     outcomes: dict[Text, Many[Outcome]] = field(default_factory=dict)
     """What those edits came to, by the id of their record."""
+    drill_tries: dict[Text, Many[DrillTry]] = field(default_factory=dict)
+    """How its missed runs went in drills, by the id of their record."""
 
 
 MATCH = Form[ExportedMatch](ExportedMatch)
@@ -55,6 +58,7 @@ def exported(connection: Connection, id: str) -> ExportedMatch:
             records=tuple(read_record(connection, record_row) for record_row in record_rows),
             edits=edits,
             outcomes={id: some for id, some in outcomes.items() if some},
+            drill_tries={row.id: tries for row in record_rows if (tries := read_drill_tries(connection, row))},
         )
 
 

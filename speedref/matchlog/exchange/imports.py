@@ -26,6 +26,7 @@ from speedref.matchlog.log import MatchLog
 from speedref.matchlog.records import Header, Record
 from speedref.matchlog.spelling import folded, tidy
 from speedref.matchlog.store.changes import note_change
+from speedref.matchlog.store.drill_tries import add_drill_tries
 from speedref.matchlog.store.record_rows import (
     RecordRow,
     add_entries,
@@ -49,7 +50,7 @@ class Imported(LogModel):
 
     added: int = 0
     extended: int = 0
-    """The log had only the start of these, or lacked some of their edits, a merge, a name or their title."""
+    """The log had only the start of these, or lacked some of their edits or drills, a merge, a name or their title."""
     known: int = 0
     notes: list[str] = Field(default_factory=list, exclude_if=lambda notes: not notes)
     """Whatever could not be taken just as the file has it. Left out if there is none."""
@@ -171,6 +172,7 @@ def add_match(connection: Connection, match: ExportedMatch, *, delivered: bool =
             grown = True
         edits, outcomes = match.edits.get(record_row.id, ()), match.outcomes.get(record_row.id, ())
         grown |= take_edits(connection, record_row, edits, outcomes, delivered=delivered)
+        grown |= add_drill_tries(connection, record_row, match.drill_tries.get(record_row.id, ()))
     return "added" if begun else "extended" if grown else "known"
 
 

@@ -191,6 +191,15 @@ outcomes = Table(
     _column("json", Words),
 )
 """What each edited deal came to."""
+drill_tries = Table(
+    "drill_tries",
+    metadata,
+    _owner("record", "sheets.number"),
+    _column("drill", Words, key=True),
+    _column("place", WHOLE, key=True),
+    _column("json", Words),
+)
+"""How a player did in drills at the runs that they missed in a record."""
 ratings = Table(
     "ratings",
     metadata,
@@ -243,5 +252,5 @@ discarded_replays = Table(
 )
 """Replays whose rows have gone, and whose files go once that is committed."""
 
-RECORD_TABLES = (entries, inputs, calls, edits, outcomes, deals, figures)
+RECORD_TABLES = (entries, inputs, calls, edits, outcomes, deals, figures, drill_tries)
 """The tables whose rows belong to one record."""

@@ -8,10 +8,12 @@ from sqlalchemy import Connection, Double, Integer, Select, Table, func, or_, se
 from speedref.matchlog.edits.forms import EDIT, OUTCOME
 from speedref.matchlog.records import HEADER
 from speedref.matchlog.store.column_types import KeptCount, KeptReal
+from speedref.matchlog.store.drill_tries import DRILL_TRY
 from speedref.matchlog.store.forms import CALL, INPUT, Form
 from speedref.matchlog.store.schema import (
     calls,
     deals,
+    drill_tries,
     edits,
     entries,
     figures,
@@ -31,6 +33,7 @@ _JSON: dict[Any, Form[Any]] = {
     edits.c.json: EDIT,
     outcomes.c.json: OUTCOME,
     deals.c.win: CALL,
+    drill_tries.c.json: DRILL_TRY,
 }
 """How to read each column that holds JSON."""
 _sound: set[int] = set()

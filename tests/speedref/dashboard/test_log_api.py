@@ -287,7 +287,7 @@ def test_a_file_that_was_retyped_and_saved_on_windows_reads_the_same(away, eveni
         (lambda data: b"[" * 100_000, "nested too deeply"),
         (lambda data: b"[[]]", "not a speedref export"),
         (lambda data: b'{"matches": []}', "not a speedref export"),
-        (lambda data: data.replace(b'"version":3', b'"version":4'), "upgrade speedref"),
+        (lambda data: data.replace(b'"version":4', b'"version":5'), "upgrade speedref"),
         (lambda data: data.replace(b'"seat":"east"', b'"seat":"south"'), "match 2 in that file (it names south"),
         (lambda data: data.replace(b'"doubles"', b'"points":2000000,"doubles"'), "points is not a field"),
         (lambda data: data.replace(b'"decided"', b'"decide":1,"decided"'), "decide: there is no such field"),
@@ -348,7 +348,7 @@ def edited_evening(home):
 
 
 def test_edits_and_entered_results_round_trip(home, away, edited_evening):
-    assert (json.loads(edited_evening)["version"], away.imports(edited_evening).json()["added"]) == (3, 2)
+    assert (json.loads(edited_evening)["version"], away.imports(edited_evening).json()["added"]) == (4, 2)
     assert (away.imports(edited_evening).json()["known"], away.exported()) == (2, edited_evening)
     assert away.results() == home.results() == {"Grandma": (1, 0), "Left": (0, 1), "Right": (0, 0)}
     for id in home.listed():

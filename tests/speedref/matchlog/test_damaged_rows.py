@@ -13,6 +13,8 @@ from speedref.matchlog.exchange.deliveries import next_delivery
 from speedref.matchlog.figures.unfinished import unfinished_matches
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.store import schema
+from speedref.matchlog.store.drill_tries import DrillTry, add_drill_tries
+from speedref.matchlog.store.record_rows import find_record_row
 from speedref.matchlog.writer import LogWriter
 from tests.helpers.club_network import A_TABLE
 from tests.helpers.dashboard import Dashboard, on
@@ -45,6 +47,9 @@ def evening(tmp_path_factory):
             site.log.store(match.replay())
             home.edits(match, "result", deal=1, winner="south", left={"north": 2})
         ScriptedMatch("Ann", "Bo", site.log, id=UNFINISHED, started=on(4)).flips()
+        with site.log.writing() as connection:
+            drilled = DrillTry(drill="d" * 32, place=0, made=on(5), lesson=4, cards=3, seconds=2.0, found=True)
+            add_drill_tries(connection, find_record_row(connection, HARMED), [drilled])
         site.log.rate()
     return SimpleNamespace(folder=folder, dashboard=home)
 

@@ -11,11 +11,11 @@ from referee.deal.ledger import standing_calls
 from referee.rules import Rules
 from speedref.matchlog.edits.housekeeping import delete_match, name_seats
 from speedref.matchlog.errors import LogError
-from speedref.matchlog.figures.practice_history import recent_deals
 from speedref.matchlog.figures.seat_figures import cards_left, deal_figures
 from speedref.matchlog.figures.unfinished import unfinished_matches
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.logged_referee import LoggedReferee
+from speedref.matchlog.practice.deals import recent_deals
 from speedref.matchlog.records import Dropped, Kind, Moment
 from tests.helpers.logged import ScriptedMatch, filmed
 from tests.helpers.scripted import NORTH, SOUTH
