@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import cv2
 
 from vision.geometry import Image
+from vision.picture import Picture, Size
 
 SAME_SHAPE = 0.2
 """A picture whose proportions change by more is another view, as from a phone that has been turned."""
@@ -14,18 +15,27 @@ SMALLER_BY = 4
 """How much a phone shrinks the copy of its whole picture that goes with a sharp part. Arms need no more."""
 
 
-@dataclass(frozen=True)
 class Frame:
-    """A picture and its time."""
+    """A picture and its time. It is made from a `Picture`, or straight from an image."""
 
-    image: Image
-    t: float
-    """When it was captured, in seconds."""
+    def __init__(self, image: Image | Picture, t: float) -> None:
+        self.picture = image if isinstance(image, Picture) else Picture(image)
+        self.t = t
+        """When it was captured, in seconds."""
 
     @property
-    def size(self) -> tuple[int, int]:
+    def image(self) -> Image:
+        """All of the picture, in colour. That can cost a conversion, which asking `picture` for a part saves."""
+        return self.picture.image
+
+    @property
+    def size(self) -> Size:
         """Its width and height."""
-        return self.image.shape[1], self.image.shape[0]
+        return self.picture.size
+
+    def at(self, t: float) -> "Frame":
+        """Returns the same picture at another time."""
+        return Frame(self.picture, t)
 
     def within(self, side_px: int) -> "Frame":
         """Returns the frame, shrunk if either side is longer than that."""

@@ -47,7 +47,7 @@ class Gaps:
 
     def see(self, frame: Frame) -> None:
         """Takes every frame, to find the gaps between those that show anything."""
-        if all(frame.image[::step, ::step].max() <= BLACK for step in _SAMPLED_PX):
+        if all(_is_black(frame, step) for step in _SAMPLED_PX):
             return
         if frame.t - self._seen_at >= SHORTEST_S:
             self.watched_since = frame.t
@@ -96,6 +96,11 @@ class Gaps:
             return item
         came_unseen = item.origin is Origin.SPARE and not item.found and _is_within(item.t, self._unseen)
         return replace(item, doubt=Doubt.NOT_WATCHED, origin=Origin.UNSEEN if came_unseen else item.origin)
+
+
+def _is_black(frame: Frame, step_px: int) -> bool:
+    """Whether it shows no light among the pixels that are so far apart."""
+    return bool(frame.picture.grey(lambda pixels: pixels[::step_px, ::step_px]).max() <= BLACK)
 
 
 def _is_within(t: float, stretches: Sequence[tuple[float, float]]) -> bool:

@@ -71,7 +71,7 @@ class RecordingPipeline(Pipeline[RecordingScorer]):
         return self.scorer.referee
 
     def watch(self, frame: Frame) -> list[Call]:
-        calls = super().watch(Frame(frame.image, self.clock.in_life(frame.t)))
+        calls = super().watch(frame.at(self.clock.in_life(frame.t)))
         self.clock.see(self.tracker.seen)
         in_film = self.clock.in_film
         return [replace(call, t=in_film(call.t), decided=in_film(call.decided)) for call in calls]

@@ -143,10 +143,23 @@ class Aim:
 
     def watch(self, frame: Frame, piles: Sequence[Quad], card_px: float | None, outlook: Outlook | None = None) -> None:
         """Takes every frame, with the top cards' outlines, a card's length and a tracker's outlook, where known."""
-        if frame.t - self._looked_at >= LOOK_S or len(self._burst) < _BURST:
-            self._burst.append(thumbnail(frame.image))
-        if frame.t - self._looked_at < LOOK_S:
-            return
+        if self.is_due(frame.t):
+            self.look(frame, piles, card_px, outlook)
+        else:
+            self.glance(frame)
+
+    def is_due(self, t: float) -> bool:
+        """Whether a frame of that time needs a `look`. A `glance` will do for the others."""
+        return t - self._looked_at >= LOOK_S
+
+    def glance(self, frame: Frame) -> None:
+        """Keeps a thumbnail of the first few frames after a look, to find flicker in."""
+        if len(self._burst) < _BURST:
+            self._burst.append(thumbnail(frame.picture))
+
+    def look(self, frame: Frame, piles: Sequence[Quad], card_px: float | None, outlook: Outlook | None = None) -> None:
+        """Weighs every fault, and brings the advice up to date."""
+        self._burst.append(thumbnail(frame.picture))
         darkest, brightest = quantiles(self._burst[-1], 0.01, 0.99)  # A few specks aside.
         was_blank, self._blank = self._blank, brightest <= BLACK or brightest - darkest <= FLAT
         self.blind = was_blank and self._blank
@@ -187,7 +200,7 @@ class Aim:
         flicker, hunting = flicker_and_hunting(self._burst, self._earlier)
         faults = {"flicker": flicker / MOST_FLICKER, "hunting": hunting / MOST_HUNTING}
         faults["too-bright"] = float((self._burst[-1] >= BURNT_PAPER).mean()) / most_burnt
-        prints = [found for quad in piles if (found := Print.of(frame.image, quad))]
+        prints = [found for quad in piles if (found := Print.of(frame.picture, quad))]
         if not prints:
             return faults | {"dark": DIMMEST_PICTURE / brightest, "glare": 0.0, "blurred": 0.0, "infrared": 0.0}
         if all(found.fainter.paper >= BURNT_PAPER for found in prints) and len(prints) > 1:
@@ -215,6 +228,6 @@ class Aim:
 def _of_the_outlook(frame: Frame, outlook: Outlook, piles: int) -> dict[str, float]:
     """The measures of a low angle and of a patch of sun. Even light is judged only while every pile can be seen."""
     faults = {"low": outlook.tilt_deg / (LEAST_TILT_DEG + TILT_STEP_DEG / 2)}
-    papers = [level for quad in outlook.open_tops for level in paper_levels(frame.image, quad)]
+    papers = [level for quad in outlook.open_tops for level in paper_levels(frame.picture, quad)]
     uneven = max(papers) / min(papers) / MOST_UNEVEN if papers and max(papers) >= GLARING else 0.0
     return faults | {"sun": uneven} if uneven > 1 or len(outlook.open_tops) >= piles else faults

@@ -17,7 +17,6 @@ from typing import Self
 from vision.cameras.camera import Camera, CameraError
 from vision.cameras.throttle import Throttle
 from vision.frame import Frame
-from vision.geometry import Image
 
 log = logging.getLogger(__name__)
 
@@ -159,7 +158,7 @@ class Feed:
                 return False
             self._deadline = time.monotonic() + self._silent_s
             self._latest = max(frame.t, self._latest + _LEAST_STEP_S)
-            self._queue(frame.image)
+            self._queue(frame)
             if not self.throttle.admits(self._latest, self.dropped, self.fps):
                 self._waiting.pop()
                 return True
@@ -181,7 +180,7 @@ class Feed:
                 self._latest = max(start + frame.t, self._latest + _LEAST_STEP_S)
                 while not self._closing and (early_s := self._latest + self.behind_s - time.monotonic()) > 0:
                     self._changed.wait(max(early_s, 0.001))
-                self._queue(frame.image)
+                self._queue(frame)
             self._wake()
             return not self._closing
 
@@ -217,10 +216,10 @@ class Feed:
             return str(CameraError(self.name, f"failed ({cause})", "run `speedref doctor`"))
         return None
 
-    def _queue(self, image: Image) -> None:
+    def _queue(self, frame: Frame) -> None:
         if self.state is not FeedState.WATCHING:
             self._recent.clear()
-        self._waiting.append(Frame(image, self._latest))
+        self._waiting.append(frame.at(self._latest))
         self._recent.append(self._latest)
         self.frames += 1
         self.state = FeedState.WATCHING

@@ -32,7 +32,7 @@ class Detail:
     def lend(self, blurred: Image, small: Image, part: SharpPart) -> None:
         """Sharpens `blurred`, the enlarged `small`, in place, wherever it still shows the same."""
         cells = _cells(small, part)
-        exposed_alike = cv2.convertScaleAbs(self._cells, alpha=exposure_gain(cells, self._cells))
+        exposed_alike = cv2.convertScaleAbs(self._cells, alpha=exposure_gain(cells[..., 1], self._cells[..., 1]))
         changed = cv2.absdiff(cells, exposed_alike).max(axis=2) > LEAST_CHANGE
         unchanged = 1 - cv2.dilate(changed.astype(np.uint8), _WITH_NEIGHBOURS)
         mask = cv2.resize(unchanged, part.whole_size, interpolation=cv2.INTER_NEAREST)

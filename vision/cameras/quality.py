@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from vision.geometry import Floats, Image, Quad, mapping, point, rectangle
+from vision.picture import Picture, Window
 
 _BANDS = 12
 """The strips of a thumbnail. A rolling shutter draws up to four bands of flicker, and twelve tell them apart."""
@@ -34,9 +35,9 @@ _DARKEST_PAPER = 60
 """In grey levels. What is darker is a black card's ground."""
 
 
-def thumbnail(image: Image) -> Image:
+def thumbnail(picture: Picture) -> Image:
     """Returns a tiny grey copy. It is sampled, not averaged, so that its cost does not grow with the picture."""
-    return cv2.cvtColor(cv2.resize(image, (_COLUMNS, _BANDS * _ROWS_A_BAND)), cv2.COLOR_BGR2GRAY)
+    return picture.grey(lambda pixels: cv2.resize(pixels, (_COLUMNS, _BANDS * _ROWS_A_BAND)))
 
 
 def flicker_and_hunting(burst: Sequence[Image], earlier: Sequence[Image]) -> tuple[float, float]:
@@ -72,10 +73,16 @@ def quantiles(values: Floats, *shares: float) -> list[float]:
     return [float(ordered[int(share * ordered.size)]) for share in shares]
 
 
-def paper_levels(image: Image, quad: Quad) -> list[float]:
+def _patch(picture: Picture, quad: Quad, interpolation: int) -> Image:
+    """The card in that outline, upright and less its rim."""
+    window = Window.around(quad, picture.size)
+    to_part = mapping(_PATCH_CORNERS, quad - window.corner)
+    return cv2.warpPerspective(picture.part(window), to_part, _PATCH, flags=interpolation | cv2.WARP_INVERSE_MAP)
+
+
+def paper_levels(picture: Picture, quad: Quad) -> list[float]:
     """The grey level of the paper in each quarter of a card, but for those that are mostly print."""
-    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    green = cv2.warpPerspective(image, mapping(_PATCH_CORNERS, quad), _PATCH, flags=flags)[::3, ::3, 1]
+    green = _patch(picture, quad, cv2.INTER_NEAREST)[::3, ::3, 1]
     quarters = (quarter for half in np.array_split(green, 2) for quarter in np.array_split(half, 2, axis=1))
     levels = (quantiles(quarter, 0.5, _BRIGHTEST_SHARE) for quarter in quarters)
     return [paper for usual, paper in levels if usual >= _MOSTLY_PAPER * paper >= _MOSTLY_PAPER * _DARKEST_PAPER]
@@ -109,12 +116,11 @@ class Print:
     """The lesser of its paper's red and blue, over its green."""
 
     @classmethod
-    def of(cls, image: Image, quad: Quad) -> Self | None:
+    def of(cls, picture: Picture, quad: Quad) -> Self | None:
         """Measures the print on a card, or returns None for one that is not wholly in the picture."""
-        if quad.min() < 0 or (quad.max(0) > image.shape[1::-1]).any():
+        if quad.min() < 0 or (quad.max(0) > picture.size).any():
             return None
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        patch = cv2.warpPerspective(image, mapping(_PATCH_CORNERS, quad), _PATCH, flags=flags)
+        patch = _patch(picture, quad, cv2.INTER_LINEAR)
         green = cv2.extractChannel(patch, 1)  # Red ink is dark in it.
         slopes = cv2.magnitude(*(cv2.Sobel(green, cv2.CV_32F, *axis, scale=1 / 8) for axis in ((1, 0), (0, 1))))
         fainter, clearer = sorted(map(End.of, np.split(green[::2], 2)))

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from vision.geometry import Floats, Image, Quad, length, mapping, point, rectangle
+from vision.picture import Size
 
 CROP_WIDTH = 96
 """In pixels: the least at which a court's letter can still be read."""
@@ -19,6 +20,8 @@ CORNER_UNIT_PX = 10.0
 """The reader gives each corner as an offset from CARD_IN_CROP in these units."""
 FLAT_CROP = 4.0
 """Grey levels added to a crop's deviation, so that scaling does not turn a blank crop into noise."""
+_CARD_IN_CROP_PX = length(CARD_IN_CROP)
+"""The length of such a card."""
 _SHARP_UP_TO = 1.8
 """Shrinking by more than this with a bilinear warp would drop the thin strokes of an index."""
 _DIMMEST_WHITE = 48
@@ -28,36 +31,26 @@ _DIMMEST_WHITE = 48
 def upright(image: Image, quad: Quad) -> tuple[Image, Floats]:
     """The reader's crop of the card in `quad`, and the homography from the crop's pixels to the image's."""
     to_image = mapping(CARD_IN_CROP, quad)
-    factor = int(length(quad) / length(CARD_IN_CROP) / _SHARP_UP_TO) + 1
+    factor = int(length(quad) / _CARD_IN_CROP_PX / _SHARP_UP_TO) + 1
+    if factor == 1:
+        return warped(image, to_image, (CROP_WIDTH, CROP_HEIGHT)), to_image
     finer = np.array([[1, 0, (1 - factor) / 2], [0, 1, (1 - factor) / 2], [0, 0, factor]])
-    crop = cv2.warpPerspective(
-        image,
-        to_image @ finer,
-        (CROP_WIDTH * factor, CROP_HEIGHT * factor),
-        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-        borderMode=cv2.BORDER_REPLICATE,
-    )
-    if factor > 1:
-        crop = cv2.resize(crop, (CROP_WIDTH, CROP_HEIGHT), interpolation=cv2.INTER_AREA)
-    return crop, to_image
+    large = warped(image, to_image @ finer, (CROP_WIDTH * factor, CROP_HEIGHT * factor))
+    return cv2.resize(large, (CROP_WIDTH, CROP_HEIGHT), interpolation=cv2.INTER_AREA), to_image
 
 
-def shrunk(image: Image, size: tuple[int, int]) -> Image:
-    """The image at (width, height) `size`.
-
-    An exact halving is quick, so it is sampled at two or four times the size first. `INTER_AREA` is far dearer.
-    """
-    if image.shape[1] > 5 * size[0]:
-        image = cv2.resize(image, (4 * size[0], 4 * size[1]))
-    if image.shape[1] > 2 * size[0]:
-        image = cv2.resize(image, (2 * size[0], 2 * size[1]))
-    return cv2.resize(image, size)
+def warped(image: Image, to_image: Floats, size: Size) -> Image:
+    """A picture of that size whose pixels the homography takes into the image. Beyond its edge, the edge repeats."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    return cv2.warpPerspective(image, to_image, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 
-def exposure_gain(image: Image, earlier: Image | Floats) -> float:
-    """The one factor by which flicker or automatic exposure has changed the whole picture."""
-    gains = np.sort((image[..., 1] + 1.0) / (earlier[..., 1] + 1.0), axis=None)
-    return float(gains[len(gains) // 2])
+def exposure_gain(levels: Image, earlier: Image | Floats) -> float:
+    """The one factor by which flicker or automatic exposure has changed these samples of a picture's brightness."""
+    gains = ((levels + 1.0) / (earlier + 1.0)).ravel()
+    middle = len(gains) // 2
+    gains.partition(middle)
+    return float(gains[middle])
 
 
 def brightened(image: Image) -> Image:
@@ -68,7 +61,7 @@ def brightened(image: Image) -> Image:
 def standardised(crop: Image) -> Floats:
     """The reader's (1, 3, height, width) input, with mean 0 and deviation 1."""
     means, deviations = cv2.meanStdDev(crop.reshape(CROP_HEIGHT, -1))
-    planes: Floats = crop.transpose(2, 0, 1)[None].astype(np.float32, order="C")
+    planes: Floats = np.array([cv2.split(crop)], np.float32)
     planes -= np.float32(means[0, 0])
     planes *= np.float32(1 / (deviations[0, 0] + FLAT_CROP))
     return planes

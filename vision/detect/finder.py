@@ -1,14 +1,16 @@
 """Finds the cards that no other card lies on, with the YOLO oriented-box model."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from vision.detect.crops import brightened, shrunk
+from vision.detect.crops import brightened
 from vision.detect.runtime import Network
 from vision.geometry import Floats, Image, Point, Quad, overlap, point, rectangle
+from vision.picture import Picture, Size, Window
 
 STRIDE_PX = 32
 """The network takes pictures whose sides are multiples of this."""
@@ -27,6 +29,16 @@ class Box:
     score: float
 
 
+class _Disc(NamedTuple):
+    """A box's middle and two radii, by which most cells are settled without comparing outlines."""
+
+    middle: complex
+    inner: float
+    """A cell whose box has its middle this close is of the same card."""
+    outer: float
+    """No part of the box is further away."""
+
+
 class Finder(Network):
     """The network that finds cards."""
 
@@ -35,18 +47,17 @@ class Finder(Network):
         return _decoded(self._session.run(None, {"images": planes_of(picture)})[0][0], least)
 
     def find_in(
-        self, image: Image, middle: Point, size: tuple[int, int], scale: float, least: float = LEAST_SCORE
+        self, image: Image | Picture, middle: Point, size: Size, scale: float, least: float = LEAST_SCORE
     ) -> list[Box]:
-        """The cards around `middle`, in a window of (width, height) `size` on the image shrunk by `scale`."""
-        half = point(*size) / scale / 2
-        whole = point(*image.shape[1::-1])
-        corner = np.clip(middle - half, 0, np.maximum(whole - 2 * half, 0)).astype(int)
-        (left, top), (right, bottom) = corner, np.minimum(corner + 2 * half, whole).astype(int)
-        width, height = max(round((right - left) * scale), 1), max(round((bottom - top) * scale), 1)
-        window = brightened(shrunk(image[top:bottom, left:right], (width, height)))
-        window = cv2.copyMakeBorder(window, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_CONSTANT)
-        to_image = point((right - left) / width, (bottom - top) / height)
-        return [replace(box, quad=box.quad * to_image + corner - 0.5) for box in self.find(window, least)]
+        """The cards around `middle`, in a window of that size on the image shrunk by `scale`."""
+        picture = image if isinstance(image, Picture) else Picture(image)
+        window = Window.centred(middle, size[0] / scale, size[1] / scale, picture.size)
+        width, height = (min(max(round(side * scale), 1), most) for side, most in zip(window.size, size, strict=True))
+        small = brightened(picture.part(window, (width, height)))
+        if width % STRIDE_PX or height % STRIDE_PX:
+            small = cv2.copyMakeBorder(small, 0, -height % STRIDE_PX, 0, -width % STRIDE_PX, cv2.BORDER_CONSTANT)
+        to_image, corner = point(*window.size) / (width, height), window.corner - 0.5
+        return [Box(box.quad * to_image + corner, box.face_up, box.score) for box in self.find(small, least)]
 
 
 def planes_of(picture: Image) -> Floats:
@@ -61,16 +72,18 @@ def _decoded(output: Floats, least: float) -> list[Box]:
     """
     scores = np.maximum(output[4], output[5])
     likely = np.flatnonzero(scores >= least)
-    boxes: list[Box] = []
-    taken: list[tuple[float, float, float]] = []  # Each box's middle and reach, to pass over its other cells cheaply.
-    for cell in likely[np.argsort(-scores[likely], kind="stable")]:
-        x, y, along, across, face, back, angle = output[:, cell].tolist()
-        if any(math.hypot(x - x0, y - y0) < reach for x0, y0, reach in taken):
+    best_first = likely[np.argsort(-scores[likely], kind="stable")]
+    kept: dict[_Disc, Box] = {}
+    for x, y, width, length, face, back, angle in output[:, best_first].T.tolist():
+        middle = complex(x, y)
+        if any(abs(middle - disc.middle) < disc.inner for disc in kept):
             continue
-        if along > across:
-            along, across, angle = across, along, angle - math.pi / 2
-        quad = rectangle(point(x, y), along, across, angle)
-        if along > 1 and all(overlap(quad, box.quad) <= SAME_CARD for box in boxes):
-            boxes.append(Box(quad, face > back, max(face, back)))
-            taken.append((x, y, along / 4))
-    return boxes
+        if width > length:
+            width, length, angle = length, width, angle - math.pi / 2
+        quad = rectangle(point(x, y), width, length, angle)
+        outer = math.hypot(width, length) / 2
+        # Two boxes share over half of the smaller only if its middle is inside the other.
+        near = (box for disc, box in kept.items() if abs(middle - disc.middle) < max(outer, disc.outer))
+        if width > 1 and all(overlap(quad, box.quad) <= SAME_CARD for box in near):
+            kept[_Disc(middle, width / 4, outer)] = Box(quad, face > back, max(face, back))
+    return list(kept.values())

@@ -56,14 +56,18 @@ class HandFinder(Network):
 
         `corner` is the place of the pictures' top left corner, in card lengths.
         """
-        planes = np.concatenate([picture, bare], axis=2).transpose(2, 0, 1)[None].astype(np.float32, order="C")
+        planes = np.array([cv2.split(picture) + cv2.split(bare)], np.float32)
         cells = self._session.run(None, {"pictures": planes})[0][0]
         scores = cells[KNUCKLES]
-        hands = []
-        peaks = scores == cv2.dilate(scores, np.ones((3, 3)))
-        for row, column in np.argwhere(peaks & (scores >= LEAST_HAND)):
-            cell = cells[:, row, column].astype(float)
-            tip = corner + (point(column, row) + 0.5) * CELL_PX / HANDS_CARD_PX + cell[TIP]
-            hands.append(Hand(tip, unit(cell[ARM]), *cell[[KNUCKLES, FACE, BACK]].tolist()))
+        is_peak = scores >= np.maximum(cv2.dilate(scores, None), LEAST_HAND)
+        hands = [_hand(cells, row, column, corner) for row, column in zip(*is_peak.nonzero(), strict=True)]
         rows, columns = scores.shape
         return hands, cells[COVER].reshape(2, 2, rows, columns).transpose(2, 0, 3, 1).reshape(2 * rows, 2 * columns)
+
+
+def _hand(cells: Floats, row: int, column: int, corner: Point) -> Hand:
+    """The hand whose knuckles are in that cell."""
+    cell = cells[:, row, column].astype(float)
+    cell_length = CELL_PX / HANDS_CARD_PX
+    middle = corner + point((column + 0.5) * cell_length, (row + 0.5) * cell_length)
+    return Hand(middle + cell[TIP], unit(cell[ARM]), float(cell[KNUCKLES]), float(cell[FACE]), float(cell[BACK]))

@@ -1,6 +1,7 @@
 """Turns whatever FFmpeg decodes into the upright 8-bit picture, of a modest size, that the tracker wants."""
 
 import math
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -15,6 +16,8 @@ from av.video.reformatter import VideoReformatter
 
 from vision.frame import Frame
 from vision.geometry import Floats, Image, to_bytes
+from vision.media.planes import PlanarPicture
+from vision.picture import Picture, Size
 
 MOST_PIXELS = 4096 * 4096
 """Every kind of 4K, and an action camera's 5.3K. Decoders keep up to 16 frames, so 8K could take gigabytes."""
@@ -45,6 +48,8 @@ class FrameConverter:
 
     def __init__(self, stream: av.VideoStream) -> None:
         self._scaler = VideoReformatter()
+        self._scaling = threading.Lock()
+        """A picture is converted by whichever thread first wants all of it."""
         stretch = float(stream.sample_aspect_ratio or 1)  # A camcorder's pixels are not square.
         self._stretch = stretch if 0.5 <= stretch <= 2 else 1.0
 
@@ -52,20 +57,38 @@ class FrameConverter:
         """From pictures and their times. One that is flagged as interlaced gives a frame for each of its fields."""
         for (interlaced, *_), run in groupby(timed, lambda pair: _kind(pair[0])):
             for picture, t in _fields(run) if interlaced else run:
-                yield Frame(self._developed(picture), t)
+                yield Frame(self._picture(picture), t)
 
-    def _developed(self, picture: av.VideoFrame) -> Image:
-        """The picture shrunk, with square pixels and ordinary colours, and upright."""
+    def _picture(self, decoded: av.VideoFrame) -> Picture:
+        """The picture, left in its planes if a change of colour space is all that it needs."""
+        has_its_size = self._working_size(decoded) == (decoded.width, decoded.height)
+        is_plain = has_its_size and decoded.color_trc not in (_PQ, _HLG) and not _quarter_turns(decoded)
+        if is_plain and PlanarPicture.suits(decoded):
+            return PlanarPicture(decoded, self._developed)
+        return Picture(self._developed(decoded))
+
+    def _working_size(self, picture: av.VideoFrame) -> Size:
+        """Its size with square pixels, and no more of them than the tracker can use."""
         width, height = round(picture.width * self._stretch), picture.height
         if width * height > WORKING_PIXELS:
             scale = math.sqrt(WORKING_PIXELS / (width * height))
             width, height = (max(int(side * scale) // 8 * 8, 8) for side in (width, height))
-        image: Image = self._scaler.reformat(picture, width, height, "bgr24", threads=1).to_ndarray()
+        return width, height
+
+    def _developed(self, picture: av.VideoFrame) -> Image:
+        """The picture at its working size, with ordinary colours, and upright."""
+        with self._scaling:
+            image: Image = self._scaler.reformat(picture, *self._working_size(picture), "bgr24", threads=1).to_ndarray()
         if picture.color_trc in (_PQ, _HLG):
             image = cv2.transform(cv2.LUT(image, _tone_curve(picture.color_trc)), _WIDE_TO_NARROW)
-        if turns := round(picture.rotation / 90) % 4:
+        if turns := _quarter_turns(picture):
             image = cv2.rotate(image, _QUARTER_TURNS[turns])
         return np.ascontiguousarray(image)
+
+
+def _quarter_turns(picture: av.VideoFrame) -> int:
+    """How far anticlockwise it must be turned to be upright."""
+    return round(picture.rotation / 90) % 4
 
 
 def _kind(picture: av.VideoFrame) -> tuple[bool, int, int, str]:

@@ -100,9 +100,9 @@ class Continuity:
         """Whether this frame repeats a picture that a working camera could not have repeated."""
         before, self._thumbnail = self._thumbnail, motion.thumbnail
         comparable = before is not None and before.shape == motion.thumbnail.shape and not motion.blank
-        difference = cv2.absdiff(before, motion.thumbnail).reshape(-1) if comparable and before is not None else None
+        difference = cv2.absdiff(before, motion.thumbnail) if comparable and before is not None else None
         differing = 1.0 if difference is None else cv2.countNonZero(difference) / difference.size
-        repeats = difference is not None and motion.still and difference.max() <= REPEAT_LEVELS
+        repeats = difference is not None and motion.still and cv2.norm(difference, cv2.NORM_INF) <= REPEAT_LEVELS
         noise_stopped = differing == 0 and t - self._noisy_since >= NOISY_S
         is_noisy = comparable and differing >= NOISY_SHARE
         self._noisy_since = min(self._noisy_since, t) if is_noisy else math.inf

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from vision.detect.crops import MARGIN, brightened
 from vision.detect.finder import STRIDE_PX, Box, Finder
 from vision.detect.reader import Reader
 from vision.frame import Frame
@@ -15,6 +16,7 @@ from vision.observing.memory import DeckMemory
 from vision.observing.observation import ON_PILE, Face
 from vision.observing.search import FINDER_CARD_PX, SURE_FACE
 from vision.observing.table_view import TableView
+from vision.picture import Window
 
 IN_THE_AIR = 1.55
 """Cards are read this many card lengths from a pile. In a race, that may be the only view of the lower one."""
@@ -22,6 +24,8 @@ AROUND_PILE = 1.5
 """How far the finder's window reaches from a pile, in card lengths, before it is rounded to the finder's stride."""
 ROUNDING_UP = 0.2
 """The share of a stride that is added before that rounding, since a window that is too small loses cards."""
+AROUND_CARD = 2 * MARGIN
+"""How much of the picture around an outline is converted for a reading, in card lengths: a crop's margin, turned."""
 MOST_READS = 4
 """In one frame: two top cards and two that are racing to them."""
 READS_AFTER_MOVEMENT = 5
@@ -118,11 +122,10 @@ class FaceReader:
         """The cards in one window that takes in these places, and so many card lengths around them."""
         low, high = np.min(places, axis=0) - around, np.max(places, axis=0) + around
         width, height = (round(side * FINDER_CARD_PX / STRIDE_PX + ROUNDING_UP) * STRIDE_PX for side in high - low)
-        middle, half = (low + high) / 2, point(width, height) / FINDER_CARD_PX / 2
-        flat = view.flat(frame.image, middle - half, middle + half, 2 * FINDER_CARD_PX)
-        middle_px = (middle - flat.corner) * flat.card_px
-        found = self._finder.find_in(flat.image, middle_px, (width, height), FINDER_CARD_PX / flat.card_px)
-        return [replace(box, quad=box.quad / flat.card_px + flat.corner) for box in found]
+        sides = point(width, height) / FINDER_CARD_PX
+        corner = np.maximum(np.minimum((low + high - sides) / 2, view.extent - sides), 0)
+        found = self._finder.find(brightened(view.flat(frame.picture, corner, corner + sides, (width, height))))
+        return [Box(box.quad / FINDER_CARD_PX + corner, box.face_up, box.score) for box in found]
 
     def find(self, frame: Frame, view: TableView, due: Sequence[WatchedPile]) -> list[Box]:
         """The cards on and near those piles, except piles whose top card is plain and has come to rest."""
@@ -176,9 +179,11 @@ class FaceReader:
 
     def _face(self, frame: Frame, view: TableView, quad: Quad, pile: WatchedPile, arms: Arms) -> tuple[Face, float]:
         """One reading, and the probability of a back. Cards are read from each end in turn, for a second opinion."""
-        reading = self._reader.read(frame.image, view.pixels(np.roll(quad, 2 * (self._looks % 2), axis=0)))
-        reading = self._memory.recalled(frame.image, reading)
-        outline = view.places(reading.quad)
+        corners = view.pixels(quad[[2, 3, 0, 1]] if self._looks % 2 else quad)
+        window = Window.around(corners, frame.size, AROUND_CARD * length(corners))
+        part = frame.picture.part(window)
+        reading = self._memory.recalled(part, self._reader.read(part, corners - window.corner))
+        outline = view.places(reading.quad + window.corner)
         misfit = max(abs(length(outline) / pile.size - 1) - SIZE_SLACK, 0) / SIZE_SPREAD
         whole = reading.face * (1 - COVERED_COST * reading.covered) * math.exp(-(misfit**2))
         worth = float(whole * reading.indices.max())

@@ -7,9 +7,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from vision.detect.crops import shrunk
-from vision.geometry import Floats, Image, Point, mapped, point
+from vision.detect.crops import warped
+from vision.geometry import Floats, Image, Point, mapped
 from vision.observing.table_view import TableView, scaling
+from vision.picture import Picture, Window, shrunk
 
 SMALL_CARD_PX = 48
 """The length of a card in the pictures that are aligned. An error of a pixel in those is too small to matter."""
@@ -42,15 +43,12 @@ class SmallPicture(NamedTuple):
     to_frame: Floats
 
     @classmethod
-    def of(cls, image: Image, low: Point, high: Point, card_px: float) -> "SmallPicture":
-        """The part between those corners, shrunk until a card is `SMALL_CARD_PX` long."""
-        size = point(*image.shape[1::-1])
-        low = np.clip(low, 0, size - 1).astype(int)
-        high = np.clip(high, low + 1, size).astype(int)
-        width, height = np.maximum(np.rint((high - low) * SMALL_CARD_PX / card_px), 1).astype(int).tolist()
-        small = shrunk(image[low[1] : high[1], low[0] : high[0]], (width, height))
-        factor = (high[0] - low[0]) / width
-        return cls(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), scaling(factor, low + (factor - 1) / 2))
+    def of(cls, picture: Picture, window: Window, card_px: float) -> "SmallPicture":
+        """What the window holds, shrunk until a card is `SMALL_CARD_PX` long."""
+        width, height = (max(round(side * SMALL_CARD_PX / card_px), 1) for side in window.size)
+        grey = picture.grey(lambda pixels: shrunk(window.of(pixels), (width, height)))
+        factor = window.size[0] / width
+        return cls(grey, scaling(factor, window.corner + (factor - 1) / 2))
 
     def features(self) -> tuple[list[cv2.KeyPoint], Image | None]:
         """ORB's key points and their descriptors, over enough scales for a zoom to twice or half the size."""
@@ -64,9 +62,9 @@ class SmallPicture(NamedTuple):
 class Keyframe:
     """The table between the places `low` and `high`, and its landmarks: small patches around its sharpest corners."""
 
-    def __init__(self, image: Image, view: TableView, low: Point, high: Point) -> None:
+    def __init__(self, picture: Picture, view: TableView, low: Point, high: Point) -> None:
         self._view = view
-        self._picture = SmallPicture.of(image, *view.bounds(low, high), view.card_px)
+        self._picture = SmallPicture.of(picture, view.window(low, high, picture.size), view.card_px)
         apart_px = LANDMARK_SIDE * SMALL_CARD_PX
         corners = cv2.goodFeaturesToTrack(self._picture.grey, MOST_LANDMARKS, LEAST_CORNER, apart_px)
         self._corners = np.zeros((0, 2), np.float32) if corners is None else corners.reshape(-1, 2)
@@ -75,7 +73,7 @@ class Keyframe:
         self._samples = middles[:, None, None] + np.stack(np.meshgrid(steps, steps), axis=2)
         """(landmarks, rows, columns, 2): the places on the table at which each is sampled."""
         self._sampled: tuple[TableView | None, Floats] = None, self._samples
-        self._looks = self._patches(image, view) if self.is_of_use else np.zeros(0)
+        self._looks = self._patches(picture, view) if self.is_of_use else np.zeros(0)
         self.steady = len(self._corners)
         """How many of its landmarks have stayed in place for a while, as those on hands do not."""
 
@@ -84,11 +82,11 @@ class Keyframe:
         """Whether it has enough landmarks to tell a move by."""
         return len(self._corners) >= LEAST_LANDMARKS
 
-    def count_in_place(self, image: Image, view: TableView) -> int:
-        """How many of the landmarks lie in this image where that view puts them."""
+    def count_in_place(self, picture: Picture, view: TableView) -> int:
+        """How many of the landmarks lie in this picture where that view puts them."""
         if not self.is_of_use:
             return 0
-        likeness = np.einsum("ij,ij->i", self._patches(image, view), self._looks)
+        likeness = np.einsum("ij,ij->i", self._patches(picture, view), self._looks)
         return int(np.count_nonzero(likeness > IN_PLACE))
 
     def count_stirred(self, changed: Image, scale: float) -> int:
@@ -96,12 +94,12 @@ class Keyframe:
         columns, rows = (self._sampled[1][:, LANDMARK_CELLS, LANDMARK_CELLS] * scale).astype(int).T
         return int(np.count_nonzero(changed.take(rows * changed.shape[1] + columns, mode="clip")))
 
-    def alignments(self, image: Image, card_px: float) -> Iterator[tuple[TableView, TableView | None]]:
-        """Views that may be this image's: each as a turn, zoom and shift, and with a change of perspective too.
+    def alignments(self, picture: Picture, card_px: float) -> Iterator[tuple[TableView, TableView | None]]:
+        """Views that may be this picture's: each as a turn, zoom and shift, and with a change of perspective too.
 
         Cards and their layout look much the same after half a turn, so each quarter turn gets an alignment of its own.
         """
-        now = SmallPicture.of(image, point(0, 0), point(*image.shape[1::-1]), card_px)
+        now = SmallPicture.of(picture, Window(0, 0, *picture.size), card_px)
         (old_points, old_descriptors), (new_points, new_descriptors) = self._features, now.features()
         if old_descriptors is None or new_descriptors is None:
             return
@@ -120,8 +118,7 @@ class Keyframe:
     def _refined(self, now: SmallPicture, rough: Floats) -> tuple[TableView, TableView | None] | None:
         """Follows the landmarks by optical flow from where a rough alignment of the small pictures puts them."""
         grey = self._picture.grey
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        aligned = cv2.warpPerspective(now.grey, rough, grey.shape[::-1], flags=flags, borderMode=cv2.BORDER_REPLICATE)
+        aligned = warped(now.grey, rough, (grey.shape[1], grey.shape[0]))
         there, found, _ = cv2.calcOpticalFlowPyrLK(grey, aligned, self._corners, self._corners.copy(), maxLevel=1)
         pairs = np.stack([self._corners, there.reshape(-1, 2)], axis=1)[found.ravel() > 0]
         if (similarity := _similarity(pairs, EXACT_PX)) is None:
@@ -133,13 +130,13 @@ class Keyframe:
 
         return view_by(similarity), None if perspective is None else view_by(perspective)
 
-    def _patches(self, image: Image, view: TableView) -> Floats:
+    def _patches(self, picture: Picture, view: TableView) -> Floats:
         """(landmarks, cells): what lies at each landmark's place, with mean 0 and length 1."""
         if self._sampled[0] is not view:
             self._sampled = view, view.pixels(self._samples).astype(np.float32)
-        pixels = self._sampled[1].reshape(-1, 2 * LANDMARK_CELLS, 2)
-        samples = cv2.remap(image, pixels, None, cv2.INTER_NEAREST)
-        grey = cv2.resize(cv2.cvtColor(samples, cv2.COLOR_BGR2GRAY), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        places = self._sampled[1].reshape(-1, 2 * LANDMARK_CELLS, 2)
+        samples = picture.grey(lambda pixels: cv2.remap(pixels, places, None, cv2.INTER_NEAREST))
+        grey = cv2.resize(samples, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         patches = grey.reshape(len(self._samples), -1).astype(np.float32)
         patches -= patches.mean(axis=1, keepdims=True)
         return np.asarray(patches / (np.linalg.norm(patches, axis=1, keepdims=True) + 1e-3))

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from vision.detect.crops import exposure_gain
-from vision.geometry import Image, Point
+from vision.geometry import Image
+from vision.picture import Picture, Window
 
 ACROSS_PX = 96
 """The longer side of the thumbnail: about 12 px a card."""
@@ -18,49 +19,67 @@ BLANK_BELOW = 14
 """A picture with no more grey levels than this between its darkest and brightest shows nothing."""
 TURNED_OVER = 0.6
 """A picture has turned over if, turned back, it differs from the last by less than this share of what it does now."""
+_GAIN_SAMPLES = np.s_[::6, ::6]
+"""The pixels of a thumbnail by which its exposure is measured. Over a hundred leave a median clear of the hands."""
 
 
 class Motion:
-    """Compares each frame with the last one that had changed, so that a slow drift adds up."""
+    """Compares each frame's brightness with that of the last one that had changed, so that a slow drift adds up."""
 
     def __init__(self) -> None:
-        self.thumbnail: Image = np.zeros((1, 1, 3), np.uint8)
+        self.thumbnail: Image = np.zeros((1, 1), np.uint8)
+        """The latest frame, small and grey."""
         self.still = False
         self.blank = False
         self.turned_over = False
         """The picture has just made half a turn, as a phone's does when it is tipped."""
-        self._reference: Image | None = None
         self.changed: Image = np.zeros((1, 1), np.uint8)
         """A mask of the thumbnail's pixels that have changed."""
         self.scale = 1.0
         """The thumbnail's size over the frame's."""
+        self._reference: Image | None = None
 
-    def update(self, image: Image) -> None:
-        """Takes the next frame."""
-        self.scale = ACROSS_PX / max(image.shape[:2])
-        size = [max(round(side * self.scale), 1) for side in image.shape[1::-1]]
-        self.thumbnail = thumbnail = cv2.resize(cv2.resize(image, (2 * size[0], 2 * size[1])), size)
-        darkest, white, _, _ = cv2.minMaxLoc(cv2.extractChannel(thumbnail, 1))
+    def update(self, picture: Picture) -> None:
+        """Takes the next frame's picture."""
+        self.scale = ACROSS_PX / max(picture.size)
+        width, height = (max(round(side * self.scale), 1) for side in picture.size)
+        self.thumbnail = picture.grey(lambda pixels: _sampled(pixels, width, height))
+        darkest, white, _, _ = cv2.minMaxLoc(self.thumbnail)
         self.blank = white - darkest <= BLANK_BELOW
-        self.turned_over = False
-        if self._reference is None or self._reference.shape != thumbnail.shape:
-            self._reference, self.changed, self.still = thumbnail, np.ones(size[::-1], np.uint8), False
-            return
-        gain = exposure_gain(thumbnail[::6, ::6], self._reference[::6, ::6])
-        difference = cv2.absdiff(thumbnail, cv2.convertScaleAbs(self._reference, alpha=gain))
-        grey = cv2.cvtColor(difference, cv2.COLOR_BGR2GRAY)
-        _, self.changed = cv2.threshold(grey, max(CHANGE * white, LEAST_CHANGE), 1, cv2.THRESH_BINARY)
-        self.still = cv2.countNonZero(self.changed) < LEAST_PIXELS
+        reference = self._reference
+        if reference is not None and reference.shape == self.thumbnail.shape:
+            self.changed = _changes(self.thumbnail, reference, max(CHANGE * white, LEAST_CHANGE))
+            self.still = cv2.countNonZero(self.changed) < LEAST_PIXELS
+            self.turned_over = not self.still and _has_turned_over(self.thumbnail, reference)
+        else:
+            self.changed = np.ones_like(self.thumbnail)
+            self.still = self.turned_over = False
         if not self.still:
-            as_it_is, turned = (
-                cv2.norm(one, self._reference, cv2.NORM_L1) for one in (thumbnail, cv2.flip(thumbnail, -1))
-            )
-            self.turned_over = turned < TURNED_OVER * as_it_is
-            self._reference = thumbnail
+            self._reference = self.thumbnail
 
-    def within(self, low: Point, high: Point) -> bool:
-        """Whether anything has changed between these corners of the frame."""
+    def within(self, window: Window) -> bool:
+        """Whether anything has changed in that part of the frame."""
         if self.still:
             return False
-        left, top, right, bottom = (max(int(edge * self.scale), 0) for edge in (*low.tolist(), *high.tolist()))
+        left, top, right, bottom = (int(edge * self.scale) for edge in window)
         return int(np.count_nonzero(self.changed[top : bottom + 1, left : right + 1])) >= LEAST_PIXELS
+
+
+def _sampled(pixels: Image, width: int, height: int) -> Image:
+    """A small copy in which each pixel is the mean of sixteen, however large the picture is."""
+    return cv2.resize(cv2.resize(pixels, (2 * width, 2 * height)), (width, height))
+
+
+def _changes(thumbnail: Image, reference: Image, least: float) -> Image:
+    """A mask of the pixels that differ by more than `least`, once a change of exposure has been allowed for."""
+    difference = cv2.absdiff(thumbnail, reference)
+    if cv2.norm(difference, cv2.NORM_INF) > least:
+        gain = exposure_gain(thumbnail[_GAIN_SAMPLES], reference[_GAIN_SAMPLES])
+        difference = cv2.absdiff(thumbnail, cv2.convertScaleAbs(reference, alpha=gain))
+    return cv2.threshold(difference, least, 1, cv2.THRESH_BINARY)[1]
+
+
+def _has_turned_over(thumbnail: Image, reference: Image) -> bool:
+    """Whether it is far more like the reference after half a turn."""
+    as_it_is = cv2.norm(thumbnail, reference, cv2.NORM_L1)
+    return cv2.norm(cv2.flip(thumbnail, -1), reference, cv2.NORM_L1) < TURNED_OVER * as_it_is

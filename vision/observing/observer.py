@@ -81,7 +81,7 @@ class Observer:
         t, size = frame.t, point(*frame.size)
         if not (shares := self._shares_due(t)):
             return None
-        self.motion.update(frame.image)
+        self.motion.update(frame.picture)
         if not self.motion.still or self.dragged:
             self._changed_at = t
         if self._given and not self._watch:

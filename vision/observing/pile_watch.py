@@ -62,9 +62,9 @@ class PileWatch:
     def look(self, frame: Frame, view: TableView, motion: Motion) -> Observation:
         """What this frame shows of the piles. `motion` must have seen it."""
         t, piles, arms = frame.t, self.piles, self.arms
-        stirred = motion.within(*view.bounds(arms.low, arms.high)) or any(pile.reads_due for pile in piles)
+        stirred = motion.within(view.window(arms.low, arms.high, frame.size)) or any(pile.reads_due for pile in piles)
         for pile in piles:
-            if not motion.still and motion.within(*view.bounds(pile.place - NEAR, pile.place + NEAR)):
+            if not motion.still and motion.within(view.window(pile.place - NEAR, pile.place + NEAR, frame.size)):
                 pile.reads_due = READS_AFTER_MOVEMENT
         due = [pile for pile in piles if pile.reads_due]
         boxes = self._find(frame, view, due) if stirred else []

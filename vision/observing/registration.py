@@ -45,7 +45,7 @@ class Registration:
     def __init__(self, frame: Frame, view: TableView, low: Point, high: Point) -> None:
         self.view = view
         self._area = low, high
-        self._keyframe = self._next = Keyframe(frame.image, view, low, high)
+        self._keyframe = self._next = Keyframe(frame.picture, view, low, high)
         self._taken_at = frame.t
         self._in_place = deque([0], maxlen=SUDDEN_CHECKS)
         """How many landmarks were, at the latest looks."""
@@ -81,14 +81,14 @@ class Registration:
     def _turn_over(self, frame: Frame) -> None:
         """Takes the view that is half a turn about the picture's middle, unless the landmarks say otherwise."""
         turned = self.view.moved(scaling(-1, point(*frame.size) - 1))
-        as_it_is, once_turned = (self._keyframe.count_in_place(frame.image, view) for view in (self.view, turned))
+        as_it_is, once_turned = (self._keyframe.count_in_place(frame.picture, view) for view in (self.view, turned))
         if once_turned >= max(as_it_is, LEAST_LANDMARKS):
             self.view = turned
 
     def _in_place_after_aligning(self, frame: Frame) -> int:
         """Takes a better view if there is one, and counts the landmarks that are then in place."""
         t, keyframe = frame.t, self._keyframe
-        in_place = keyframe.count_in_place(frame.image, self.view)
+        in_place = keyframe.count_in_place(frame.picture, self.view)
         is_jolted = FAR_MORE * in_place < max(self._in_place)
         if is_jolted and t - self._jolted_at >= BLURRED_S:
             self._jolted_at = t
@@ -110,15 +110,15 @@ class Registration:
     def _best_alignment(self, frame: Frame) -> tuple[int, TableView]:
         """The view that puts the most landmarks in place, and how many."""
         best = 0, self.view
-        for plain, in_perspective in self._keyframe.alignments(frame.image, self.view.card_px):
+        for plain, in_perspective in self._keyframe.alignments(frame.picture, self.view.card_px):
             for view, margin in ((plain, 1), (in_perspective, CLEARLY_MORE)):
-                if view and (in_place := self._keyframe.count_in_place(frame.image, view)) >= best[0] + margin:
+                if view and (in_place := self._keyframe.count_in_place(frame.picture, view)) >= best[0] + margin:
                     best = in_place, view
         return best
 
     def _renew(self, frame: Frame) -> None:
-        older, self._next = self._next, Keyframe(frame.image, self.view, *self._area)
-        older.steady = older.count_in_place(frame.image, self.view)
+        older, self._next = self._next, Keyframe(frame.picture, self.view, *self._area)
+        older.steady = older.count_in_place(frame.picture, self.view)
         self._keyframe = older if older.steady >= LEAST_LANDMARKS else self._next
         self._taken_at, self._lost_at = frame.t, math.inf
         self._in_place = deque([0], maxlen=SUDDEN_CHECKS)

@@ -108,7 +108,7 @@ class Search:
                     yield from self._sweep(self._card_px)
             boxes: list[Box] = []
             for side in VIEWS_PX:
-                scale = min(side / max(self._frame.image.shape), 1)
+                scale = min(side / max(self._frame.size), 1)
                 found = yield from self._boxes(scale)
                 boxes += [box for box in found if FINDER_RANGE_PX[0] <= length(box.quad) * scale <= FINDER_RANGE_PX[1]]
             if best := _distinct(boxes)[:SIZED_BY]:
@@ -169,7 +169,7 @@ class Search:
         boxes = []
         for tile in product(*(range(int(count)) for count in tiles)):
             middle = (point(*tile) + 0.5) * picture / tiles
-            found = self._finder.find_in(self._frame.image, middle, (width, height), scale, LEAST_SCORE)
+            found = self._finder.find_in(self._frame.picture, middle, (width, height), scale, LEAST_SCORE)
             boxes += [box for box in found if all(abs(centre(box.quad) - middle) <= reach)]
             yield None
         return boxes

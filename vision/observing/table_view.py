@@ -5,23 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import fmean
-from typing import NamedTuple, Self
+from typing import Self
 
 import cv2
 import numpy as np
 
-from vision.geometry import Floats, Image, Point, Quad, area, length, mapped, point, rectangle, rotation, width
+from vision.detect.crops import warped
+from vision.geometry import Floats, Image, Point, Quad, area, length, mapped, rectangle, rotation, width
 from vision.observing.tilt import Tilt
+from vision.picture import Picture, Size, Window
 
 QUARTER_TURN = math.pi / 2
-
-
-class FlatPicture(NamedTuple):
-    """A picture of the table from above, in which a place is at `(place - corner) * card_px`."""
-
-    image: Image
-    corner: Point
-    card_px: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,26 +68,32 @@ class TableView:
         """Where those pixels are on the table."""
         return pixels / self._scale if self._scale else mapped(pixels, self._to_table)
 
-    def bounds(self, low: Point, high: Point) -> tuple[Point, Point]:
-        """The corners of the part of the picture that holds this part of the table."""
+    def window(self, low: Point, high: Point, size: Size) -> Window:
+        """The part of a picture of that size which holds the table between those places."""
         if self._scale:
-            return low * self._scale, high * self._scale
-        corners = self.pixels(rectangle((low + high) / 2, *(high - low)))
-        return corners.min(axis=0), corners.max(axis=0)
+            return Window.around(np.array([low, high]) * self._scale, size)
+        return Window.around(self.pixels(rectangle((low + high) / 2, *(high - low))), size)
 
-    def flat(self, image: Image, low: Point, high: Point, card_px: float) -> FlatPicture:
-        """That part of the table at that scale, or the image itself if it already shows the table from above."""
-        if self._scale:
-            return FlatPicture(image, point(0, 0), self._scale)
-        size = np.rint((high - low) * card_px).astype(int).tolist()
-        to_image = self.to_picture @ scaling(1 / card_px, low)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        part = cv2.warpPerspective(image, to_image, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-        return FlatPicture(part, low, card_px)
+    def flat(self, picture: Picture, low: Point, high: Point, size: Size) -> Image:
+        """The table between those places, seen from above, at that size."""
+        window = self.window(low, high, picture.size)
+        if self._scale and self._is_within(low, high, picture.size):
+            return picture.part(window, size)
+        # It is sampled at twice the size and then halved, so that fine patterns average out.
+        doubled = 2 * size[0], 2 * size[1]
+        (across, down), (left, top) = ((high - low) / doubled).tolist(), low.tolist()
+        to_table = np.array([[across, 0, left + across / 2], [0, down, top + down / 2], [0, 0, 1]])
+        to_part = scaling(1, -window.corner) @ self.to_picture @ to_table
+        return cv2.resize(warped(picture.part(window), to_part, doubled), size)
 
     def moved(self, homography: Floats) -> Self:
         """The view after a move of the camera that takes each pixel there."""
         return replace(self, to_picture=homography @ self.to_picture)
+
+    def _is_within(self, low: Point, high: Point, size: Size) -> bool:
+        """Whether a picture of that size, which only scales the table, shows all of it between those places."""
+        right, bottom = self.pixels(high).tolist()
+        return min(low.tolist()) >= 0 and round(right) <= size[0] and round(bottom) <= size[1]
 
     @cached_property
     def _scale(self) -> float:

@@ -86,13 +86,18 @@ class RecordingRun:
         for frame in self.video:
             calls = self.pipeline.watch(frame)
             yield frame, calls
-            t, piles = self.pipeline.clock.in_life(frame.t), tracker.piles
+            t = self.pipeline.clock.in_life(frame.t)
             self._frames, self._seconds = self._frames + 1, t
-            tops, outlook = [pile.outline for pile in piles if pile.outline is not None], tracker.outlook
-            aim.watch(Frame(frame.image, t), tops, tracker.card_px, outlook)
-            self._faults.update(one for one in aim.advice if one.code not in ("no-piles", *MISHAP_CODES.values()))
-            self._note(outlook.mishaps)
+            if aim.is_due(t):
+                tops = [pile.outline for pile in tracker.piles if pile.outline is not None]
+                aim.look(frame.at(t), tops, tracker.card_px, tracker.outlook)
+            else:
+                aim.glance(frame)
+            if aim.advice:
+                self._faults.update(one for one in aim.advice if one.code not in ("no-piles", *MISHAP_CODES.values()))
+            self._note(tracker.observer.mishaps)
             if calls and (size := tracker.size) and (px := tracker.card_px):
+                piles = tracker.piles
                 self._focuses.append((t, {pile.number: focus_on(pile.place / size, px, size) for pile in piles}))
 
     def focus(self, pile: int | None, t: float) -> Focus:

@@ -1,7 +1,5 @@
 """Check my table, on filmed openings."""
 
-from dataclasses import replace
-
 import cv2
 import numpy as np
 import pytest
@@ -89,7 +87,7 @@ def test_a_steep_camera_and_a_player_who_was_not_seen_are_named():
 
 @pytest.mark.full
 def test_a_card_that_cannot_be_read_is_shown_and_a_mirror_is_told_of(opening):
-    frames = [replace(frame, image=frame.image[:, ::-1].copy()) for frame in opening if frame.t < 3]
+    frames = [Frame(frame.image[:, ::-1].copy(), frame.t) for frame in opening if frame.t < 3]
     unlettered = np.full((280, 200, 3), 250, np.uint8)
     cv2.putText(unlettered, "%", (8, 50), cv2.FONT_HERSHEY_DUPLEX, 1.3, (30, 30, 30), 3)
     unlettered = np.minimum(unlettered, unlettered[::-1, ::-1])

@@ -11,6 +11,7 @@ from vision.geometry import point
 from vision.observing.continuity import Continuity
 from vision.observing.motion import Motion
 from vision.observing.observation import Mishap, Observation, PileSight
+from vision.picture import Picture
 
 TABLE, CARD_PX = photo(size=(360, 216)), 40
 
@@ -27,7 +28,7 @@ def gaps(moments, *, noise=0, frozen=(0, 0)):
             image = optics.noisy(rng, image, noise) if noise else image
             hands = () if down is None else (Hand(point(3.9, down), point(0, -1), 0.9, 0, 0),)
             faces = tuple(face(card, place) for card, place in zip(tops, PILES, strict=True))
-        motion.update(image)
+        motion.update(Picture(image))
         seen = Observation(t, PICTURE, tuple(PileSight(place=place) for place in PILES), faces, hands)
         is_stuck, card_px = continuity.is_stuck(t, motion), CARD_PX * motion.scale
         if gap := continuity.freeze(t) if is_stuck else continuity.gap_before(seen, motion.changed, card_px):

@@ -19,6 +19,7 @@ from vision.observing.motion import Motion
 from vision.observing.registration import Registration
 from vision.observing.table_view import TableView
 from vision.observing.tilt import Tilt, tilt_of
+from vision.picture import Picture
 
 SIZE, CARD_PX = (720, 440), 90
 PILES = np.array([[3.4, 2.5], [4.6, 2.4]])
@@ -39,10 +40,10 @@ def table(kind="plain", pushed=(0, 0)):
 def followed(first, later):
     """The view after those pictures, which come at 30 a second."""
     rng, motion = np.random.default_rng(0), Motion()
-    motion.update(first)
+    motion.update(Picture(first))
     registration = Registration(Frame(first, 0), VIEW, point(1, 0), point(7, 4.8))
     for number, image in enumerate(later, 1):
-        motion.update(noisy := optics.noisy(rng, image, 2))
+        motion.update(noisy := Picture(optics.noisy(rng, image, 2)))
         registration.follow(Frame(noisy, number / 30), motion)
     return registration.view
 

@@ -8,6 +8,7 @@ import cv2
 
 from vision.cameras.quality import thumbnail
 from vision.geometry import Image
+from vision.picture import Picture
 
 CHANGED_GREYS = 25
 """A spot has changed when it differs by this many grey levels, which noise does not."""
@@ -51,7 +52,7 @@ class PiFocus:
         """What to change now. It takes about a frame a second."""
         if self._height_cm or "LensPosition" not in metadata:
             return {}
-        view = thumbnail(image)
+        view = thumbnail(Picture(image))
         sharpness = metadata.get("FocusFoM", 0) + 1
         still = self._last_view is not None and _changed(view, self._last_view) < STILL
         self._last_view = view
