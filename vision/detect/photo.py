@@ -1,7 +1,7 @@
 """Finds and names the uncovered cards in a still picture, whatever their size."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -32,6 +32,12 @@ LEAST_ON_TOP = 0.3
 """The least `_on_top` of a card that is reported."""
 LEAST_JOKER_ON_TOP = 0.7
 """The same for a joker. It has no index to vouch for it, so any figure in a mat's ornament could pass for one."""
+NO_DOUBT = 0.97
+"""Two readings that are this sure of everything are enough. Three cards in four need no more."""
+HOPELESS = 0.3
+"""A box that is less likely than this to be a face, however it is turned, gets no closer look."""
+_WIDER_LOOK = 1.05
+"""The size of the outline for a doubtful card's further readings, which takes in an index that was cut off."""
 _SAME_BOX = 0.12
 """In card lengths. A box whose corners are this near to those of a face already read is not read again."""
 _SAME_MIDDLE = 0.15
@@ -66,7 +72,7 @@ def read_photo(
     tops = [] if mirrored else _top_cards(image, finder, reader)
     if mirrored is None and any(top.mirrored > WORTH_TURNING for top in tops):
         turned = np.ascontiguousarray(image[:, ::-1])
-        others = (closer_look(turned, _reflected(top.quad, turned), reader) for top in tops)
+        others = (_closer_look(turned, _fitted(turned, _reflected(top.quad, turned), reader), reader) for top in tops)
         mirrored = sum(map(mirror_odds, tops, others)) > SURELY_MIRRORED
     if mirrored:
         turned = np.ascontiguousarray(image[:, ::-1])
@@ -92,7 +98,10 @@ def _top_cards(image: Image, finder: Finder, reader: Reader) -> list[Reading]:
     candidates: list[tuple[Reading, float]] = []
     for box in boxes_at_every_scale(image, finder):
         if box.face_up and all(apart(box.quad, r.quad) > _SAME_BOX * length(r.quad) for r, _ in candidates):
-            reading = closer_look(image, box.quad, reader)
+            fitted = _fitted(image, box.quad, reader)
+            if fitted.face < HOPELESS:
+                continue
+            reading = _closer_look(image, fitted, reader)
             if reading.face > 0.5:
                 candidates.append((reading, box.score))
     tops: list[Reading] = []
@@ -149,19 +158,47 @@ def _views(image: Image) -> Iterator[Image]:
         side /= SCALE_STEP
 
 
-def closer_look(image: Image, quad: Quad, reader: Reader) -> Reading:
-    """Tightens the outline, then averages readings from both ends of the card.
+def _fitted(image: Image, quad: Quad, reader: Reader) -> Reading:
+    """Returns a first reading of a box, whose outline is the card's.
 
     Seen at a slant a card can be wider than it is long, so a box that fits no face is also tried turned.
     """
-    reading = reader.read(image, quad)
-    if reading.face < PLAINLY_A_CARD:
-        middle = centre(quad)
-        others = [np.roll(quad, 1, axis=0), *((quad - middle) @ rotation(turn) + middle for turn in _OTHER_TURNS)]
-        reading = max([reading, *(reader.read(image, other) for other in others)], key=lambda r: r.face)
-    reading = reader.read(image, reading.quad)
-    middle = centre(reading.quad)
-    outlines = [np.roll((reading.quad - middle) * grown + middle, end, 0) for grown in (1, 1.05) for end in (0, 2)]
-    looks = [reader.read(image, outline) for outline in outlines]
+    best = reader.read(image, quad)
+    middle = centre(quad)
+    turned = [np.roll(quad, 1, axis=0), *((quad - middle) @ rotation(turn) + middle for turn in _OTHER_TURNS)]
+    for other in turned:
+        if best.face >= PLAINLY_A_CARD:
+            break
+        best = max(best, reader.read(image, other), key=lambda reading: reading.face)
+    return best
+
+
+def _closer_look(image: Image, fitted: Reading, reader: Reader) -> Reading:
+    """Returns the mean of readings from both ends of the card: two if they leave no doubt, and otherwise four."""
+    tightened = reader.read(image, fitted.quad)
+    outline = tightened.quad
+    from_other_end = reader.read(image, _half_turned(outline))
+    if _leave_no_doubt(tightened, from_other_end):
+        return _mean([replace(from_other_end, quad=_half_turned(from_other_end.quad)), tightened])
+    middle = centre(outline)
+    wider = (outline - middle) * _WIDER_LOOK + middle
+    looks = [reader.read(image, one) for one in (outline, wider, _half_turned(wider))]
+    return _mean([*looks, from_other_end])
+
+
+def _half_turned(quad: Quad) -> Quad:
+    """Returns the same outline, beginning at its other end."""
+    return np.roll(quad, 2, axis=0)
+
+
+def _leave_no_doubt(one: Reading, other: Reading) -> bool:
+    """Whether both readings are sure of the same uncovered card."""
+    both = _mean([one, other])
+    return min(both.face, 1 - both.covered, both.indices.max(), both.suits.max()) >= NO_DOUBT
+
+
+def _mean(readings: Sequence[Reading]) -> Reading:
+    """Returns the first reading, with the mean of all their probabilities."""
     averaged = ("face", "covered", "mirrored", "indices", "suits")
-    return replace(looks[0], **{name: np.mean([getattr(look, name) for look in looks], axis=0) for name in averaged})
+    means = {name: np.mean([getattr(reading, name) for reading in readings], axis=0) for name in averaged}
+    return replace(readings[0], **means)
