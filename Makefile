@@ -44,6 +44,7 @@ fit: $(VENV)/.full
 
 bench: $(VENV)/.full
 	$(BIN)/python -m evaluation.benchmarks.cost --cache $(CACHE) $(ARGS)
+	$(BIN)/python -m evaluation.benchmarks.instructions --cache $(CACHE)
 	$(BIN)/python -m evaluation.benchmarks.input_cost
 	$(BIN)/python -m evaluation.benchmarks.table_speed
 	$(BIN)/python -m evaluation.benchmarks.phone_route --cache $(CACHE)

@@ -160,7 +160,7 @@ def test_the_stream_example_prints_the_calls(tmp_path):
         ("rates --deals 1 --cache .", "15 frames a second"),
         ("levels --deals 8", "adaptive v expert"),
         ("projected_game --deals 1", "Worst calibration error"),
-        ("benchmarks.cost --video game.mp4 --cache .", "a still table"),
+        ("benchmarks.cost --video game.mp4 --cache .", "MB at its peak"),
         ("benchmarks.input_cost --late 100 --rounds 1", "times as much"),
         ("benchmarks.table_speed --rounds 1 --seconds 8", "times as much"),
         ("benchmarks.phone_route --deals 1 --seconds 6 --link 8:40 --cache .", "| 8 Mbit/s, 40 ms each way |"),

@@ -1,41 +1,76 @@
-"""`make bench`: the cost of a frame as a share of stock YOLO11n's, in one run, on one thread and the same frames."""
+"""`make bench`: the processor time that quick play costs, beside stock YOLO11n's for one picture in the same run.
+
+Both run on one thread. Decoding is left out, and turning what it gives into colour is not.
+"""
 
 import math
+import os
+import statistics
+import subprocess
+import sys
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
+import psutil
 import typer
 
-from models.training.export import export_baseline
+from evaluation.benchmarks.fast_film import FPS, fast_film
 from referee.rules import USUAL_SEATS, Rules
-from speedref.refereeing.recording import RecordingPipeline
+from speedref.commands.judging.timing import FrameCost, Pace, frame_costs
 from speedref.simulator.art.canvas import Shadow, lay
 from speedref.simulator.art.cloths import cloth
 from speedref.simulator.art.hand_sprites import drawn_hand, hand_quad
-from speedref.simulator.benchmark import fast_deal, timed
-from speedref.simulator.filming.optics import noisy
+from speedref.simulator.benchmark import OPENING_S
+from speedref.system.processor import processor_name
 from vision.detect.runtime import session
 from vision.frame import Frame
 from vision.geometry import point
-from vision.media.video import Video
+from vision.media.video import Recorder, Video
 
-FPS = 60
-"""The frame rate of the films: the most that the observer makes use of."""
-BASELINE_EVERY = 60
+BASELINE_EVERY = 90
 """The frames between timings of the baseline. It runs throughout, so that a busy machine slows both alike."""
-STILL_S = 20
-"""How much of a still table is timed."""
-SEARCHING_S = 5
+SEARCHING_S = 4
 """How much of a search for the piles is timed."""
+PI_5_BASELINE_S = (0.3, 0.63)
+"""The baseline on one core of a Pi 5: two to three times the 147 to 191 ms that Ultralytics gives for all four."""
+MEMORY_EVERY_S = 0.01
+"""How often the memory of `speedref judge` is looked at."""
 
 
-def _still(last: Frame) -> Iterator[Frame]:
-    """Yields that frame again and again, with fresh noise."""
-    rng = np.random.default_rng(0)
-    return (Frame(noisy(rng, last.image, 2.0), last.t + (number + 1) / FPS) for number in range(STILL_S * FPS))
+class _Baseline:
+    """Stock YOLO11n at 640 x 640, and the processor times that it has taken."""
+
+    def __init__(self, cache: Path) -> None:
+        model = cache / "yolo11n.onnx"
+        if not model.exists():
+            from models.training.export import export_baseline  # PyTorch is slow to import.
+
+            cache.mkdir(parents=True, exist_ok=True)
+            export_baseline(model)
+        self._session = session(model)
+        self._planes = np.random.default_rng(0).random((1, 3, 640, 640), np.float32)
+        self._times: list[float] = []
+
+    def beside(self, film: Path, rules: Rules) -> list[FrameCost]:
+        """Returns what each frame of the film costs, and times itself now and then between them."""
+        costs = []
+        for number, cost in enumerate(frame_costs(film, rules)):
+            costs.append(cost)
+            if number % BASELINE_EVERY == 0:
+                began = time.process_time()
+                self._session.run(None, {"images": self._planes})
+                self._times.append(time.process_time() - began)
+        return costs
+
+    @property
+    def seconds(self) -> float:
+        """The median processor time for one picture."""
+        return statistics.median(self._times)
 
 
 def _empty_table() -> Iterator[Frame]:
@@ -43,49 +78,70 @@ def _empty_table() -> Iterator[Frame]:
     rng = np.random.default_rng(0)
     table = cloth(rng, "wood", (1280, 720))
     hand = drawn_hand(rng)
+    shadow = Shadow(point(9, 9), 6, 0.3)
     for number in range(SEARCHING_S * FPS):
+        t = number / FPS
         image = table.copy()
-        tip = point(640 + 400 * math.sin(number / 20), 300)
-        lay(image, hand, hand_quad(tip, point(0, 1), 300), shadow=Shadow(point(9, 9), 6, 0.3))
-        yield Frame(image, number / FPS)
+        tip = point(640 + 400 * math.sin(3 * t), 300)
+        lay(image, hand, hand_quad(tip, point(0, 1), 300), shadow=shadow)
+        yield Frame(image, t)
 
 
-def main(video: Path | None = None, players: int = 2, cache: Path = Path(".work")) -> None:
-    """Times a fast synthetic deal from its first frame to its last, or else the recording given."""
+def _searching(baseline: _Baseline) -> Pace:
+    """Returns the pace over an empty table."""
+    with TemporaryDirectory() as folder:
+        film = Path(folder, "empty.mp4")
+        with Recorder(film, fps=FPS) as recorder:
+            for frame in _empty_table():
+                recorder.write(frame)
+        return Pace.of(baseline.beside(film, Rules()), FPS)
+
+
+def _whole_command(film: Path, players: int) -> tuple[float, int]:
+    """Returns the processor time of `speedref judge` on the film, and the most bytes of memory that it held."""
+    command = [sys.executable, "-m", "speedref", "judge", "--json", "--players", str(players), str(film)]
+    before = os.times()
+    most_bytes = 0
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as judge:
+        while judge.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                most_bytes = max(most_bytes, judge.memory_info().rss)
+            time.sleep(MEMORY_EVERY_S)
+        if judge.returncode:
+            sys.exit(judge.stderr.read())
+    after = os.times()
+    return after.children_user + after.children_system - before.children_user - before.children_system, most_bytes
+
+
+def main(video: Path | None = None, players: int = 2, seconds: int = 30, cache: Path = Path(".work")) -> None:
+    """Times so many seconds of a quick synthetic deal with crossing arms, or else the whole of the recording given."""
     cv2.setNumThreads(1)
-    model = cache / "yolo11n.onnx"
-    if not model.exists():
-        cache.mkdir(parents=True, exist_ok=True)
-        export_baseline(model)
-    baseline = session(model)
-    pipeline = RecordingPipeline(Rules(seats=USUAL_SEATS[:players]), infer_seats=True)
-    stock: list[float] = []
-    last: list[Frame] = []
+    film = video or fast_film(cache, OPENING_S + seconds)
+    with Video(film) as opened:
+        fps = opened.fps
+    baseline = _Baseline(cache)
+    costs = baseline.beside(film, Rules(seats=USUAL_SEATS[:players]))
+    whole = Pace.of(costs, fps)
+    play = whole if video else Pace.of((cost for cost in costs if cost.t >= OPENING_S), fps)
+    searching = _searching(baseline)
+    command_s, most_bytes = _whole_command(film, players)
 
-    def beside_baseline(frames: Iterable[Frame]) -> Iterator[Frame]:
-        for number, frame in enumerate(frames):
-            if number % BASELINE_EVERY == 0:
-                planes = cv2.dnn.blobFromImage(frame.image, 1 / 255, (640, 640), swapRB=True)
-                began = time.perf_counter()
-                baseline.run(None, {"images": planes})
-                stock.append(time.perf_counter() - began)
-            last[:] = [frame]
-            yield frame
-
-    search = timed(RecordingPipeline(Rules()), beside_baseline(_empty_table()))
-    deal = timed(pipeline, beside_baseline(Video(video) if video else fast_deal(FPS, 600)))
-    still = timed(pipeline, beside_baseline(_still(last[0])))
-    unit = float(np.median(stock))
-    print(f"stock YOLO11n at 640 x 640  {unit * 1000:6.2f} ms")
+    print(f"{processor_name()}: {costs[-1].t:.0f} s at {fps:g} frames a second")
+    print(f"{'Stock YOLO11n at 640 x 640':42} {baseline.seconds * 1000:6.1f} ms")
     rows = (
-        ("mean, over the deal", deal.mean()),
-        ("99th percentile", np.quantile(deal, 0.99)),
-        ("the dearest frame", deal.max()),
-        ("searching: the dearest", search.max()),
-        ("a still table", still.mean()),
+        ("A second of play", play.mean_second_s),
+        ("The dearest second, with the opening", whole.dearest_second_s),
+        ("A frame of play", play.mean_second_s / fps),
+        ("The dearest frame, with the opening", whole.dearest_frame_s),
+        ("A second of searching an empty table", searching.mean_second_s),
+        ("The dearest frame of that", searching.dearest_frame_s),
     )
-    for name, cost in rows:
-        print(f"{name:27} {cost * 1000:6.2f} ms  1/{unit / cost:.0f}")
+    for name, cost_s in rows:
+        share = cost_s / baseline.seconds
+        of_baseline = f"{share:.2f}" if share > 0.5 else f"1/{1 / share:.1f}"
+        on_a_pi = " to ".join(f"{share * pi_s * 1000:.0f}" for pi_s in PI_5_BASELINE_S)
+        print(f"{name:42} {cost_s * 1000:6.1f} ms {of_baseline:>7} of YOLO11n, so about {on_a_pi} ms on a Pi 5")
+    print(f"speedref judge, with start-up and decoding: {command_s:.1f} s, and {most_bytes / 1e6:.0f} MB at its peak")
 
 
 if __name__ == "__main__":

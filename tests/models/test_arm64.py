@@ -1,17 +1,12 @@
-"""The shipped networks and one short deal on an emulated Pi 4 processor. It tests the answers, and not the speed.
-
-Debian's arm64 Python and PyPI's aarch64 wheels are unpacked into a folder, and run under `qemu-user-static`.
-"""
+"""The shipped networks and one short deal on an emulated Pi 4 processor. It tests the answers, and not the speed."""
 
 import json
-import shutil
-import subprocess
 import sys
-from importlib.metadata import version
 
 import cv2
 import pytest
 
+from evaluation.arm.emulator import Emulator, run
 from referee.rules import Rules
 from tests import CHECKOUT
 from tests.helpers.pictures.filming import Shoot
@@ -19,55 +14,13 @@ from tests.helpers.pictures.footage import write
 from tests.helpers.pictures.photos import photo
 
 pytestmark = pytest.mark.full
-CORTEX_A72 = """processor\t: 0
-BogoMIPS\t: 108.00
-Features\t: fp asimd evtstrm crc32 cpuid
-CPU implementer\t: 0x41
-CPU architecture: 8
-CPU variant\t: 0x0
-CPU part\t: 0xd08
-CPU revision\t: 3
-
-"""
-"""ONNX Runtime chooses its kernels by /proc/cpuinfo, and stops if that describes another kind of processor."""
-
-
-def run(*command, **options):
-    done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
-    assert done.returncode == 0, done.stderr
-    return done.stdout
-
-
-def unpack_debians_python(root, apt):
-    """With package lists of its own, so the machine's are left alone."""
-    for folder in ("lists/partial", "archives/partial"):
-        (apt / folder).mkdir(parents=True)
-    (apt / "status").touch()
-    places = {"Dir::State::lists": apt / "lists", "Dir::State::status": apt / "status", "Dir::Cache": apt}
-    settings = places | {"APT::Architecture": "arm64", "APT::Architectures": "arm64", "Debug::NoLocking": 1}
-    apt_get = ["apt-get", "--yes", *(f"-o{name}={value}" for name, value in settings.items())]
-    run(*apt_get, "update")
-    run(*apt_get, "install", "--download-only", "--no-install-recommends", "-d", "python3", "libstdc++6")
-    for package in (apt / "archives").glob("*.deb"):
-        run("dpkg-deb", "--extract", package, root)
 
 
 @pytest.fixture(scope="module")
 def on_arm(tmp_path_factory):
-    qemu = shutil.which("qemu-aarch64-static") or pytest.fail("this needs qemu-user-static: run `make packages`")
-    root, wheels = tmp_path_factory.mktemp("root"), tmp_path_factory.mktemp("wheels")
-    unpack_debians_python(root, tmp_path_factory.mktemp("apt"))
-    (root / "proc").mkdir(exist_ok=True)
-    (root / "proc/cpuinfo").write_text(CORTEX_A72)
-    python = (root / "usr/bin/python3").resolve()
-    platforms = [f"--platform=manylinux{glibc}_aarch64" for glibc in ("2014", "_2_26", "_2_27", "_2_28", "_2_34")]
-    target = ["--target", wheels, "--only-binary=:all:", f"--python-version={python.name.removeprefix('python')}"]
-    pins = ["--constraint", CHECKOUT / "constraints.txt", f"onnxruntime=={version('onnxruntime')}"]
-    run(sys.executable, "-m", "pip", "install", *target, *platforms, *pins, CHECKOUT)
-    emulated = [qemu, "-cpu", "cortex-a72", "-L", root, python]
-    environment = {"PYTHONPATH": str(wheels), "PYTHONHOME": str(root / "usr"), "HOME": str(root)}
-    assert run(*emulated, "-c", "import platform; print(platform.machine())", env=environment) == "aarch64\n"
-    return lambda *arguments: lines(run(*emulated, "-m", "speedref", *arguments, env=environment, cwd=root))
+    emulator = Emulator(tmp_path_factory.mktemp("arm"))
+    assert emulator.python("-c", "import platform; print(platform.machine())") == "aarch64\n"
+    return lambda *arguments: lines(emulator.python("-m", "speedref", *arguments))
 
 
 def lines(printed):
@@ -75,7 +28,7 @@ def lines(printed):
 
 
 def here(*arguments):
-    return lines(run(sys.executable, "-m", "speedref", *arguments, cwd=CHECKOUT))
+    return lines(run(sys.executable, "-m", "speedref", *arguments, folder=CHECKOUT))
 
 
 def test_a_photograph_is_read_the_same(on_arm, tmp_path):

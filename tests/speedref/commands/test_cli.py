@@ -6,7 +6,6 @@ from PIL import Image
 
 from referee.deal.calls import Event
 from referee.rules import Rules
-from speedref.simulator.benchmark import Pace
 from tests.helpers.command import lines, record, speedref, speedref_afresh
 from tests.helpers.pictures.filming import Shoot
 from tests.helpers.pictures.photos import photo
@@ -158,14 +157,3 @@ def test_a_video_keeps_uneven_times(tmp_path):
     times = [0, 0.02, 0.1, 0.11, 0.5]
     with Video(record(tmp_path / "v.mp4", (Frame(photo(size=(65, 49)), t) for t in times))) as video:
         assert [frame.t for frame in video] == pytest.approx(times, abs=1e-3)
-
-
-def test_bench_reports_on_this_machine():
-    assert "At 20 frames a second" in speedref("bench", "--fps", 20, "--seconds", 1).stdout
-
-
-@pytest.mark.parametrize(
-    ("costs", "keeps_up"), [([0.005] * 99, True), ([0.015] * 99, False), ([0.001] * 99 + [0.2], False)]
-)
-def test_keeping_up_needs_room_on_average_and_no_long_stall(costs, keeps_up):
-    assert Pace.of(np.array(costs), fps=60).keeps_up is keeps_up
