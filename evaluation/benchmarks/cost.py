@@ -4,28 +4,25 @@ Both run on one thread. Decoding is left out, and turning what it gives into col
 """
 
 import math
-import os
 import statistics
-import subprocess
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections import deque
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
-import psutil
 import typer
 
 from evaluation.benchmarks.fast_film import FPS, fast_film
 from referee.rules import USUAL_SEATS, Rules
-from speedref.commands.judging.timing import FrameCost, Pace, frame_costs
+from speedref.commands.judging.timing import FrameCost, Pace, frame_costs, whole_command
 from speedref.simulator.art.canvas import Shadow, lay
 from speedref.simulator.art.cloths import cloth
 from speedref.simulator.art.hand_sprites import drawn_hand, hand_quad
-from speedref.simulator.benchmark import OPENING_S
+from speedref.simulator.benchmark import OPENING_S, QUALITY
+from speedref.simulator.filming.optics import noisy
 from speedref.system.processor import processor_name
 from vision.detect.runtime import session
 from vision.frame import Frame
@@ -36,10 +33,12 @@ BASELINE_EVERY = 90
 """The frames between timings of the baseline. It runs throughout, so that a busy machine slows both alike."""
 SEARCHING_S = 4
 """How much of a search for the piles is timed."""
+STILL_S = 3
+"""How much of a still table is timed, once its piles have been found."""
+SENSOR_NOISE = 2.0
+"""In grey levels. Without noise, a still picture would be taken for a frozen one."""
 PI_5_BASELINE_S = (0.3, 0.63)
 """The baseline on one core of a Pi 5: two to three times the 147 to 191 ms that Ultralytics gives for all four."""
-MEMORY_EVERY_S = 0.01
-"""How often the memory of `speedref judge` is looked at."""
 
 
 class _Baseline:
@@ -87,30 +86,23 @@ def _empty_table() -> Iterator[Frame]:
         yield Frame(image, t)
 
 
-def _searching(baseline: _Baseline) -> Pace:
-    """Returns the pace over an empty table."""
+def _still_table(film: Path) -> Iterator[Frame]:
+    """Yields the film's last picture again and again, with fresh noise."""
+    with Video(film) as video:
+        image = deque(video, maxlen=1)[0].image
+    rng = np.random.default_rng(0)
+    for number in range((OPENING_S + STILL_S) * FPS):
+        yield Frame(noisy(rng, image, SENSOR_NOISE), number / FPS)
+
+
+def _pace_over(frames: Iterable[Frame], baseline: _Baseline, rules: Rules, *, since: float = 0) -> Pace:
+    """Records the frames, and returns the pace of the recording from that time on."""
     with TemporaryDirectory() as folder:
-        film = Path(folder, "empty.mp4")
-        with Recorder(film, fps=FPS) as recorder:
-            for frame in _empty_table():
+        film = Path(folder, "film.mp4")
+        with Recorder(film, fps=FPS, quality=QUALITY) as recorder:
+            for frame in frames:
                 recorder.write(frame)
-        return Pace.of(baseline.beside(film, Rules()), FPS)
-
-
-def _whole_command(film: Path, players: int) -> tuple[float, int]:
-    """Returns the processor time of `speedref judge` on the film, and the most bytes of memory that it held."""
-    command = [sys.executable, "-m", "speedref", "judge", "--json", "--players", str(players), str(film)]
-    before = os.times()
-    most_bytes = 0
-    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as judge:
-        while judge.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                most_bytes = max(most_bytes, judge.memory_info().rss)
-            time.sleep(MEMORY_EVERY_S)
-        if judge.returncode:
-            sys.exit(judge.stderr.read())
-    after = os.times()
-    return after.children_user + after.children_system - before.children_user - before.children_system, most_bytes
+        return Pace.of(baseline.beside(film, rules), FPS, since=since)
 
 
 def main(video: Path | None = None, players: int = 2, seconds: int = 30, cache: Path = Path(".work")) -> None:
@@ -120,11 +112,13 @@ def main(video: Path | None = None, players: int = 2, seconds: int = 30, cache: 
     with Video(film) as opened:
         fps = opened.fps
     baseline = _Baseline(cache)
-    costs = baseline.beside(film, Rules(seats=USUAL_SEATS[:players]))
+    rules = Rules(seats=USUAL_SEATS[:players])
+    costs = baseline.beside(film, rules)
     whole = Pace.of(costs, fps)
-    play = whole if video else Pace.of((cost for cost in costs if cost.t >= OPENING_S), fps)
-    searching = _searching(baseline)
-    command_s, most_bytes = _whole_command(film, players)
+    play = Pace.of(costs, fps, since=0 if video else OPENING_S)
+    searching = _pace_over(_empty_table(), baseline, rules)
+    still = _pace_over(_still_table(film), baseline, rules, since=OPENING_S)
+    command = whole_command(film, players)
 
     print(f"{processor_name()}: {costs[-1].t:.0f} s at {fps:g} frames a second")
     print(f"{'Stock YOLO11n at 640 x 640':42} {baseline.seconds * 1000:6.1f} ms")
@@ -135,13 +129,15 @@ def main(video: Path | None = None, players: int = 2, seconds: int = 30, cache: 
         ("The dearest frame, with the opening", whole.dearest_frame_s),
         ("A second of searching an empty table", searching.mean_second_s),
         ("The dearest frame of that", searching.dearest_frame_s),
+        ("A second of a still table", still.mean_second_s),
     )
     for name, cost_s in rows:
         share = cost_s / baseline.seconds
         of_baseline = f"{share:.2f}" if share > 0.5 else f"1/{1 / share:.1f}"
         on_a_pi = " to ".join(f"{share * pi_s * 1000:.0f}" for pi_s in PI_5_BASELINE_S)
         print(f"{name:42} {cost_s * 1000:6.1f} ms {of_baseline:>7} of YOLO11n, so about {on_a_pi} ms on a Pi 5")
-    print(f"speedref judge, with start-up and decoding: {command_s:.1f} s, and {most_bytes / 1e6:.0f} MB at its peak")
+    print(f"speedref judge, with start-up and decoding: {command.processor_s:.1f} s", end=", ")
+    print(f"and {command.peak_mb:.0f} MB at its peak")
 
 
 if __name__ == "__main__":

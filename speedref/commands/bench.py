@@ -5,11 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-import psutil
 from typer import Option
 
 from referee.rules import Rules
-from speedref.commands.judging.timing import Pace, frame_costs
+from speedref.commands.judging.timing import Pace, frame_costs, whole_command
 from speedref.simulator.benchmark import OPENING_S, record_fast_deal
 from speedref.system.processor import processor_name
 
@@ -22,21 +21,15 @@ def bench(
 ) -> None:
     """Tell whether this machine keeps up with a 720p camera."""
     log.info("filming a quick deal first, which takes far longer than refereeing it")
-    process = psutil.Process()
-    costs = []
-    most_bytes = 0
     with TemporaryDirectory() as folder:
         film = Path(folder, "deal.mp4")
         record_fast_deal(film, fps, OPENING_S + seconds)
-        for cost in frame_costs(film, Rules()):
-            costs.append(cost)
-            most_bytes = max(most_bytes, process.memory_info().rss)
-    pace = Pace.of((cost for cost in costs if cost.t >= OPENING_S), fps)
+        pace = Pace.of(frame_costs(film, Rules()), fps, since=OPENING_S)
+        peak_mb = whole_command(film).peak_mb
     print(f"Processor: {processor_name()}")
     print(f"At {fps} frames a second, a second of quick play takes {_ms(pace.mean_second_s)} of processor time.")
     print(f"The dearest second takes {_ms(pace.dearest_second_s)}, and the dearest frame {_ms(pace.dearest_frame_s)}.")
-    print(f"It used {pace.load:.0%} of one core and {most_bytes / 1e6:.0f} MB,", end=" ")
-    print(f"and was at worst {_ms(pace.worst_lag_s)} behind.")
+    print(f"It used {pace.load:.0%} of one core and {peak_mb:.0f} MB, and was at worst {_ms(pace.worst_lag_s)} behind.")
     if pace.keeps_up:
         print("This machine keeps up.")
     else:

@@ -1,14 +1,19 @@
-"""Times all that `judge` does with each frame of a recording, except decoding it."""
+"""Measures what `judge` costs: all that it does with each frame except decoding it, and the command as a whole."""
 
+import subprocess
+import sys
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import av
 import numpy as np
+import psutil
 
+from referee.errors import UserError
 from referee.rules import Rules
 from speedref.commands.judging.recording_run import RecordingRun
 from speedref.refereeing.networks import shipped_networks
@@ -20,6 +25,8 @@ HEADROOM = 0.7
 """The share of a core that refereeing may take, leaving the rest for capture and for the lights."""
 NOTICEABLE_LAG_S = 0.1
 """A light that is later than this feels slow."""
+WATCH_EVERY_S = 0.01
+"""How often the command's memory and processor time are looked at."""
 
 
 class FrameCost(NamedTuple):
@@ -83,9 +90,9 @@ class Pace:
     """The furthest that it would have fallen behind the camera."""
 
     @classmethod
-    def of(cls, costs: Iterable[FrameCost], fps: float) -> Self:
-        """Returns the pace of frames that follow each other at that rate."""
-        _, processor_s, waited_s = np.array(list(costs)).T
+    def of(cls, costs: Iterable[FrameCost], fps: float, *, since: float = 0) -> Self:
+        """Returns the pace of frames that follow each other at that rate, from that time in the recording on."""
+        _, processor_s, waited_s = np.array([cost for cost in costs if cost.t >= since]).T
         frames_a_second = min(max(round(fps), 1), len(processor_s))
         each_second_s = np.convolve(processor_s, np.ones(frames_a_second), "valid")
         lag_s = 0.0
@@ -105,3 +112,25 @@ class Pace:
     def keeps_up(self) -> bool:
         """Whether there is room on average, and no stall that a player would notice."""
         return self.load <= HEADROOM and self.worst_lag_s <= NOTICEABLE_LAG_S
+
+
+class CommandCost(NamedTuple):
+    """What a command took from its start to its end."""
+
+    processor_s: float
+    peak_mb: float
+
+
+def whole_command(path: Path, players: int = 2) -> CommandCost:
+    """Runs `speedref judge` on a recording, in a process whose memory holds nothing else, and returns its cost."""
+    command = [sys.executable, "-m", "speedref", "judge", "--json", "--players", str(players), str(path.absolute())]
+    cost = CommandCost(0, 0)
+    with psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as judge:
+        while judge.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                times = judge.cpu_times()
+                cost = CommandCost(times.user + times.system, max(cost.peak_mb, judge.memory_info().rss / 1e6))
+            time.sleep(WATCH_EVERY_S)
+        if judge.returncode:
+            raise UserError(f"`speedref judge` failed: {judge.stderr.read().strip()}")
+    return cost

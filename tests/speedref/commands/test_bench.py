@@ -18,8 +18,8 @@ def pace_of(seconds, fps):
 
 @pytest.mark.full
 def test_bench_reports_on_this_machine():
-    printed = speedref("bench", "--fps", 10, "--seconds", 1).stdout
-    assert f"Processor: {processor_name()}\nAt 10 frames a second" in printed
+    printed = speedref("bench", "--fps", 5, "--seconds", 1).stdout
+    assert f"Processor: {processor_name()}\nAt 5 frames a second" in printed
     assert "This machine" in printed
 
 
