@@ -7,7 +7,7 @@ Those of earlier versions stay, so that undoing a later edit brings back just wh
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, bindparam, delete, insert, select
 
 from referee.deal.calls import Call
 from referee.deal.ledger import Ledger
@@ -20,12 +20,13 @@ from speedref.matchlog.records import Record
 from speedref.matchlog.store.record_rows import RecordRow, read_calls, read_record
 from speedref.matchlog.store.schema import outcomes
 
+_OUTCOMES = select(outcomes.c.json).where(outcomes.c.record == bindparam("record")).order_by("deal", "rules_version")
+
 
 @stored_match()
 def read_outcomes(connection: Connection, record_row: RecordRow) -> list[Outcome]:
     """A record's outcomes, by deal, and the earliest rules first."""
-    query = select(outcomes.c.json).filter_by(record=record_row.number).order_by("deal", "rules_version")
-    return [OUTCOME.read(text) for text in connection.scalars(query)]
+    return [OUTCOME.read(text) for text in connection.scalars(_OUTCOMES, {"record": record_row.number})]
 
 
 class EditedRecord:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
 
 from speedref.matchlog.edits.forms import EDIT, Edit, SetDate, in_force
 from speedref.matchlog.errors import stored_match
@@ -15,13 +15,15 @@ REMEMBERED_EDITS = 4096
 """How many are kept parsed, in about 1 kB each. One request reads a match's edits several times."""
 
 _parsed = lru_cache(REMEMBERED_EDITS)(EDIT.read)
+_EDITS = (
+    select(edits.c.json).where(edits.c.record == bindparam("record")).order_by(edits.c.delivered.desc(), edits.c.place)
+)
 
 
 @stored_match()
 def read_edits(connection: Connection, record_row: RecordRow) -> list[Edit]:
     """A record's edits, in the order in which they apply. A club's own come after its table's, so that they stand."""
-    query = select(edits.c.json).filter_by(record=record_row.number).order_by(edits.c.delivered.desc(), edits.c.place)
-    return list(map(_parsed, connection.scalars(query).all()))
+    return list(map(_parsed, connection.scalars(_EDITS, {"record": record_row.number}).all()))
 
 
 def add_edits(connection: Connection, record_row: RecordRow, given: Sequence[Edit], *, delivered: bool) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, Row, select, tuple_
+from sqlalchemy import Connection, Row, bindparam, select, tuple_
 
 from referee.rules import Rules
 from speedref.matchlog.errors import DamagedMatch, stored_match
@@ -21,6 +21,7 @@ from speedref.matchlog.store.schema import matches, players, seats
 from speedref.matchlog.store.soundness import damaged_among
 
 _AN_ID = re.compile(r"[\w-]+")
+_SEATED = select(seats, players.c.name).outerjoin(players).where(seats.c.match.in_(bindparam("numbers")))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,7 @@ def match_summary(connection: Connection, id: str) -> MatchSummary:
 
 def _seated(connection: Connection, numbers: Sequence[int]) -> dict[int, dict[str, Row[Any]]]:
     seated: dict[int, dict[str, Row[Any]]] = defaultdict(dict)
-    for row in connection.execute(select(seats, players.c.name).outerjoin(players).where(seats.c.match.in_(numbers))):
+    for row in connection.execute(_SEATED, {"numbers": numbers}):
         seated[row.match][row.seat] = row
     return seated
 

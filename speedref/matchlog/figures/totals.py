@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 
-from sqlalchemy import Connection, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Insert, Table, bindparam, delete, func, insert, select, update
 
 from referee.deal.calls import Call, Event, Reason
 from referee.deal.score import result_of
@@ -12,7 +13,7 @@ from speedref.matchlog.figures.ratings import outdate_ratings
 from speedref.matchlog.figures.seat_figures import Figures, deal_figures
 from speedref.matchlog.records import Entry
 from speedref.matchlog.store.changes import note_change, note_matches
-from speedref.matchlog.store.column_types import WHOLE, upsert
+from speedref.matchlog.store.column_types import WHOLE, upsert_for
 from speedref.matchlog.store.forms import CALL
 from speedref.matchlog.store.record_rows import RecordRow, read_header, record_rows_of
 from speedref.matchlog.store.schema import (
@@ -51,16 +52,29 @@ _WINS = (
     .order_by(stored_records.c.place, deals.c.deal)
 )
 _SET_SEAT = update(seats).where(seats.c.match == bindparam("of_match"), seats.c.seat == bindparam("of_seat"))
+_SET_MATCH = update(matches).where(matches.c.number == bindparam("of_match"))
+_FORGET_DEAL = [
+    delete(table).where(table.c.record == bindparam("record"), table.c.deal == bindparam("deal"))
+    for table in (deals, figures)
+]
+_ADD_DEAL = insert(deals)
+_ADD_FIGURES = insert(figures)
 
 
 def add_to_totals(connection: Connection, numbers: Iterable[int], sign: int = 1) -> None:
     """Adds those matches to their players' totals and rivalries, or with a `sign` of -1 takes them out."""
     if rows := [{"match": number, "sign": sign} for number in numbers]:
-        for table, shares in _SHARES.items():
-            adding = upsert(connection, table).from_select(list(table.c), shares)
-            sums = {column: column + adding.excluded[column.name] for column in table.c if not column.primary_key}
-            connection.execute(adding.on_conflict_do_update(index_elements=list(table.primary_key), set_=sums), rows)
+        for table in _SHARES:
+            connection.execute(_adding_to(table, connection.dialect.name), rows)
         outdate_ratings(connection, (row["match"] for row in rows))
+
+
+@cache
+def _adding_to(table: Table, dialect: str) -> Insert:
+    """Returns the statement that adds one match's share to that table."""
+    adding = upsert_for(dialect, table).from_select(list(table.c), _SHARES[table])
+    sums = {column: column + adding.excluded[column.name] for column in table.c if not column.primary_key}
+    return adding.on_conflict_do_update(index_elements=list(table.primary_key), set_=sums)
 
 
 @contextmanager
@@ -99,13 +113,13 @@ def figure_deals(connection: Connection, record_row: RecordRow, numbers: Iterabl
     for number in numbers:
         calls = record.settle(number)
         key = {"record": record_row.number, "deal": number}
-        for table in (deals, figures):
-            connection.execute(delete(table).filter_by(**key))
+        for forgetting in _FORGET_DEAL:
+            connection.execute(forgetting, key)
         if calls:
             wins = (CALL.text(call) for call in calls if call.event is Event.WIN)
-            connection.execute(insert(deals), key | {"win": next(wins, None)})
+            connection.execute(_ADD_DEAL, key | {"win": next(wins, None)})
             rows = [key | {"seat": seat} | _as_sums(own) for seat, own in deal_figures(at_table, calls).items()]
-            connection.execute(insert(figures), rows)
+            connection.execute(_ADD_FIGURES, rows)
 
 
 def _as_sums(own: Figures) -> dict[str, int]:
@@ -133,4 +147,4 @@ def score_match(connection: Connection, match: int) -> None:
         for seat in rules.seats
     ]
     connection.execute(_SET_SEAT, rows)
-    connection.execute(update(matches).filter_by(number=match), {"winner": result.winner, "handicap": handicap})
+    connection.execute(_SET_MATCH, {"of_match": match, "winner": result.winner, "handicap": handicap})

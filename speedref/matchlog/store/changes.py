@@ -5,16 +5,19 @@ A club keeps the number of the last change that it took from a table, so the tab
 
 import time
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, delete, func, select, update
+from sqlalchemy import Connection, Insert, Row, bindparam, delete, func, select, update
 
 from referee.deal.calls import LARGEST_ID
-from speedref.matchlog.store.column_types import upsert
+from speedref.matchlog.store.column_types import upsert_for
 from speedref.matchlog.store.schema import about, changes, matches, sent_digests, stored_records
 
 _SOUND = changes.c.number < LARGEST_ID
 """Leaves out a damaged number, which must not stop every later change."""
+_LAST_CHANGE = select(func.max(changes.c.number)).where(_SOUND)
+_MATCH_ID = select(matches.c.id).where(matches.c.number == bindparam("match"))
 _ITS_MATCH = select(stored_records.c.match).where(stored_records.c.id == bindparam("changed")).scalar_subquery()
 _ITS_PARTS = select(stored_records.c.id).where(stored_records.c.match == _ITS_MATCH.correlate(None))
 _UNCOMPARED = update(sent_digests).where(sent_digests.c.same.is_not(None)).values(same=None)
@@ -34,18 +37,25 @@ def log_id(connection: Connection) -> str:
 
 def last_change(connection: Connection) -> int:
     """Returns the number of the latest change, or 0."""
-    return connection.scalar(select(func.max(changes.c.number)).where(_SOUND)) or 0
+    return connection.scalar(_LAST_CHANGE) or 0
 
 
 def note_change(connection: Connection, record_id: str, call: int = 0) -> None:
     """Gives that record the next number. With `call`, it is that call's replay that changed."""
     # It keeps up with the clock, so that a log restored from a backup does not use a number again.
     number = max(last_change(connection) + 1, time.time_ns() // 1_000_000)
-    noting = upsert(connection, changes).values(record_id=record_id, call=call, number=number)
-    connection.execute(noting.on_conflict_do_update(index_elements=list(changes.primary_key), set_={"number": number}))
+    connection.execute(_noting(connection.dialect.name), {"record_id": record_id, "call": call, "number": number})
     if not call:
         for outdating in _OUTDATE_DIGESTS:
             connection.execute(outdating, {"changed": record_id})
+
+
+@cache
+def _noting(dialect: str) -> Insert:
+    """Returns the statement that adds a change, in the place of any earlier one to the same thing."""
+    noting = upsert_for(dialect, changes)
+    renumbered = {"number": noting.excluded.number}
+    return noting.on_conflict_do_update(index_elements=list(changes.primary_key), set_=renumbered)
 
 
 def forget_change(connection: Connection, record_id: str, call: int) -> None:
@@ -60,7 +70,7 @@ def forget_change(connection: Connection, record_id: str, call: int) -> None:
 def note_matches(connection: Connection, numbers: Iterable[int]) -> None:
     """Notes a change to each of the matches with those numbers that still exists."""
     for number in numbers:
-        if id := connection.scalar(select(matches.c.id).filter_by(number=number)):
+        if id := connection.scalar(_MATCH_ID, {"match": number}):
             note_change(connection, id)
 
 

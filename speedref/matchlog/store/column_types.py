@@ -76,4 +76,9 @@ def _date(stored: Any) -> datetime | None:
 
 def upsert(connection: Connection, table: Table) -> postgresql.Insert | sqlite.Insert:
     """Returns an insert that can be told what to do `on_conflict`."""
-    return (sqlite if connection.dialect.name == "sqlite" else postgresql).insert(table)  # type: ignore[no-any-return]
+    return upsert_for(connection.dialect.name, table)
+
+
+def upsert_for(dialect: str, table: Table) -> postgresql.Insert | sqlite.Insert:
+    """Returns an `upsert` for the kind of database with that name, so that it can be built once and kept."""
+    return sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)

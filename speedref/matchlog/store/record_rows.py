@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, Row, insert, select
+from sqlalchemy import Connection, Row, bindparam, insert, select
 
 from referee.deal.calls import Call
 from referee.deal.inputs import Input
@@ -19,31 +19,51 @@ from speedref.matchlog.store.seat_names import names_at, present_names, seat_pla
 RecordRow = Row[Any]
 """A row of `schema.stored_records`."""
 
+_records = schema.stored_records.c
+_entries = schema.entries.c
+_inputs = schema.inputs.c
+_calls = schema.calls.c
+_RECORD = select(schema.stored_records).where(_records.id == bindparam("id"))
+_MATCH_OF_RECORD = select(schema.matches).join(schema.stored_records).where(_records.id == bindparam("id"))
+_DELETED = select(schema.deleted).where(schema.deleted.c.record_id == bindparam("id"))
+_RECORDS_OF_MATCH = select(schema.stored_records).where(_records.match == bindparam("match")).order_by(_records.place)
+_ENTRIES = select(schema.entries).where(_entries.record == bindparam("record")).order_by(_entries.number)
+_ENTRIES_FROM = select(_entries.number).where(
+    _entries.record == bindparam("record"), _entries.number >= bindparam("first")
+)
+_INPUTS = (
+    select(_inputs.json, _inputs.entry)
+    .where(_inputs.record == bindparam("record"))
+    .order_by(_inputs.entry, _inputs.place)
+)
+_CALLS = (
+    select(_calls.json, _calls.entry).where(_calls.record == bindparam("record")).order_by(_calls.entry, _calls.place)
+)
+_CALLS_OF_DEAL = _CALLS.where(_calls.deal == bindparam("deal"))
+_ADD_TO = {table: insert(table) for table in (schema.entries, schema.inputs, schema.calls)}
+
 
 def find_record_row(connection: Connection, id: str) -> RecordRow | None:
     """Returns the row of the record with that id, if the log has it."""
-    return connection.execute(select(schema.stored_records).where(schema.stored_records.c.id == id)).first()
+    return connection.execute(_RECORD, {"id": id}).first()
 
 
 def find_match(connection: Connection, id: str) -> Row[Any]:
     """Returns the row of the match that has a record with that id, or raises `NotInLog`."""
-    query = select(schema.matches).join(schema.stored_records).where(schema.stored_records.c.id == id)
-    if row := connection.execute(query).first() or connection.execute(select(schema.matches).filter_by(id=id)).first():
+    of_record = connection.execute(_MATCH_OF_RECORD, {"id": id}).first()
+    if row := of_record or connection.execute(select(schema.matches).filter_by(id=id)).first():
         return row
     raise NotInLog("there is no such match: it may have been deleted")
 
 
 def is_deleted(connection: Connection, id: str) -> bool:
     """Says whether a record with that id has been deleted."""
-    return connection.scalar(select(schema.deleted).filter_by(record_id=id)) is not None
+    return connection.scalar(_DELETED, {"id": id}) is not None
 
 
 def record_rows_of(connection: Connection, match: int) -> Sequence[RecordRow]:
     """Returns the records of the match with that number, in the order of play."""
-    stored_records = schema.stored_records
-    return connection.execute(
-        select(stored_records).where(stored_records.c.match == match).order_by(stored_records.c.place)
-    ).all()
+    return connection.execute(_RECORDS_OF_MATCH, {"match": match}).all()
 
 
 def begin_match(connection: Connection, header: Header) -> int:
@@ -78,12 +98,7 @@ def add_entries(connection: Connection, record_row: RecordRow, entries: Sequence
     """Stores a record's entries, and returns those that were new. What is already stored stays as it is."""
     if not entries:
         return []
-    stored = schema.entries.c
-    known = set(
-        connection.scalars(
-            select(stored.number).filter_by(record=record_row.number).where(stored.number >= entries[0].number)
-        )
-    )
+    known = set(connection.scalars(_ENTRIES_FROM, {"record": record_row.number, "first": entries[0].number}))
     fresh = [entry for entry in entries if entry.number not in known]
     rows: dict[Any, list[dict[str, object]]] = defaultdict(list)
     for entry in map(ENTRY.checked, fresh):
@@ -94,7 +109,7 @@ def add_entries(connection: Connection, record_row: RecordRow, entries: Sequence
         for place, call in enumerate(entry.calls):
             rows[schema.calls].append(within | {"place": place, "deal": call.deal, "json": CALL.text(call)})
     for table, values in rows.items():
-        connection.execute(insert(table), values)
+        connection.execute(_ADD_TO[table], values)
     return fresh
 
 
@@ -113,9 +128,7 @@ def read_header(record_row: RecordRow) -> Header:
 @stored_match()
 def read_calls(connection: Connection, record_row: RecordRow, deal: int | None = None) -> list[Call]:
     """Returns a record's calls, or one deal's, in the order in which they were made."""
-    calls = schema.calls.c
-    query = select(calls.json).where(calls.record == record_row.number).order_by(calls.entry, calls.place)
-    texts = connection.scalars(query if deal is None else query.where(calls.deal == deal))
+    texts = connection.scalars(_CALLS if deal is None else _CALLS_OF_DEAL, {"record": record_row.number, "deal": deal})
     return [CALL.read(text) for text in texts]
 
 
@@ -124,10 +137,11 @@ def read_record(connection: Connection, record_row: RecordRow) -> Record:
     """Returns a whole record, with the players' names as they are now."""
     told: dict[int, list[Input]] = defaultdict(list)
     said: dict[int, list[Call]] = defaultdict(list)
-    for row in connection.execute(select(schema.inputs).filter_by(record=record_row.number).order_by("entry", "place")):
+    key = {"record": record_row.number}
+    for row in connection.execute(_INPUTS, key):
         told[row.entry].append(INPUT.read(row.json))
-    for row in connection.execute(select(schema.calls).filter_by(record=record_row.number).order_by("entry", "place")):
+    for row in connection.execute(_CALLS, key):
         said[row.entry].append(CALL.read(row.json))
-    rows = connection.execute(select(schema.entries).filter_by(record=record_row.number).order_by("number"))
+    rows = connection.execute(_ENTRIES, key)
     entries = tuple(Entry(row.number, row.now, tuple(told[row.number]), tuple(said[row.number])) for row in rows)
     return Record(replace(read_header(record_row), names=names_at(connection, record_row.match)), entries)

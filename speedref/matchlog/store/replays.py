@@ -24,6 +24,7 @@ from speedref.system.safe_files import write_whole
 
 ROOM_FOR_CALLS = 20_000_000
 """Bytes of the disk that replays leave free. It holds some hundreds of matches."""
+_ANY_DISCARDED = select(discarded_replays).limit(1)
 _TIMES = TypeAdapter(tuple[float, ...])
 _FOCUS = TypeAdapter(tuple[float, float, float, float])
 
@@ -71,7 +72,7 @@ class ReplayStore:
 
     def has_discarded(self, connection: Connection) -> bool:
         """Says whether any file is waiting to go."""
-        return connection.execute(select(discarded_replays).limit(1)).first() is not None
+        return connection.execute(_ANY_DISCARDED).first() is not None
 
     def delete_discarded(self, connection: Connection) -> None:
         """Deletes the files that earlier transactions gave up, except those of replays that have come back."""

@@ -2,16 +2,25 @@
 
 from collections.abc import Mapping
 
-from sqlalchemy import Connection, delete, exists, insert, select, update
+from sqlalchemy import Connection, bindparam, delete, exists, insert, select, update
 
 from referee.cards import Seat
 from speedref.matchlog.spelling import folded, tidy
 from speedref.matchlog.store.schema import former_names, players, seats
 
+_PLAYER = select(players.c.id).where(players.c.folded == bindparam("folded"))
+_RENAMED_NEWEST_FIRST = (
+    select(former_names.c.name, players.c.name).select_from(former_names.join(players)).order_by(players.c.id.desc())
+)
+_NAMES = (
+    select(seats.c.seat, players.c.name).join(players).where(seats.c.match == bindparam("match")).order_by(seats.c.seat)
+)
+_SET_SEAT = update(seats).where(seats.c.match == bindparam("of_match"), seats.c.seat == bindparam("of_seat"))
+
 
 def player_called(connection: Connection, name: str) -> int | None:
     """Returns the id of the player who has that name now, in any capitals."""
-    id: int | None = connection.scalar(select(players.c.id).where(players.c.folded == folded(name)))
+    id: int | None = connection.scalar(_PLAYER, {"folded": folded(name)})
     return id
 
 
@@ -19,8 +28,7 @@ def present_name(connection: Connection, name: str) -> str:
     """Returns the name of the player who used to be called that. Any other name, or one in use, comes back as it is."""
     if not tidy(name) or player_called(connection, name) is not None:
         return name
-    renamed = select(former_names.c.name, players.c.name).select_from(former_names.join(players))
-    newest_first = connection.execute(renamed.order_by(players.c.id.desc())).all()
+    newest_first = connection.execute(_RENAMED_NEWEST_FIRST).all()
     return next((now for then, now in newest_first if folded(then) == folded(name)), name)
 
 
@@ -36,8 +44,7 @@ def present_names(connection: Connection, names: Mapping[Seat, str]) -> dict[Sea
 
 def names_at(connection: Connection, match: int) -> dict[Seat, str]:
     """Returns the names in the seats of the match with that number. Unnamed seats are left out."""
-    query = select(seats.c.seat, players.c.name).join(players).where(seats.c.match == match).order_by(seats.c.seat)
-    return {Seat(seat): name for seat, name in connection.execute(query)}
+    return {Seat(seat): name for seat, name in connection.execute(_NAMES, {"match": match})}
 
 
 def seat_players(connection: Connection, match: int, names: Mapping[Seat, str]) -> None:
@@ -47,7 +54,7 @@ def seat_players(connection: Connection, match: int, names: Mapping[Seat, str]) 
         if player is None and tidy(name):
             spellings = {"name": tidy(name), "folded": folded(name)}
             player = connection.scalar(insert(players).returning(players.c.id), spellings)
-        connection.execute(update(seats).filter_by(match=match, seat=seat), {"player": player})
+        connection.execute(_SET_SEAT, {"of_match": match, "of_seat": seat, "player": player})
 
 
 def forget_idle_players(connection: Connection) -> None:
