@@ -21,12 +21,14 @@ from speedref.settings.loading import load_settings
 from speedref.settings.sections import Display
 from speedref.simulator.demo_camera import DemoCamera
 from speedref.simulator.projected_table import ASIDE, LitTable
+from speedref.system.safe_files import write_whole
 from speedref.system.stopping import on_stop
 from speedref.table.frame_loop import Inbox
 from speedref.table.input_source import InputSource
 from speedref.table.table_process import run_table
 from vision.cameras.choose import choose_camera
 from vision.cameras.phone import PhoneCamera
+from vision.cameras.stream_trust import KeptCertificates
 from vision.detect.lettering import Lettering
 
 Practice = Annotated[bool, Option("--practice", help="One person plays a projected computer hand.")]
@@ -78,7 +80,7 @@ def run(
         club={"url": club, "code": club_code, "table": table},
     )
     phone = PhoneCamera()
-    source = choose_camera(settings.camera, phone, data=settings.log.folder)
+    source = choose_camera(settings.camera, phone, certificates=KeptCertificates(settings.log.folder, write_whole))
     lettering = settings.game.deck
     mirrored = settings.camera.known_mirrored
     input_source: InputSource

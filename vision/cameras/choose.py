@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from vision.cameras import stream_trust
 from vision.cameras.camera import Camera, CameraError
 from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.file_camera import FileCamera
 from vision.cameras.network_camera import NetworkCamera
 from vision.cameras.phone import PhoneCamera, PhoneFirst
 from vision.cameras.pi.camera import PiCamera, attached_modules, picamera2_class
+from vision.cameras.stream_trust import KeptCertificates
 from vision.cameras.webcam import Webcam, attached_webcams
 from vision.frame import Frames
 
@@ -22,7 +22,9 @@ _BOARD = Path("/proc/device-tree/model")
 """The file in which a Raspberry Pi names itself."""
 
 
-def choose_camera(settings: CameraSettings, phone: PhoneCamera | None = None, *, data: Path | None = None) -> Camera:
+def choose_camera(
+    settings: CameraSettings, phone: PhoneCamera | None = None, *, certificates: KeptCertificates | None = None
+) -> Camera:
     """The camera that the settings name. Raises CameraError if it can never work, but not if it is only unplugged."""
     source = settings.source
     if source.lower() == "auto":
@@ -35,7 +37,7 @@ def choose_camera(settings: CameraSettings, phone: PhoneCamera | None = None, *,
     if re.fullmatch("[0-9]{1,3}", source):
         return Webcam(int(source), settings)
     if re.match(r"\w+://", source):
-        return NetworkCamera(source, data / stream_trust.FOLDER if data else None)
+        return NetworkCamera(source, certificates)
     path = Path(os.path.expanduser(source))
     if source.startswith(("/dev/video", "/dev/v4l/")) or (os.path.exists(path) and path.is_char_device()):
         return Webcam(path, settings)

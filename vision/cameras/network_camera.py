@@ -6,13 +6,12 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
-from pathlib import Path
 from urllib.parse import quote
 
 import av
 
 from vision.cameras.camera import CameraError
-from vision.cameras.stream_trust import tls_options
+from vision.cameras.stream_trust import KeptCertificates, tls_options
 from vision.frame import Frame, Frames
 from vision.media.decoding import DECODER_LIMITS, FrameConverter
 
@@ -73,11 +72,11 @@ class SenderClock:
 
 
 class NetworkCamera:
-    """A stream at a URL. `certificates` is the folder in which a secure one's certificate is kept."""
+    """A stream at a URL. `certificates` is where a secure one's certificate is kept."""
 
     live = True
 
-    def __init__(self, url: str, certificates: Path | None = None) -> None:
+    def __init__(self, url: str, certificates: KeptCertificates | None = None) -> None:
         self._certificates = certificates
         scheme, _, rest = url.partition("://")
         self._url = f"{scheme.lower()}://{_with_login_escaped(rest)}"

@@ -6,6 +6,8 @@ on only that one is accepted, or one that an authority does vouch for. No passwo
 
 import socket
 import ssl
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -19,13 +21,31 @@ FOLDER = "cameras"
 _SECURE_PORTS = {"https": 443, "rtsps": 322, "rtmps": 443}
 
 
-def tls_options(url: str, name: str, folder: Path | None, timeout_s: float) -> dict[str, str]:
+@dataclass(frozen=True)
+class KeptCertificates:
+    """The cameras' certificates in a data folder."""
+
+    data: Path
+    write: Callable[[Path, bytes], None]
+    """Writes a file so that a power cut leaves all of it or none. Half a certificate would lock its camera out."""
+
+    def file_of(self, host: str, port: int) -> Path:
+        """Returns where the certificate of the camera at that address is kept, or would be."""
+        return self.data / FOLDER / f"{host.replace(':', '_')}-{port}.pem"
+
+    def keep(self, file: Path, certificate: str) -> None:
+        """Stores a certificate, in the place of any earlier one."""
+        file.parent.mkdir(parents=True, exist_ok=True)
+        self.write(file, certificate.encode())
+
+
+def tls_options(url: str, name: str, certificates: KeptCertificates | None, timeout_s: float) -> dict[str, str]:
     """FFmpeg's options, by which it accepts only that camera's certificate. `name` is the camera's, for errors.
 
-    With no `folder` to keep certificates in, only one that an authority vouches for is accepted.
+    With nowhere to keep `certificates`, only one that an authority vouches for is accepted.
     """
     parts = urlsplit(url)
-    if parts.scheme not in _SECURE_PORTS or folder is None:
+    if parts.scheme not in _SECURE_PORTS or certificates is None:
         return {"tls_verify": "1"}
     try:
         address = parts.hostname or "", parts.port or _SECURE_PORTS[parts.scheme]
@@ -34,25 +54,18 @@ def tls_options(url: str, name: str, folder: Path | None, timeout_s: float) -> d
         raise CameraError(name, "makes no secure connection", "check the URL's scheme and port") from None
     except OSError:
         raise CameraError(name, "does not answer", "check that it is on, and on this network") from None
-    kept = folder / f"{address[0].replace(':', '_')}-{address[1]}.pem"
+    kept = certificates.file_of(*address)
     try:
         if not kept.exists():
-            _keep(shown, kept)
+            certificates.keep(kept, shown)
         elif kept.read_bytes() != shown.encode():
             if not _is_vouched_for(address, shown, timeout_s):
                 advice = f"if you have reset or replaced the camera, delete {kept}"
                 raise CameraError(name, "shows another certificate than before", advice)
-            _keep(shown, kept)
+            certificates.keep(kept, shown)
     except OSError as error:
         raise CameraError(name, f"has a certificate that cannot be kept ({error.strerror})", f"check {kept}") from None
     return {"tls_verify": "1", "ca_file": str(kept), "verifyhost": _name_in(shown) or address[0]}
-
-
-def _keep(certificate: str, path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_suffix(".part")
-    unfinished.write_bytes(certificate.encode())
-    unfinished.replace(path)
 
 
 def _is_vouched_for(address: tuple[str, int], certificate: str, timeout_s: float) -> bool:

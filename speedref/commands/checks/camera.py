@@ -9,11 +9,13 @@ import numpy as np
 
 from speedref.commands.checks.check import Check, absent, ok, wrong
 from speedref.refereeing.networks import card_networks, shipped_networks
+from speedref.system.safe_files import write_whole
 from vision.cameras.aiming import LOOK_S, SURE_LOOKS, Aim
 from vision.cameras.camera import Camera, CameraError
 from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.choose import choose_camera, obeys
 from vision.cameras.feed import Feed, FeedState
+from vision.cameras.stream_trust import KeptCertificates
 from vision.cameras.view_check import FRAME_RATE, SLOWEST_FPS, view_remarks
 from vision.detect.finder import Finder
 from vision.detect.mirror import MIRRORED
@@ -45,7 +47,8 @@ def check_sight(settings: CameraSettings, data: Path) -> Iterator[Check]:
         yield absent("camera", "it is a phone: start `speedref run`, and choose Check my table")
         return
     try:
-        yield from _check_camera(choose_camera(settings, data=data), networks, settings.known_mirrored)
+        camera = choose_camera(settings, certificates=KeptCertificates(data, write_whole))
+        yield from _check_camera(camera, networks, settings.known_mirrored)
     except CameraError as error:
         yield wrong("camera", str(error))
 

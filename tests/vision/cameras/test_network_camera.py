@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 from speedref.dashboard.server.certificate import kept_certificate
+from speedref.system.safe_files import write_whole
 from tests.helpers.devices.fake_cameras import first, until
 from tests.helpers.pictures.footage import TABLE, difference, still, write
 from vision.cameras.camera import CameraError
@@ -22,6 +23,7 @@ from vision.cameras.camera_settings import CameraSettings
 from vision.cameras.choose import choose_camera
 from vision.cameras.feed import Feed, FeedState
 from vision.cameras.network_camera import NetworkCamera, SenderClock, _with_login_escaped, url_name
+from vision.cameras.stream_trust import KeptCertificates
 
 JPEG = cv2.imencode(".jpg", TABLE)[1].tobytes()
 
@@ -98,7 +100,7 @@ def phone():
 def test_rtsp_plays_and_so_does_a_camera_that_signed_its_own_certificate(tmp_path, handler, scheme):
     with camera_server(handler, scheme, kept_certificate(tmp_path) if scheme.endswith("s") else None) as server:
         server.body = write(tmp_path / "v.ts", still(count=90)).read_bytes()
-        frames = first(NetworkCamera(f"{server.url}/video", tmp_path / "cameras"), 5)
+        frames = first(NetworkCamera(f"{server.url}/video", KeptCertificates(tmp_path, write_whole)), 5)
     assert [difference(frame.image, TABLE) < 4 for frame in frames] == [True] * 5
 
 
@@ -108,7 +110,9 @@ def replaced(request, tmp_path):
     (tmp_path / "other").mkdir()
     with camera_server(*request.param, kept_certificate(tmp_path)) as server:
         server.body = write(tmp_path / "v.ts", still(count=90)).read_bytes()
-        camera = choose_camera(CameraSettings(source=f"{server.url}/video"), data=tmp_path)
+        camera = choose_camera(
+            CameraSettings(source=f"{server.url}/video"), certificates=KeptCertificates(tmp_path, write_whole)
+        )
         first(camera, 1)
         server.tls.load_cert_chain(kept_certificate(tmp_path / "other"))
         yield camera
@@ -132,7 +136,8 @@ def test_the_connection_that_carries_the_password_is_itself_checked(replaced, tm
 def test_a_new_certificate_that_an_authority_vouches_for_takes_the_old_ones_place(tmp_path, monkeypatch):
     (tmp_path / "other").mkdir()
     with camera_server(Phone, "https", kept_certificate(tmp_path)) as server:
-        camera = NetworkCamera(f"{server.url}/video".replace("127.0.0.1", "localhost"), tmp_path / "cameras")
+        by_name = f"{server.url}/video".replace("127.0.0.1", "localhost")
+        camera = NetworkCamera(by_name, KeptCertificates(tmp_path, write_whole))
         first(camera, 1)
         server.tls.load_cert_chain(renewed := kept_certificate(tmp_path / "other"))
         monkeypatch.setenv("SSL_CERT_FILE", str(renewed))
