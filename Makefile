@@ -16,9 +16,8 @@ unexport PYTHONDONTWRITEBYTECODE
 demo: $(VENV)/.basic
 	$(BIN)/speedref demo $(ARGS)
 
-# One process more than there are cores, since each spends part of its time waiting for the disk or for a server.
 test: $(VENV)/.test
-	$(PYTEST) -n $(shell $(PYTHON) -c "import os; print(os.cpu_count() + 1)") -m "not full"
+	$(PYTEST) -m "not full"
 
 test-full: $(VENV)/.full
 	$(PYTEST) -m full

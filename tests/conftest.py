@@ -8,7 +8,9 @@ import cv2
 import pytest
 
 from evaluation.postgres_server import postgres_server
+from speedref.matchlog.store import database
 from speedref.refereeing.networks import card_networks
+from tests.helpers import shortcuts
 from tests.helpers.dashboard import Dashboard
 from tests.helpers.pictures.film_cache import FilmCache
 from tests.helpers.pictures.filming import Shoot
@@ -16,6 +18,8 @@ from tests.helpers.serving import site_in
 
 cv2.setNumThreads(1)
 
+SYNCING = database.SYNCING
+"""The product's own, before the shortcuts replace it."""
 PHONE, DESKTOP = (360, 740), (1366, 800)
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 
@@ -36,6 +40,7 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)  # At the usual 700, it looks through each test's objects again and again.
         gc.enable()
 
 
@@ -49,6 +54,21 @@ def _own_settings(tmp_path_factory):
             patch.delenv(variable)
         patch.setenv("SPEEDREF_SETTINGS", str(home / "settings.toml"))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _shortcuts():
+    with pytest.MonkeyPatch.context() as patch:
+        shortcuts.load_each_network_once(patch)
+        shortcuts.compile_each_statement_once(patch)
+        shortcuts.never_wait_for_the_disk(patch)
+        yield
+
+
+@pytest.fixture
+def synced(monkeypatch):
+    """The logs that this test opens wait for the disk, as the product's do."""
+    monkeypatch.setattr(database, "SYNCING", SYNCING)
 
 
 @pytest.fixture(scope="session")

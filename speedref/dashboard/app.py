@@ -5,7 +5,7 @@ import pkgutil
 from importlib import import_module
 from pathlib import Path
 
-from fastapi import FastAPI, Response
+from fastapi import APIRouter, FastAPI, Response
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -23,6 +23,24 @@ A client on the same machine needs no pairing. Any other gets a secret from `POS
 an import {IMPORT_BYTES:,} and a recording or a backup {RECORDING_BYTES:,}.
 Times within a match are seconds from its first flip."""
 """The description at the head of `/openapi.json`."""
+PAGES = frozenset(script.stem for script in (STATIC / "pages").glob("*.js"))
+"""The pages' names, which are those of their scripts."""
+
+_pages = APIRouter(include_in_schema=False)
+
+
+@_pages.get("/")
+@_pages.get("/{name}")
+async def page(name: str = "live") -> FileResponse:
+    """Answers with the shell that every page is drawn in."""
+    return FileResponse(STATIC / "shell.html") if name in PAGES else FileResponse(STATIC / "missing.html", 404)
+
+
+@_pages.get("/styles/{name}.css")
+async def page_style(name: str) -> Response:
+    """Answers with a page's own styles, which are empty if it has none."""
+    own = STATIC / "pages" / f"{name}.css"
+    return FileResponse(own) if name in PAGES and own.exists() else Response(media_type="text/css")
 
 
 def create_app(site: Site, version: str = "0") -> FastAPI:
@@ -43,18 +61,7 @@ def create_app(site: Site, version: str = "0") -> FastAPI:
         app.include_router(import_module(f"{routes.__name__}.{module.name}").router)
     mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, and then no module loads.
     app.mount("/static", StaticFiles(directory=STATIC))
-    pages = {script.stem for script in (STATIC / "pages").glob("*.js")}
-
-    @app.get("/", include_in_schema=False)
-    @app.get("/{name}", include_in_schema=False)
-    async def page(name: str = "live") -> FileResponse:
-        return FileResponse(STATIC / "shell.html") if name in pages else FileResponse(STATIC / "missing.html", 404)
-
-    @app.get("/styles/{name}.css", include_in_schema=False)
-    async def page_style(name: str) -> Response:
-        own = STATIC / "pages" / f"{name}.css"
-        return FileResponse(own) if name in pages and own.exists() else Response(media_type="text/css")
-
+    app.include_router(_pages)  # Last, since a page's path matches any name.
     app.add_middleware(Limits)
     app.add_middleware(Gate, pairing=site.pairing, host_names=site.host_names, let_in=lambda: site.ports.let_in)
     return app

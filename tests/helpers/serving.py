@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +15,7 @@ from uuid import uuid4
 
 import httpx
 import uvicorn
+from anyio.from_thread import start_blocking_portal
 from fastapi.testclient import TestClient
 
 from speedref.dashboard.access.pairing import Pairing
@@ -32,6 +33,8 @@ from speedref.settings.sections import LogSettings, WebSettings
 
 PATIENCE_S = 90
 _ROUTERS = {}
+_LOOPS = {}
+"""The event loop of each open site, by its log. Without one, a test client starts a loop for every request."""
 
 
 def eventually(check, patience_s=PATIENCE_S):
@@ -56,6 +59,7 @@ def _begin_log(folder):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / FILE_NAME).write_bytes(_empty_log())
     with closing(sqlite3.connect(folder / FILE_NAME)) as log, log:
+        log.execute("PRAGMA synchronous = OFF")
         log.execute("UPDATE about SET id = ?", [uuid4().hex])  # No two logs have the same.
 
 
@@ -67,6 +71,14 @@ def app_of(site):
 
 
 @contextmanager
+def _loop_for(log):
+    with start_blocking_portal() as portal, ExitStack() as closing_down:
+        _LOOPS[log] = portal, closing_down
+        closing_down.callback(_LOOPS.pop, log)
+        yield
+
+
+@contextmanager
 def site_in(folder, database="", clock=None, **parts):
     if not (database or any(folder.glob("*"))):
         _begin_log(folder)
@@ -75,6 +87,7 @@ def site_in(folder, database="", clock=None, **parts):
         LogWriter(log) as log_writer,
         Uploads(LogSettings(data=str(folder), database=database)) as uploads,
         Ports(WebSettings(port=0), folder) as ports,
+        _loop_for(log),
     ):
         parts = {"pairing": Pairing(folder), "ports": ports, "hub": Hub()} | parts
         queue = LiveQueue(folder, parts["hub"], getattr(parts.get("table"), "ask", None))
@@ -83,7 +96,11 @@ def site_in(folder, database="", clock=None, **parts):
 
 def client_of(site, address="127.0.0.1"):
     """Calls the app without a socket, as a client at that address."""
-    return TestClient(app_of(site), base_url="http://localhost", client=(address, 50000), headers={"host": "localhost"})
+    client = TestClient(app_of(site), "http://localhost", client=(address, 50000), headers={"host": "localhost"})
+    if site.log in _LOOPS:
+        client.portal, closing_down = _LOOPS[site.log]
+        closing_down.callback(setattr, client, "portal", None)
+    return client
 
 
 @contextmanager

@@ -30,6 +30,8 @@ SMALLEST_BYTES = 512
 """SQLite's smallest page. A shorter file has been cut."""
 BUSY_S = 20.0
 """How long to wait for another writer."""
+SYNCING = ("synchronous = FULL", "fullfsync = ON")
+"""The pragmas by which a commit is on the disk before it returns. The second is for macOS."""
 
 
 class NoRoom(LogError):
@@ -244,7 +246,7 @@ def _set_aside(path: Path) -> None:
 def _prepare(connection: sqlite3.Connection, _: object) -> None:
     """Sets a new connection up so that each commit outlives a power cut."""
     connection.text_factory = as_text  # Or one damaged row would fail every query that meets it.
-    for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "foreign_keys = ON"):
+    for pragma in ("journal_mode = WAL", *SYNCING, "foreign_keys = ON"):
         connection.execute(f"PRAGMA {pragma}")
 
 

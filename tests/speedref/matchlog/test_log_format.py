@@ -114,7 +114,7 @@ def test_the_migrations_build_the_tables_that_the_code_uses(tmp_path, new_databa
         assert compare_metadata(MigrationContext.configure(connection), schema.metadata) == []
 
 
-def test_sqlite_syncs_each_write(tmp_path):
+def test_sqlite_syncs_each_write(tmp_path, synced):
     with MatchLog(tmp_path) as log, log.reading() as connection:
         settings = [connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in ("journal_mode", "synchronous")]
     assert settings == ["wal", 2]

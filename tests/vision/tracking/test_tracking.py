@@ -23,9 +23,15 @@ from vision.geometry import point
 from vision.tracking.tracker import Tracker
 
 
-def test_from_pixels_to_the_winner():
+@pytest.fixture(scope="module")
+def whole_deal():
+    """A shoot, and its calls."""
     shoot = Shoot(seed=1)
-    calls = shoot.judged()
+    return shoot, shoot.judged()
+
+
+def test_from_pixels_to_the_winner(whole_deal):
+    shoot, calls = whole_deal
     assert shoot.mistakes(calls) == []
     assert [(win.seat, win.left) for win in called(calls, Event.WIN)] == [
         (true.seat, true.left) for true in shoot.true(Event.WIN)
@@ -33,9 +39,9 @@ def test_from_pixels_to_the_winner():
     assert replay(shoot.rules, shoot.pipeline.referee.record) == calls
 
 
-def test_a_recording_cut_short_gives_the_same_calls_up_to_the_cut():
-    shoot = Shoot(seed=1)
-    longer, shorter = (shoot.judged(takewhile(lambda f, end=end: f.t <= end, shoot.frames())) for end in (14, 5.5))
+def test_a_recording_cut_short_gives_the_same_calls_up_to_the_cut(whole_deal):
+    (_, longer), shoot = whole_deal, Shoot(seed=1)
+    shorter = shoot.judged(takewhile(lambda frame: frame.t <= 5.5, shoot.frames()))
     assert len(longer) > len(shorter) > 3
     assert shorter == [call for call in longer if call.decided <= 5.5]
 
