@@ -44,14 +44,15 @@ def backup(
     database: DatabaseUrl = None,
     settings_file: SettingsFile = None,
 ) -> None:
-    """Copy the match log and its replays, even while the table is running."""
+    """Copy the match log with its films and replays, even while the table is running."""
     from speedref.matchlog.backups.copying import back_up, list_elsewhere
 
     to = to or Path(f"speedref-backup-{datetime.now():%Y%m%d-%H%M%S}")
     log = load_settings(settings_file, log={"data": data, "database": database}).log
-    matches, replays = back_up(log.folder, to, log.database)
+    matches, films, replays = back_up(log.folder, to, log.database)
     list_elsewhere(log.folder, to)
-    print(f"Copied to {to} (matches: {matches}, replays: {replays}). To open the copy, give that folder as --data.")
+    counts = f"matches: {matches}, films: {films}, replays: {replays}"
+    print(f"Copied to {to} ({counts}). To open the copy, give that folder as --data.")
 
 
 def restore(
@@ -89,7 +90,7 @@ def restore(
     if done is None:
         print("Nothing was restored.")
         return
-    print(f"Restored {source} (matches: {done.matches}, replays: {done.replays}).")
+    print(f"Restored {source} (matches: {done.matches}, films: {done.films}, replays: {done.replays}).")
     if keep_newer:
         print("All that was played or changed since then has stayed. To undo that too, add --discard-newer.")
     if done.replaced:
@@ -177,4 +178,4 @@ def move_log(database: DatabaseUrl = None, data: Data = None, settings_file: Set
     if not log.database:
         raise SettingsError("there is nowhere to move the log to: give --database postgresql://USER:PASSWORD@HOST/NAME")
     print(f"Moved {move_to_postgres(log.folder, log.database)} matches. From now on, every command that is given")
-    print(f"{log.folder} uses that database. The replays stay there, and so does the SQLite file, as a backup.")
+    print(f"{log.folder} uses that database. The films stay there, and so does the SQLite file, as a backup.")

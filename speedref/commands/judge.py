@@ -54,7 +54,10 @@ def judge(
 
     def judged(path: Path, rules: Rules, deck: Lettering, *, infer_seats: bool, live: bool = False) -> RecordingRun:
         """Referees a video and prints its calls. One from a `live` table is never in slow motion."""
-        with Video(path) as film, Recorder(annotate, fps=film.fps) if annotate else nullcontext() as copy:
+        with (
+            Video(path) as film,
+            Recorder(annotate, fps=film.fps, fast_start=True) if annotate else nullcontext() as copy,
+        ):
             networks = shipped_networks(mirrored=mirrored, two_cores=True)
             rate = film.fps if live else fps
             run = RecordingRun(film, rules, networks, deck, infer_seats=infer_seats, fps=rate, named=video)
@@ -84,13 +87,15 @@ def judge(
             path.write_bytes(report.video)
             judged(path, header.rules, deck or as_played, infer_seats=False, live=True)
     elif to_log:
-        from speedref.commands.judging.recording_log import store_matches, store_replays
+        from speedref.commands.judging.recording_films import keep_films
+        from speedref.commands.judging.recording_log import store_matches
         from speedref.settings.loading import load_settings
 
         with load_settings(log={"data": data}).log.opened() as matches:
             run = judged(video, rules, deck or Lettering.AUTO, infer_seats=infer_seats)
             length_chosen = bool(options.keys() & {"best_of", "points"})
-            wanted = store_matches(run.pipeline.referee, video, matches, length_chosen=length_chosen)
-            list(store_replays(run, matches, wanted))
+            logged = store_matches(run.pipeline.referee, video, matches, length_chosen=length_chosen)
+            for _ in keep_films(run, matches, logged.values()):
+                pass
     else:
         judged(video, rules, deck or Lettering.AUTO, infer_seats=infer_seats)

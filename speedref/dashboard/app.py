@@ -16,7 +16,7 @@ from speedref.dashboard.problems import PROBLEMS, answer_problems
 from speedref.dashboard.site import Site
 
 STATIC = Path(__file__).parent / "static"
-ABOUT = f"""A referee for the card game Speed: its live table, its match log and its replays.
+ABOUT = f"""A referee for the card game Speed: its live table, its match log and its films.
 
 A client on the same machine needs no pairing. Any other gets a secret from `POST /api/pair`, and sends it as
 `Authorization: Bearer SECRET`. A body may have {BODY_BYTES:,} bytes, a frame {FRAME_BYTES:,},

@@ -17,8 +17,7 @@ from anyio import to_thread
 
 from referee.rules import Rules
 from speedref.matchlog.errors import NotInLog, Refused
-from speedref.matchlog.store.database import NoRoom, explained
-from speedref.matchlog.store.replays import ROOM_FOR_CALLS
+from speedref.matchlog.store.database import ROOM_FOR_CALLS, NoRoom, explained
 from speedref.protocol.messages import Data
 from speedref.settings.sections import LogSettings
 

@@ -18,6 +18,8 @@ from speedref.matchlog.edits.match_edits import take_edits
 from speedref.matchlog.errors import DamagedMatch, LogError, stored_match
 from speedref.matchlog.figures.ratings import rate_some, unrated_from
 from speedref.matchlog.figures.totals import add_to_totals, tally_entries
+from speedref.matchlog.films.film import Film
+from speedref.matchlog.films.store import FilmStore
 from speedref.matchlog.records import Dropped, Header, Kind, Record, Replay
 from speedref.matchlog.store.changes import log_id, note_change
 from speedref.matchlog.store.column_types import NO_DATE
@@ -64,12 +66,18 @@ def _unless_damaged(connection: Connection) -> Iterator[None]:
 class MatchLog:
     """The log of one data folder. Any number of threads and processes may use it. Every failure is a `LogError`.
 
-    `database` is the address of a PostgreSQL database. Without it, the log is where the folder last had it. The replays
-    are in the folder either way.
+    `database` is the address of a PostgreSQL database. Without it, the log is where the folder last had it. The films
+    and replays are in the folder either way.
     """
 
     def __init__(
-        self, folder: Path | str, *, replay_budget_mb: float = 500, database: str = "", clock: WallClock | None = None
+        self,
+        folder: Path | str,
+        *,
+        replay_budget_mb: float = 500,
+        film_budget_mb: float = 2000,
+        database: str = "",
+        clock: WallClock | None = None,
     ) -> None:
         self.folder = Path(folder).resolve()
         self.clock = clock or WallClock()
@@ -80,7 +88,8 @@ class MatchLog:
         """The way back from a loss, with the state of the folder that it was worked out for."""
         self._screen_matches: deque[str] = deque(maxlen=MOST_ON_SCREEN)
         self._database = Postgres(database, Path(folder)) if database else Database(Path(folder))
-        self.replay_store = ReplayStore(self._replays, replay_budget_mb * 1e6)
+        self.films = FilmStore(self.folder, film_budget_mb * 1e6)
+        self.replay_store = ReplayStore(self._replays, replay_budget_mb * 1e6, self.films)
         with suppress(NoRoom), explained(Path(folder)):
             self.folder.mkdir(parents=True, exist_ok=True)
         if database:
@@ -200,6 +209,19 @@ class MatchLog:
                 else:  # Again, in case the club was told before the file was there.
                     note_change(connection, item.match, item.call)
 
+    def keep_film(self, film: Film) -> None:
+        """Puts a finished film on the disk, and lines its replays up for the club."""
+        self.films.write(film)
+        with self.writing() as connection:
+            if is_deleted(connection, film.match):
+                self.replay_store.remove_all(connection, film.match)
+            elif self.films.label(film.key) and (record_row := find_record_row(connection, film.match)):
+                with _unless_damaged(connection):
+                    ledger = Ledger(read_calls(connection, record_row, film.deal))
+                    filmed = self.replay_store.filmed(film.match, ledger)
+                    for id in sorted({filmed[call.id].id for call in ledger.standing() if call.id in filmed}):
+                        note_change(connection, film.match, id)
+
     def write_replay(self, replay: Replay) -> None:
         """Writes the file of a replay that has its row."""
         with explained(self._replays):
@@ -230,11 +252,7 @@ class MatchLog:
     def replay(self, match_id: str, call_id: int) -> Replay | None:
         """Returns the replay that shows that call, if there is one."""
         with self.reading() as connection:
-            record_row = find_record_row(connection, match_id)
-            row = self.replay_store.by_call(
-                connection, match_id, Ledger(read_calls(connection, record_row) if record_row else [])
-            ).get(call_id)
-            return self.replay_store.read(row) if row else None
+            return self.replay_store.find(connection, match_id, call_id)
 
     def _store_part(self, connection: Connection, part: Record) -> None:
         record_row = find_record_row(connection, part.header.id) or self._begin(connection, part.header)

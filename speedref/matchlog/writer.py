@@ -10,7 +10,8 @@ from typing import Self
 
 from speedref.matchlog.errors import DamagedMatch, LogError
 from speedref.matchlog.log import MatchLog
-from speedref.matchlog.records import Dropped, Record, Replay
+from speedref.matchlog.records import Dropped, Record
+from speedref.matchlog.store.database import NoRoom
 
 RETRY_S = 0.5
 """How long to wait before trying the disk again."""
@@ -18,52 +19,31 @@ CLOSING_S = 1.8
 """How long closing waits for the disk. A command has 5 s to stop, of which the log may take two."""
 MOST_ENTRIES = 50_000
 """How many entries may wait: some hundreds of deals, in about 50 MB of memory."""
-MOST_REPLAY_BYTES = 30_000_000
-"""Of the replays that wait. Beyond it, the oldest are given up."""
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class _Held:
-    """An item that waits, with its place in the order in which all came."""
+    """An item that waits, and what to call once it is stored."""
 
-    item: Record | Dropped | Replay
+    item: Record | Dropped
     stored: Callable[[], None] | None
-    turn: int
 
     @property
-    def size(self) -> int:
-        """Its size: in bytes for a replay, and otherwise in entries."""
-        if isinstance(self.item, Replay):
-            return len(self.item.video)
+    def entries(self) -> int:
+        """What it counts for, of `MOST_ENTRIES`."""
         return len(self.item.entries) if isinstance(self.item, Record) else 1
 
 
-class _Queue:
-    """Items that wait their turn. When one cannot be stored, they all wait."""
-
-    def __init__(self) -> None:
-        self.held: deque[_Held] = deque()
-        self.size = 0
-        self.retry_at = 0.0
-        self.trouble: str | None = None
-
-    def add(self, held: _Held) -> None:
-        self.held.append(held)
-        self.size += held.size
-
-    def drop_first(self) -> None:
-        self.size -= self.held.popleft().size
-
-
 class LogWriter:
-    """Stores items in the order given, except that calls overtake replays which cannot be stored."""
+    """Stores items in the order given. When one cannot be stored, they all wait."""
 
     def __init__(self, log: MatchLog) -> None:
         self._log = log
-        self._calls, self._replays = _Queue(), _Queue()
-        self._turns = 0
+        self._held: deque[_Held] = deque()
+        self._entries = 0
+        self._trouble: str | None = None
         self._lost: str | None = None
         self._closed = False
         self._changed = threading.Condition()
@@ -76,7 +56,7 @@ class LogWriter:
     def __exit__(self, *_: object) -> None:
         deadline = time.monotonic() + CLOSING_S
         if not self.flush(CLOSING_S):
-            logger.warning("the last calls or replays were not stored: %s", self.warning or "the disk is too slow")
+            logger.warning("the last calls were not stored: %s", self.warning or "the disk is too slow")
         with self._changed:
             self._closed = True
             self._changed.notify_all()
@@ -84,20 +64,15 @@ class LogWriter:
 
     @property
     def warning(self) -> str | None:
-        """What is wrong with the log, in one line for the players."""
-        return self._calls.trouble or self._replays.trouble or self._lost or self._log.warning
+        """What is wrong with the log or its films, in one line for the players."""
+        return self._trouble or self._lost or self._log.warning or self._log.films.trouble
 
-    def keep(self, item: Record | Dropped | Replay, stored: Callable[[], None] | None = None) -> None:
+    def keep(self, item: Record | Dropped, stored: Callable[[], None] | None = None) -> None:
         """Queues an item. `stored` is called from the writer's thread once it is durable, and never if it is lost."""
         with self._changed:
-            self._turns += 1
-            held = _Held(item, stored, self._turns)
-            if isinstance(item, Replay):
-                self._replays.add(held)
-                while self._replays.size > MOST_REPLAY_BYTES:
-                    self._replays.drop_first()
-            elif self._calls.size < MOST_ENTRIES:
-                self._calls.add(held)
+            if self._entries < MOST_ENTRIES:
+                self._held.append(_Held(item, stored))
+                self._entries += self._held[-1].entries
             else:
                 self._lost = "the log could not be written for so long that some calls are missing from it"
             self._changed.notify_all()
@@ -105,31 +80,24 @@ class LogWriter:
     def flush(self, timeout_s: float) -> bool:
         """Waits until nothing is held, and says whether that came about in time."""
         with self._changed:
-            return self._changed.wait_for(lambda: not (self._calls.held or self._replays.held), timeout_s)
+            return self._changed.wait_for(lambda: not self._held, timeout_s)
 
     def _write(self) -> None:
-        while turn := self._next():
-            line, held = turn
+        while held := self._next():
             trouble = self._store(held)
             with self._changed:
-                line.trouble = trouble
+                self._trouble = trouble
                 if trouble:
-                    line.retry_at = time.monotonic() + RETRY_S
-                elif line.held and line.held[0] is held:
-                    line.drop_first()
-                self._changed.notify_all()
+                    self._changed.wait_for(lambda: self._closed, RETRY_S)
+                else:
+                    self._entries -= self._held.popleft().entries
+                    self._changed.notify_all()
 
-    def _next(self) -> tuple[_Queue, _Held] | None:
-        """Waits for an item that can be tried. None once the writer is closed."""
+    def _next(self) -> _Held | None:
+        """Waits for an item. None once the writer is closed."""
         with self._changed:
-            while not self._closed:
-                lines = [self._calls] if self._calls.trouble else [self._calls, self._replays]
-                waiting = [line for line in lines if line.held]
-                if due := [line for line in waiting if line.retry_at <= time.monotonic()]:
-                    line = min(due, key=lambda line: line.held[0].turn)
-                    return line, line.held[0]
-                self._changed.wait(RETRY_S if waiting else None)
-        return None
+            self._changed.wait_for(lambda: self._held or self._closed)
+            return None if self._closed else self._held[0]
 
     def _store(self, held: _Held) -> str | None:
         """Stores an item, and returns the reason to try again if there is one."""
@@ -138,6 +106,8 @@ class LogWriter:
         except DamagedMatch:
             self._lost = "part of a match could not be logged, because that match is damaged"
         except (LogError, OSError) as error:
+            if isinstance(error, NoRoom):
+                self._log.films.make_way_for_calls()
             return str(error)
         except Exception:  # No retry would help, and it must not hold up the items behind it.
             logger.exception("the log could not take a %s", type(held.item).__name__.lower())

@@ -110,6 +110,8 @@ class Sight(Message):
     piles: list[PileMark]
     advice: list[str]
     """What is wrong with the picture or the devices, and what to do."""
+    card_length: float | None = None
+    """As a share of the picture's width. Null until the piles have been found."""
     slow: bool = False
     """Too few of a phone's frames get through. `advice` says why."""
     sharp_part: tuple[float, float, float, float] | None = None

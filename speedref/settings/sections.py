@@ -94,16 +94,24 @@ class LogSettings(BaseModel):
 
     data: str = ""
     """Its folder. With none, the platform's folder for application data."""
+    film_budget_mb: int = Field(2000, ge=0, le=1_000_000)
+    """The space for the deals' films, of which the oldest go first unless they are starred. 0 keeps no video."""
     replay_budget_mb: int = Field(500, ge=0, le=1_000_000)
-    """The space for replays, of which the oldest go first. Calls are never pruned."""
+    """The space for replays that have no film here, as at a club. The oldest go first. 0 keeps no video."""
     database: str = Field("", repr=False)
-    """A postgresql:// address, to keep the log there in place of SQLite. Replays stay in the folder."""
+    """A postgresql:// address, to keep the log there in place of SQLite. Films and replays stay in the folder."""
 
     def opened(self, clock: "WallClock | None" = None) -> "MatchLog":
         """Opens the match log that these settings name."""
         from speedref.matchlog.log import MatchLog  # Here, so that most commands start without SQLAlchemy.
 
-        return MatchLog(self.folder, replay_budget_mb=self.replay_budget_mb, database=self.database, clock=clock)
+        return MatchLog(
+            self.folder,
+            replay_budget_mb=self.replay_budget_mb,
+            film_budget_mb=self.film_budget_mb if self.replay_budget_mb else 0,
+            database=self.database,
+            clock=clock,
+        )
 
     @property
     def folder(self) -> Path:

@@ -21,7 +21,7 @@ from vision.frame import Frame
 STILL_FRAME_S = 0.2
 """How often the web process is sent a picture of a table on which nothing moves."""
 STIRRED_S = 0.5
-"""After anything moves, the web process is sent every frame for this long, so that replays are smooth."""
+"""After anything moves, the web process is sent every frame for this long, so that the film is smooth."""
 
 
 class Inbox:

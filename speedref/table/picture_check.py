@@ -78,7 +78,7 @@ class PictureCheck:
         self._reported_at = now
         self._say(feed.state, feed.problem)
         source, notes, piles = self._table.input_source, [feed.problem], []
-        slow, sharp_part = None, None
+        slow, sharp_part, card_length = None, None, None
         with self._table.failures.contained(CAMERA):  # The pages are still told, or they would never hear of it.
             faults = self._aim.advice if feed.state is FeedState.WATCHING else []
             faults = [fault.with_setting() if obeys(feed.camera) else fault for fault in faults]
@@ -87,6 +87,7 @@ class PictureCheck:
                 notes.append(slow)
             notes += [fault.text for fault in faults if not (source.practice and fault.code == "no-piles")]
             piles = [self._mark(*pile) for pile in enumerate(source.places())]
+            card_length = found.card if (found := source.tracker and source.tracker.pile_places) else None
             notes += [*self._remarks(), self._drops(now), *source.notes(), *self._notes()]
         self._post(
             Sight(
@@ -96,6 +97,7 @@ class PictureCheck:
                 frames=feed.frames,
                 dropped=feed.dropped,
                 piles=piles,
+                card_length=card_length,
                 advice=[note for note in (*self._table.failures.notes(), *notes) if note],
                 slow=slow is not None,
                 sharp_part=sharp_part,

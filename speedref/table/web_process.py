@@ -15,7 +15,6 @@ from itertools import count
 from multiprocessing.connection import Connection
 from typing import Any, Self
 
-from speedref.matchlog.moments import REPLAY_SIDE_PX
 from speedref.matchlog.records import Dropped, Record
 from speedref.protocol.latest import Backlog, LatestStates
 from speedref.protocol.messages import Message, Signalled
@@ -40,6 +39,8 @@ MOST_UNSTORED = 50_000
 """The most entries that are held until the log acknowledges them: about 400 deals."""
 MOST_FRAMES = 4
 """Frames that wait to be sent. Beyond that the oldest is dropped, since the loop must not wait."""
+SENT_SIDE_PX = 1280
+"""The longer side of a frame that is sent, at most. The film is a part of it."""
 RESTART_AFTER_S = (0.2, 1.0, 5.0)
 """The wait before a restart, by how many times in a row it has died before it was serving."""
 STOPPING_S = 1.25
@@ -118,7 +119,7 @@ class WebProcess:
                 self._news.notify_all()
 
     def show(self, frame: Frame) -> None:
-        """Queues a frame for the Live page and the replays."""
+        """Queues a frame for the Live page and the film."""
         with self._news:
             self._frames.append(frame)
             self._news.notify_all()
@@ -207,7 +208,7 @@ class WebProcess:
             while (news := self._next(process)) is not None:
                 self._writing_since = time.monotonic() if self._serving else math.inf
                 try:
-                    connection.send(news.within(REPLAY_SIDE_PX) if isinstance(news, Frame) else news)
+                    connection.send(news.within(SENT_SIDE_PX) if isinstance(news, Frame) else news)
                 finally:
                     self._writing_since = math.inf
             connection.send(None)

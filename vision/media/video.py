@@ -28,6 +28,8 @@ RESTART_S = 1.0
 """Stamps that go back by more than this have started again, as in recordings joined end to end."""
 MISSING_S = 2.0
 """A recording that ends this long before it says it does has been cut short."""
+FAST_START = {"movflags": "+faststart"}
+"""Has FFmpeg put an MP4's index first, so that a phone can play it before it has it all."""
 
 
 class Video(AbstractContextManager["Video"]):
@@ -134,14 +136,14 @@ def for_encoding(image: Image) -> av.VideoFrame:
 class Recorder(AbstractContextManager["Recorder"]):
     """Writes H.264 that browsers and phones play, keeping each frame's time. The file appears with the first frame."""
 
-    def __init__(self, path: Path, *, fps: float, quality: int = 23) -> None:
+    def __init__(self, path: Path, *, fps: float, quality: int = 23, fast_start: bool = False) -> None:
         if path.suffix.lower() not in (".mp4", ".mov", ".mkv"):
             raise FileError(path, "is not a name for an H.264 video", "end it in .mp4, .mov or .mkv")
         writable = os.access(path if path.exists() else path.parent, os.W_OK)
         if path.is_dir() or not path.parent.is_dir() or not writable:
             raise FileError(path, "cannot be written", "name a file in a folder that exists and that you may write to")
         self.path = path
-        self._container = av.open(str(path.absolute()), "w")
+        self._container = av.open(str(path.absolute()), "w", options=dict(FAST_START) if fast_start else None)
         options = {"preset": "superfast", "crf": str(quality), "x264-params": "cpu-independent=1"}
         self._stream = self._container.add_stream("libx264", Fraction(fps).limit_denominator(1001), options)
         self._stream.pix_fmt = "yuv420p"

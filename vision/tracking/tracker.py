@@ -14,6 +14,7 @@ from vision.frame import Frame
 from vision.geometry import Floats, Point, Quad
 from vision.observing.observation import IN_THE_OPEN, Observation, Outlook
 from vision.observing.observer import Networks, Observer
+from vision.places import PilePlaces
 from vision.tracking.deal_life import DealState
 from vision.tracking.follower import Follower
 
@@ -85,6 +86,15 @@ class Tracker:
             outline = None if outline is None else self.in_picture(outline)
             piles.append(PileInSight(number, self.in_picture(pile.place), outline, self.follower.told.top(number)))
         return piles
+
+    @property
+    def pile_places(self) -> PilePlaces | None:
+        """The same as shares of the picture, or None while there are none in sight."""
+        piles, size, card_px = self.piles, self.size, self.card_px
+        if not (piles and size and card_px):
+            return None
+        shares = ((pile.place / size).round(3).tolist() for pile in piles)
+        return PilePlaces(tuple((x, y) for x, y in shares), round(card_px / size[0], 3))
 
     @property
     def outlook(self) -> Outlook:

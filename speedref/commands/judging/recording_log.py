@@ -1,45 +1,38 @@
-"""Puts a refereed recording in the match log, and then goes through the video again for its replays."""
+"""Puts a refereed recording in the match log."""
 
 import hashlib
 import logging
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
-from itertools import chain, count
+from itertools import count
 from pathlib import Path
 
 from sqlalchemy import select
 
 from referee.deal.calls import Event
 from referee.deal.referee import Referee
-from speedref.commands.judging.recording_run import RecordingRun
 from speedref.matchlog.edits.forms import FIRST_YEAR, LAST_YEAR
 from speedref.matchlog.exchange.exports import ExportedMatch
 from speedref.matchlog.exchange.imports import add_match
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.logged_referee import LoggedReferee
-from speedref.matchlog.moments import (
-    AFTER_S,
-    BEFORE_S,
-    REPLAY_SIDE_PX,
-    MomentPicker,
-    WantedReplay,
-)
 from speedref.matchlog.records import Dropped, Entry, Header, Kind, Record, new_header
-from speedref.matchlog.store.database import NoRoom
 from speedref.matchlog.store.schema import stored_records
 from speedref.matchlog.wall_clock import CLOCKS_DIFFER_BY, WallClock
 from speedref.refereeing.match_series import MatchSeries
-from vision.frame import Frame
-from vision.media.frame_buffer import Encoder, FrameBuffer
-from vision.media.video import Video
 
 log = logging.getLogger(__name__)
 
-BUFFER_BYTES = 16_000_000
-"""For the frames of one replay, which lasts under two seconds."""
+
+@dataclass(frozen=True)
+class LoggedMatch:
+    """One match of a recording."""
+
+    record: Record
+    origin: float
+    """The time of its first flip in the recording, in the table's own seconds."""
 
 
 def store_matches(
@@ -50,8 +43,8 @@ def store_matches(
     title: str = "",
     *,
     length_chosen: bool = False,
-) -> dict[str, list[WantedReplay]]:
-    """Logs a recording's matches, and returns the replays that each wants, by its id.
+) -> dict[str, LoggedMatch | None]:
+    """Logs a recording's matches, and returns them by id. One that the log has with other calls is None.
 
     `filmed` is the file's date, unless given. One won deal is a whole match, unless the players chose its length.
     An id is made from the file's bytes, and then from what was seen. So a file is logged once, whatever its rules.
@@ -62,24 +55,23 @@ def store_matches(
     records = _records(referee, of_file + seen, _date_of(video, filmed, matches.clock))
     if not length_chosen and _deals_won(referee) == 1:
         records = [(_as_single_deal(record), origin) for record, origin in records]
-    picker = MomentPicker()
-    wanted = {record.header.id: list(picker.wanted(record, origin)) for record, origin in records}
+    found = {record.header.id: LoggedMatch(record, origin) for record, origin in records}
     ids = stored_records.c.id
     same_file = select(ids).where(ids > of_file, ids < f"{of_file}z").order_by(ids)  # A LIKE would use no index.
     with matches.writing() as connection:
         logged = dict.fromkeys(connection.scalars(same_file))
-        if logged.keys() - wanted:
+        if logged.keys() - found:
             advice = "To log these calls instead, delete that first"
             log.warning("%s: this video is already logged, with other rules or calls. %s", video, advice)
             _tell_ids(video, logged)
-            return {id: [] for id in logged}
+            return logged
         for record, _ in records:
             if record.header.id not in logged:
                 add_match(connection, ExportedMatch(title=title, records=(record,)))
     if logged:
         log.warning("%s: this video is already logged, so it is not added twice", video)
-    _tell_ids(video, wanted)
-    return wanted
+    _tell_ids(video, found)
+    return dict(found)
 
 
 def _date_of(video: Path, filmed: datetime | None, clock: WallClock) -> datetime:
@@ -111,18 +103,6 @@ def _tell_ids(video: Path, ids: Iterable[str]) -> None:
         log.info("%s: logged as match %s", video, id)
 
 
-def store_replays(run: RecordingRun, matches: MatchLog, wanted: dict[str, list[WantedReplay]]) -> Iterator[float]:
-    """Cuts and stores the wanted replays, and yields the share that is done after each."""
-    due = sorted(chain(*wanted.values()), key=lambda one: one.t)
-    try:
-        for done, (one, buffer) in enumerate(_filmed(run, deque(due)), 1):
-            if (part := one.frames_in(buffer)).frames:
-                matches.store(one.replay(part, run.focus(one.call.pile, one.t)))
-            yield done / len(due)
-    except NoRoom as error:
-        log.warning("%s", error)
-
-
 def _records(referee: Referee, id_start: str, filmed: datetime) -> list[tuple[Record, float]]:
     """Each match, with the time of its first flip. The first is dated `filmed`, and the others follow it."""
     found: dict[str, tuple[Header, list[Entry], float]] = {}
@@ -143,20 +123,3 @@ def _records(referee: Referee, id_start: str, filmed: datetime) -> list[tuple[Re
         (Record(replace(header, started=filmed + timedelta(seconds=origin - first)), tuple(entries)), origin)
         for header, entries, origin in found.values()
     ]
-
-
-def _filmed(run: RecordingRun, due: deque[WantedReplay]) -> Iterator[tuple[WantedReplay, FrameBuffer]]:
-    """Each replay that is due, as soon as the buffer holds its frames. What no replay shows is not encoded."""
-    encoder, buffer = Encoder(), FrameBuffer(BUFFER_BYTES)
-    with Video(run.video.path, quiet=True) as video:
-        for frame in video:
-            t = run.pipeline.clock.in_life(frame.t)
-            while due and t > due[0].t + AFTER_S:
-                yield due.popleft(), buffer
-            if not due:
-                return
-            if t >= due[0].t - BEFORE_S and encoder.suits(frame):
-                buffer.add(encoder.encoded(Frame(frame.within(REPLAY_SIDE_PX).image, t)))
-            elif buffer.frames:
-                encoder, buffer = Encoder(), FrameBuffer(BUFFER_BYTES)
-    yield from ((one, buffer) for one in due)

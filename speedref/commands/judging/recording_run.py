@@ -2,7 +2,6 @@
 
 import logging
 import math
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -10,7 +9,6 @@ from pathlib import Path
 from referee.deal.calls import Call, Event, Reason, Ruling
 from referee.deal.inputs import Landing
 from referee.rules import Rules
-from speedref.matchlog.moments import WHOLE_PICTURE, Focus, focus_on
 from speedref.protocol.commentary import clock
 from speedref.refereeing.recording import RecordingPipeline
 from vision.cameras.aiming import MISHAP_CODES, Advice, Aim
@@ -22,6 +20,7 @@ from vision.media.files import FileError
 from vision.media.video import Video
 from vision.observing.observation import Mishap
 from vision.observing.observer import Networks
+from vision.places import PilePlaces
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +32,8 @@ ALWAYS_TOLD = ("sun", "low", "too-far")
 """The faults that are worth a word even if the calls seem good, since they can lose a card without a trace."""
 ONE_MISHAP_S = 1.0
 """Mishaps of one kind that are no further apart are one: a knock takes several frames."""
+PILES_EVERY_S = 0.25
+"""How often the piles' places are noted for the film, as at the live table."""
 MOST_TIMES = 3
 """So many of each kind are given with their times."""
 _MISHAPS = {
@@ -72,14 +73,16 @@ class RecordingRun:
         self.pipeline = RecordingPipeline(
             rules, lettering=lettering, infer_seats=infer_seats, networks=networks, slowdown=fps and fps / video.fps
         )
-        self._frames, self._seconds = 0, 0.0
+        self.seconds = 0.0
+        """How much has been refereed, in the table's own seconds."""
+        self.piles: list[tuple[float, PilePlaces | None]] = [(0.0, None)]
+        """Each time from which the piles were somewhere else in the picture, and where."""
+        self._frames = 0
         self._faults = Counter[Advice]()
         """In how many frames the aiming advice told of each."""
         self._mishaps = defaultdict[Mishap, list[float]](list)
         """When each kind was noticed, in the recording's own seconds."""
         self._latest: dict[Mishap, float] = {}
-        self._focuses: list[tuple[float, dict[int | None, Focus]]] = []
-        """Where the piles were at each frame that brought calls."""
 
     def __iter__(self) -> Iterator[tuple[Frame, list[Call]]]:
         aim, tracker = Aim(), self.pipeline.tracker
@@ -87,7 +90,7 @@ class RecordingRun:
             calls = self.pipeline.watch(frame)
             yield frame, calls
             t = self.pipeline.clock.in_life(frame.t)
-            self._frames, self._seconds = self._frames + 1, t
+            self._frames, self.seconds = self._frames + 1, t
             if aim.is_due(t):
                 tops = [pile.outline for pile in tracker.piles if pile.outline is not None]
                 aim.look(frame.at(t), tops, tracker.card_px, tracker.outlook)
@@ -96,14 +99,8 @@ class RecordingRun:
             if aim.advice:
                 self._faults.update(one for one in aim.advice if one.code not in ("no-piles", *MISHAP_CODES.values()))
             self._note(tracker.observer.mishaps)
-            if calls and (size := tracker.size) and (px := tracker.card_px):
-                piles = tracker.piles
-                self._focuses.append((t, {pile.number: focus_on(pile.place / size, px, size) for pile in piles}))
-
-    def focus(self, pile: int | None, t: float) -> Focus:
-        """What the replay of a call at that time should show."""
-        nearest = min(bisect_left(self._focuses, t, key=lambda one: one[0]), len(self._focuses) - 1)
-        return self._focuses[nearest][1].get(pile, WHOLE_PICTURE)
+            if t - self.piles[-1][0] >= PILES_EVERY_S and (places := tracker.pile_places) != self.piles[-1][1]:
+                self.piles.append((t, places))
 
     def conclude(self) -> None:
         """Warns of whatever may have spoiled the calls, and raises `FileError` if there were none."""
@@ -111,8 +108,8 @@ class RecordingRun:
         lasting = [one for one, frames in self._faults.most_common() if frames >= LASTING * self._frames]
         always = [one.text for one in self._faults if one.code in ALWAYS_TOLD]
         faults = [*always, *(one.text for one in lasting if one.code not in ALWAYS_TOLD)]
-        if self._frames < SLOWEST_FPS * self._seconds:
-            faults.append(f"It has only {self._frames / self._seconds:.0f} frames a second. Film at 30 or more.")
+        if self._frames < SLOWEST_FPS * self.seconds:
+            faults.append(f"It has only {self._frames / self.seconds:.0f} frames a second. Film at 30 or more.")
         if not referee.ledger.made:
             advice = f"film from above with all {referee.rules.piles} piles face up and in view, or check --players"
             raise FileError(self._named, "shows no card piles", " ".join([f"{advice}.", *faults]).rstrip("."))

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from speedref.commands.exit_status import guarded
-from speedref.commands.judging.recording_log import store_matches, store_replays
+from speedref.commands.judging.recording_films import keep_films
+from speedref.commands.judging.recording_log import store_matches
 from speedref.commands.judging.recording_run import RecordingRun
 from speedref.dashboard.uploads import UploadJob, UploadState
 from speedref.matchlog.errors import LogError
@@ -20,8 +21,8 @@ from vision.media.video import Video
 
 NICENESS = 15
 """The priority of this process, which is low, since a live table comes first."""
-JUDGING_SHARE = 0.8
-"""The share of the progress that refereeing takes. The rest is cutting the replays."""
+JUDGING_SHARE = 0.7
+"""The share of the progress that refereeing takes. The rest is making the films."""
 
 
 class _Teller(logging.Handler):
@@ -41,7 +42,7 @@ class _Teller(logging.Handler):
 
 
 def judge_upload(video: Path, job: UploadJob, log: LogSettings) -> None:
-    """Referees the video, and logs its matches and their replays. A failure is told as the state's `problem`."""
+    """Referees the video, and logs its matches and their films. A failure is told as the state's `problem`."""
     logging.getLogger().handlers = [teller := _Teller(video)]
     try:
         with Video(video) as film:
@@ -57,7 +58,7 @@ def judge_upload(video: Path, job: UploadJob, log: LogSettings) -> None:
             )
             teller.tell(matches=tuple(stored))
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
-            for share in store_replays(run, matches, stored):
+            for share in keep_films(run, matches, stored.values()):
                 teller.tell(progress=round(JUDGING_SHARE + (1 - JUDGING_SHARE) * share, 2))
     except FileError as error:
         teller.tell(problem=f"{job.name or 'that file'} {error.cause}: {error.advice}")

@@ -33,6 +33,7 @@ LISTED: dict[Role, tuple[str, ...]] = {
         "POST /api/recordings",
         "DELETE /api/recordings/{id}",
         "PATCH /api/matches/{id}",
+        "PATCH /api/matches/{id}/deals/{n}/film",
         "POST /api/results",
         "PATCH /api/queue",
         "PATCH /api/queue/places/{id}",

@@ -10,7 +10,7 @@ from referee.deal.calls import LARGEST_ID, Call, Reason, Ruling
 from referee.deal.ledger import Ledger
 from referee.deal.races import is_race, margin_error_s, rival_of
 from speedref.dashboard.site import SiteDep
-from speedref.dashboard.stills import stills
+from speedref.films.stills import replay_frames
 from speedref.matchlog.records import Moment, Replay
 from speedref.protocol.messages import Data
 
@@ -42,7 +42,7 @@ class ReplayOut(Data):
 
 
 class Readiness(Data):
-    """Whether a replay has been stored yet."""
+    """Whether a replay can be shown yet."""
 
     ready: bool
 
@@ -52,7 +52,7 @@ CallId = Annotated[int, Path(ge=1, le=LARGEST_ID)]
 
 def _replay(match: str, call: CallId, site: SiteDep) -> Replay:
     if (replay := site.log.replay(match, call)) is None:
-        raise HTTPException(404, "that call has no replay: it is not ready yet, or it made room for newer ones")
+        raise HTTPException(404, "that call has no replay: it is not ready yet, or its film is not kept")
     return replay
 
 
@@ -61,7 +61,7 @@ ReplayDep = Annotated[Replay, Depends(_replay)]
 
 @router.get("/ready")
 def ready(match: str, call: CallId, site: SiteDep) -> Readiness:
-    """Says whether the call has its replay yet. One is stored about a second after its call."""
+    """Says whether the call has its replay yet. It has within a second of the call."""
     return Readiness(ready=site.log.replay(match, call) is not None)
 
 
@@ -109,7 +109,7 @@ def _as_filmed(call: Call, ledger: Ledger) -> Call:
 @router.get("/frames/{number}.jpg", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})
 def frame(replay: ReplayDep, number: Annotated[int, Path(ge=0)]) -> Response:
     """Gives one frame of the replay, cropped to the pile."""
-    jpegs = stills(replay)
+    jpegs = replay_frames(replay)
     if number >= len(jpegs):
         raise HTTPException(404, f"this replay has {len(jpegs)} frames, from 0")
     return Response(jpegs[number], 200, {"Cache-Control": "private, max-age=3600"}, "image/jpeg")

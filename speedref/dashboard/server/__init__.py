@@ -1,1 +1,1 @@
-"""The web process: the log, the pages and the replays."""
+"""The web process: the log, the pages and the films."""

@@ -22,12 +22,14 @@ from speedref.dashboard.club.sender import ClubSender
 from speedref.dashboard.hub import Hub
 from speedref.dashboard.routes.camera import camera_links
 from speedref.dashboard.server import network
+from speedref.dashboard.server.live_filming import LiveFilming
 from speedref.dashboard.server.ports import Ports
 from speedref.dashboard.server.table_connection import TableConnection
 from speedref.dashboard.server.webhook import Webhook
 from speedref.dashboard.site import Site
 from speedref.dashboard.uploads import Uploads
 from speedref.dashboard.winner_stays.live_queue import LiveQueue
+from speedref.films.keeper import FilmKeeper
 from speedref.matchlog.backups.automatic import AutomaticBackups
 from speedref.matchlog.errors import LogError
 from speedref.matchlog.store.folder_lock import leave_address
@@ -56,6 +58,7 @@ def serve_pages(settings: Settings, page: str, table: TableConnection | None = N
         stack.enter_context(unblocked_logging())
         ports = stack.enter_context(Ports(web, folder))
         matches = stack.enter_context(settings.log.opened(WallClock(system_has_the_time)))
+        FilmKeeper(matches).recover()
         hub = Hub()
         failures = Failures(time.monotonic)
         club = stack.enter_context(ClubSender(settings.club, folder, matches, hub)) if settings.club.url else None
@@ -87,7 +90,9 @@ def serve_pages(settings: Settings, page: str, table: TableConnection | None = N
             if hasattr(os, "nice"):
                 os.nice(NICENESS)
             ports.on_change = table.keep_ports
-            table.join(site, url, ports.port, on_end=ports.stop, webhook=Webhook(web.webhook) if web.webhook else None)
+            filming = stack.enter_context(LiveFilming(matches, failures))
+            webhook = Webhook(web.webhook) if web.webhook else None
+            table.join(site, filming, url, ports.port, on_end=ports.stop, webhook=webhook)
         stack.enter_context(_reporting(site, phone_was_asked_for=settings.camera.is_phone))
         ports.serve()
 

@@ -1,4 +1,4 @@
-"""The web process's end of the connection: it passes the table's news to the pages, the log and the replays."""
+"""The web process's end of the connection: it passes the table's news to the pages, the log and the film."""
 
 import threading
 import time
@@ -11,12 +11,12 @@ from multiprocessing.connection import Connection
 
 import cv2
 
-from speedref.dashboard.server.replay_recorder import ReplayRecorder
+from speedref.dashboard.server.live_filming import LiveFilming
 from speedref.dashboard.server.webhook import Webhook
 from speedref.dashboard.site import Site
 from speedref.matchlog.exchange.deal_report import Report
-from speedref.matchlog.records import Record
-from speedref.protocol.messages import Message
+from speedref.matchlog.films.film import FILM_SIZE
+from speedref.protocol.messages import Message, Sight
 from speedref.protocol.orders import Refused
 from speedref.protocol.pipe import (
     ForTheLog,
@@ -29,6 +29,7 @@ from speedref.protocol.pipe import (
     TimedSignal,
 )
 from vision.frame import Frame, SentFrame
+from vision.media.h264 import as_mp4
 
 ANSWER_WITHIN_S = 5.0
 """How long a page waits for the table to obey, or for the log to catch up."""
@@ -55,12 +56,19 @@ class TableConnection:
         self._picture: tuple[float, bytes] | None = None
 
     def join(
-        self, site: Site, url: str, port: int, *, on_end: Callable[[], None], webhook: Webhook | None = None
+        self,
+        site: Site,
+        filming: LiveFilming,
+        url: str,
+        port: int,
+        *,
+        on_end: Callable[[], None],
+        webhook: Webhook | None = None,
     ) -> None:
         """Tells the table where the pages are served, and starts to pass its news on to the site."""
         self._site = site
         self._webhook = webhook
-        self._films = ReplayRecorder(site.log_writer.keep)
+        self._filming = filming
         self._send(Listening(url, port))
         threading.Thread(target=self._listen, args=(on_end,), name="table connection", daemon=True).start()
 
@@ -98,12 +106,14 @@ class TableConnection:
 
     def report(self, *, previous: bool) -> bytes:
         """Returns this deal or the one before as a zipped deal report, or raises `Refused`."""
-        if (film := self._films.deal_film(previous=previous)) is None:
+        films = self._site.log.films.recent.all()
+        if len(films) <= previous:
             raise Refused(f"{'no earlier' if previous else 'no'} deal has been filmed since the dashboard started")
+        film = films[-2 if previous else -1]
         self._site.log_writer.flush(ANSWER_WITHIN_S)
         if (record := self._site.log.record(film.match)) is None:
             raise Refused("that deal is not in the log, so it cannot be saved")
-        return Report(record, film.deal, film.video, film.starts_at).zipped()
+        return Report(record, film.deal, as_mp4(film.frames, FILM_SIZE), film.extent.starts_at).zipped()
 
     def _send(self, news: object) -> None:
         with self._sending, suppress(OSError):
@@ -122,17 +132,17 @@ class TableConnection:
         match news:
             case Frame():
                 self._frame = news
-                self._films.film(news)
+                self._filming.film(news)
             case ForTheLog():
+                self._filming.note(news.item, news.origin)  # First, since the log deletes a dropped match's film.
                 self._site.log_writer.keep(news.item, partial(self._send, LogReceipt(news.number)))
-                if isinstance(news.item, Record):
-                    self._films.note(news.item, news.origin)
             case TimedSignal() if not news.is_stale(time.monotonic()):
                 self._site.hub.publish(news.signal)
             case Message():
                 self._site.hub.publish(news)
                 self._site.queue.follow(news)
-                self._films.follow(news)
+                if isinstance(news, Sight):
+                    self._filming.follow(news)
                 if self._webhook:
                     self._webhook.follow(news)
             case OrderAnswer() if answer := self._waiting.get(news.number):

@@ -1,4 +1,4 @@
-"""Copies a log: with its replays to a folder that works as a data folder, or into PostgreSQL."""
+"""Copies a log: with its films and replays to a folder that works as a data folder, or into PostgreSQL."""
 
 import shutil
 import threading
@@ -12,12 +12,15 @@ from sqlalchemy import Connection, func, select
 
 from speedref.matchlog.backups.kept import Backup, BackupKind, backup_places, find_backup, next_backup
 from speedref.matchlog.errors import LogError, Refused
+from speedref.matchlog.films.files import copy_films, count_films
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.store.changes import log_id
 from speedref.matchlog.store.database import (
     BACKUP_FOLDER,
     FILE_NAME,
+    FILM_FOLDER,
     REPLAY_FOLDER,
+    ROOM_FOR_CALLS,
     Damaged,
     Database,
     NoRoom,
@@ -30,7 +33,6 @@ from speedref.matchlog.store.folder_lock import folder_lock
 from speedref.matchlog.store.location import database_of, note_database
 from speedref.matchlog.store.migrating import copy_tables
 from speedref.matchlog.store.postgres import Postgres
-from speedref.matchlog.store.replays import ROOM_FOR_CALLS
 from speedref.matchlog.store.schema import changes, matches
 from speedref.system.safe_files import write_whole
 
@@ -77,8 +79,8 @@ def count_matches(connection: Connection) -> int:
     return connection.execute(select(func.count()).select_from(matches)).scalar_one()
 
 
-def back_up(folder: Path, to: Path, database: str = "") -> tuple[int, int]:
-    """Copies the folder's log and replays, even during play, and returns how many matches and replays there were."""
+def back_up(folder: Path, to: Path, database: str = "") -> tuple[int, int, int]:
+    """Copies the folder's log, films and replays, even during play. Returns how many matches, films and replays."""
     database = database or database_of(folder)
     source = None if database else log_file(folder)
     with explained(to):
@@ -89,8 +91,13 @@ def back_up(folder: Path, to: Path, database: str = "") -> tuple[int, int]:
     else:
         with closing(Postgres(database, folder)) as postgres:
             replays = _fill(to, postgres.copy_to, _replays_in(folder), shutil.copyfile)
+    with explained(to):
+        copy_films(
+            (source.parent if source else folder) / FILM_FOLDER, to / FILM_FOLDER, lambda _: True, shutil.copyfile
+        )
     with untouched(to.resolve() / FILE_NAME) as connection:
-        return connection.execute("SELECT count(*) FROM matches").fetchone()[0], replays
+        (count,) = connection.execute("SELECT count(*) FROM matches").fetchone()
+    return count, count_films(to / FILM_FOLDER), replays
 
 
 def list_elsewhere(folder: Path, backup: Path) -> None:
@@ -102,13 +109,18 @@ def list_elsewhere(folder: Path, backup: Path) -> None:
 
 
 def keep_backup(log: MatchLog, kind: BackupKind) -> Backup:
-    """Makes a backup in the data folder. An automatic one has no replays, or they would outlast their budget."""
+    """Makes a backup in the data folder. Video would outlast its budget there, so an automatic one has none.
+
+    One that is made by hand has the stored replays and the starred films.
+    """
     draft = log.folder / BACKUP_FOLDER / "unfinished.part"
     with ONE_COPY_AT_A_TIME, explained(draft.parent):
         shutil.rmtree(draft, ignore_errors=True)
         check_room(log.folder, (log.folder / FILE_NAME).stat().st_size if log.in_folder else 0)
         try:
             _fill(draft, log.copy_to, [] if kind is BackupKind.AUTOMATIC else _replays_in(log.folder), link_or_copy)
+            if kind is BackupKind.BY_HAND:
+                copy_films(log.films.folder, draft / FILM_FOLDER, lambda label: label.starred, link_or_copy)
             if kind is not BackupKind.BEFORE_RESTORE:  # That one is kept as it is, since a restore is the cure.
                 format_of(draft / FILE_NAME)
             return find_backup(log.folder, draft.rename(next_backup(log.folder, kind)).name)
@@ -151,12 +163,12 @@ def check_room(folder: Path, size: int) -> None:
         raise NoRoom(f"the disk of {folder} has no room for a copy of the log: free some space")
 
 
-def link_or_copy(replay: Path, to: Path) -> None:
-    """Gives a replay a second name. Its file never changes, so two folders on one disk can share it."""
+def link_or_copy(video: Path, to: Path) -> None:
+    """Gives a film or a replay a second name. Its file never changes, so two folders on one disk can share it."""
     try:
-        to.hardlink_to(replay)
+        to.hardlink_to(video)
     except OSError:
-        write_whole(to, replay.read_bytes())
+        write_whole(to, video.read_bytes())
 
 
 def _replays_in(folder: Path) -> list[Path]:

@@ -10,7 +10,8 @@ from pydantic import Field
 
 from speedref.matchlog.errors import LogError, NotInLog
 from speedref.matchlog.figures.summaries import LogModel
-from speedref.matchlog.store.database import BACKUP_FOLDER, FILE_NAME, REPLAY_FOLDER, untouched
+from speedref.matchlog.films.files import count_films
+from speedref.matchlog.store.database import BACKUP_FOLDER, FILE_NAME, FILM_FOLDER, REPLAY_FOLDER, untouched
 
 
 class BackupKind(StrEnum):
@@ -43,6 +44,8 @@ class Backup(LogModel):
     """Null if it cannot be read."""
     replays: int
     """How many it has of its own. Without any, a restore takes those that the data folder still has."""
+    films: int
+    """Likewise."""
     file: Path
     """Where its log is, on the machine that runs speedref."""
     log: str | None = Field(exclude=True)
@@ -91,7 +94,18 @@ def _described(name: str, kind: BackupKind, file: Path) -> Backup:
         (log,) = connection.execute("SELECT CAST(max(id) AS TEXT) FROM about").fetchone()
         (change,) = connection.execute("SELECT CAST(max(number) AS INTEGER) FROM changes").fetchone()
     replays = 0 if kind is BackupKind.BEFORE_UPGRADE else len(list(file.parent.glob(f"{REPLAY_FOLDER}/*.mp4")))
-    return Backup(name=name, kind=kind, made=made, matches=matches, replays=replays, file=file, log=log, change=change)
+    films = 0 if kind is BackupKind.BEFORE_UPGRADE else count_films(file.parent / FILM_FOLDER)
+    return Backup(
+        name=name,
+        kind=kind,
+        made=made,
+        matches=matches,
+        replays=replays,
+        films=films,
+        file=file,
+        log=log,
+        change=change,
+    )
 
 
 def find_backup(folder: Path, name: str) -> Backup:

@@ -20,11 +20,13 @@ from speedref.matchlog.backups.copying import (
 from speedref.matchlog.backups.kept import BackupKind
 from speedref.matchlog.errors import LogError, Refused
 from speedref.matchlog.figures.summaries import LogModel
+from speedref.matchlog.films.files import copy_film, copy_films, count_films, labelled
+from speedref.matchlog.films.store import ROOM_LEFT_BYTES
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.store.changes import last_change
-from speedref.matchlog.store.database import FILE_NAME, REPLAY_FOLDER, SET_ASIDE, copy_database, explained
+from speedref.matchlog.store.database import FILE_NAME, FILM_FOLDER, REPLAY_FOLDER, SET_ASIDE, copy_database, explained
 from speedref.matchlog.store.migrating import copy_tables
-from speedref.matchlog.store.schema import changes
+from speedref.matchlog.store.schema import changes, stored_records
 
 SCRATCH_FOLDER = "restoring.part"
 """Where a copy of the backup is worked on, in the data folder."""
@@ -39,6 +41,7 @@ class Restored(LogModel):
     """What the log holds after a restore."""
 
     matches: int
+    films: int
     replays: int
     replaced: str | None
     """The name of the backup that holds the log as it was. Null if that had no match."""
@@ -56,16 +59,22 @@ def restore_backup(
     with ONE_COPY_AT_A_TIME, explained(log.folder):
         with _scratch_copy(log, file) as saved, log.writing() as present:
             replaced = keep_backup(log, BackupKind.BEFORE_RESTORE) if count_matches(present) else None
+            had = _record_ids(present)
             if _combine(log, present, saved, keep_newer, at_table) is saved:
                 _number_changes_after(saved, last_change(present))
                 copy_tables(saved, present)
             count, wanted = count_matches(present), log.replay_store.file_names(present)
+            has = _record_ids(present)
             found = _fetch_replays(wanted, log.folder, file.parent)
+        if replaced:
+            _put_films_away(log, had - has, replaced.file.parent)
+        _fetch_films(log, has, file.parent)
         for kept in replaced.file.parent.glob(f"{REPLAY_FOLDER}/*.mp4") if replaced else ():
             if kept.name not in wanted:
                 (log.folder / REPLAY_FOLDER / kept.name).unlink(missing_ok=True)
         log.forget_loss()
-    return Restored(matches=count, replays=found, replaced=replaced.name if replaced else None)
+    films = count_films(log.films.folder)
+    return Restored(matches=count, films=films, replays=found, replaced=replaced.name if replaced else None)
 
 
 def restore_changes(
@@ -131,6 +140,32 @@ def _number_changes_after(connection: Connection, last: int) -> None:
     if (first := connection.scalar(select(func.min(changes.c.number)))) is not None:
         shift = max(last, last_change(connection)) - first + 1
         connection.execute(update(changes).values(number=changes.c.number + shift))
+
+
+def _record_ids(connection: Connection) -> set[str]:
+    return set(connection.scalars(select(stored_records.c.id)))
+
+
+def _put_films_away(log: MatchLog, record_ids: set[str], backup: Path) -> None:
+    """Moves those records' films to the backup that still has their calls."""
+    copy_films(log.films.folder, backup / FILM_FOLDER, lambda label: label.match in record_ids, link_or_copy)
+    for record_id in {label.match for _, label in labelled(backup / FILM_FOLDER) if label}:
+        log.films.delete(record_id)
+
+
+def _fetch_films(log: MatchLog, record_ids: set[str], backup: Path) -> None:
+    """Gets those records' films from the backup, or from beside a log that was set aside, as far as they fit."""
+    if not log.films.keeping:
+        return
+    budget_left = log.films.budget_bytes - sum(film.size for film in log.films.kept())
+    room = min(budget_left, shutil.disk_usage(log.folder).free - ROOM_LEFT_BYTES)
+    sources = [source / FILM_FOLDER for source in (backup, *log.folder.glob(f"{SET_ASIDE}*"))]
+    offered = [(video, label) for source in sources for video, label in labelled(source) if label]
+    for video, label in sorted(offered, key=lambda one: (one[1].starred, one[1].number), reverse=True):
+        size = video.stat().st_size
+        if label.match in record_ids and size <= room and not log.films.label((label.match, label.deal)):
+            copy_film(video, label, log.films.folder, link_or_copy)
+            room -= size
 
 
 def _fetch_replays(names: Iterable[str], folder: Path, backup: Path) -> int:

@@ -101,7 +101,7 @@ def merge_matches(connection: Connection, one_id: str, other_id: str) -> str:
 
 
 def delete_match(connection: Connection, replay_store: ReplayStore, match_id: str) -> None:
-    """Removes a match with its replays. It reads none of the match, which may be damaged."""
+    """Removes a match with its films and replays. It reads none of the match, which may be damaged."""
     match = find_match(connection, match_id)
     ids = {match.id, *(record_row.id for record_row in record_rows_of(connection, match.number))}
     with retallied(connection, match.number):

@@ -7,10 +7,11 @@ the numbers miss.
 
 import hashlib
 import logging
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from referee.deal.calls import LARGEST_ID, Time
 from speedref.matchlog.edits.housekeeping import MOST_PARTS
@@ -22,7 +23,6 @@ from speedref.matchlog.records import Moment
 from speedref.matchlog.store.changes import change_after, last_change
 from speedref.matchlog.store.forms import Text
 from speedref.matchlog.store.record_rows import find_match, is_deleted, record_rows_of
-from speedref.matchlog.store.schema import replays
 
 logger = logging.getLogger(__name__)
 
@@ -108,9 +108,9 @@ def next_delivery(log: MatchLog, table: Credentials, after: int) -> Delivery | N
 
 def _replay(connection: Connection, log: MatchLog, id: str, call: int) -> dict[str, Any]:
     """Returns the fields that deliver a replay, if it is still here."""
-    row = connection.execute(select(replays).filter_by(record_id=id, call=call)).first()
-    if replay := row and log.replay_store.read(row):
-        return {"replay": {name: getattr(replay, name) for name in SentReplay.model_fields}}
+    with suppress(DamagedMatch):
+        if replay := log.replay_store.find(connection, id, call):
+            return {"replay": {name: getattr(replay, name) for name in SentReplay.model_fields}}
     return {}
 
 

@@ -19,12 +19,15 @@ from speedref.matchlog.figures.seat_figures import cards_left
 from speedref.matchlog.figures.summaries import (
     Change,
     DealDetail,
+    FilmSummary,
     LoggedCall,
     LoggedEdit,
     MatchDetail,
     MatchSummary,
     RatingStep,
 )
+from speedref.matchlog.films.film import DealKey
+from speedref.matchlog.films.store import FilmStore
 from speedref.matchlog.store.forms import RulesForm
 from speedref.matchlog.store.record_rows import (
     RecordRow,
@@ -82,18 +85,35 @@ def _deals(
         if calls := record.calls(number, ledger):
             changes = [(ledger.made[c.replaces], c) for c in ledger.by_deal[number] if c.replaces in ledger.made]
             win = win_among(calls)
+            extent = replay_store.films.extent((record_row.id, number))
             deals[number] = DealDetail(
                 number=first + len(deals),
                 match=record_row.id,
                 winner=win.seat if win else None,
+                film=_film_of(replay_store.films, (record_row.id, number)),
                 dealt={seat: rules.dealt_to(seat) for seat in rules.seats},
                 calls=[
-                    LoggedCall(**vars(call.rounded()), cards_left=left, replay=moments.get(call.id))
+                    LoggedCall(
+                        **vars(call.rounded()),
+                        cards_left=left,
+                        replay=moments.get(call.id),
+                        filmed=bool(extent and extent.shows(call.t)),
+                    )
                     for call, left in zip(calls, cards_left(rules, calls), strict=True)
                 ],
                 corrections=[Change(was=was.rounded(), now=now.rounded()) for was, now in changes],
             )
     return deals
+
+
+def _film_of(films: FilmStore, key: DealKey) -> FilmSummary | None:
+    """Returns the film that is kept of a deal, or is going to be."""
+    label = films.label(key)
+    filming = not films.recent.is_settled(key) and films.keeping
+    if (film := films.recent.get(key) if filming else label) is None:
+        return None
+    starred = bool(label and label.starred)
+    return FilmSummary(starts_at=film.extent.starts_at, seconds=film.extent.seconds, starred=starred, filming=filming)
 
 
 def _logged_edits(edits: list[Edit], ledger: Ledger, deals: dict[int, DealDetail]) -> Iterator[LoggedEdit]:

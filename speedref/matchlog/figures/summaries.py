@@ -82,6 +82,19 @@ class LoggedCall(Call):
     cards_left: dict[Seat, int]
     """After this call."""
     replay: Moment | None
+    filmed: bool
+    """Whether it has a picture."""
+
+
+class FilmSummary(LogModel):
+    """A deal's film."""
+
+    starts_at: float
+    """The time of its first frame, on the calls' clock."""
+    seconds: float
+    starred: bool
+    filming: bool
+    """Whether more is being filmed. It can be fetched once the deal is over."""
 
 
 class Change(LogModel):
@@ -103,6 +116,8 @@ class DealDetail(LogModel):
     calls: list[LoggedCall]
     """Those that stand, as edited, in the order in which things happened."""
     corrections: list[Change]
+    film: FilmSummary | None
+    """Null if none is kept."""
 
 
 class LoggedEdit(LogModel):

@@ -19,7 +19,9 @@ from speedref.system.safe_files import numbered, write_whole
 FILE_NAME = "matches.sqlite"
 """The log's file in the data folder."""
 REPLAY_FOLDER = "replays"
-"""The folder beside it that has a file for each replay."""
+"""The folder beside it that has a file for each stored replay."""
+FILM_FOLDER = "films"
+"""The folder beside it that has each deal's film."""
 BACKUP_FOLDER = "backups"
 """The folder beside it that has a folder for each backup."""
 SET_ASIDE = "damaged"
@@ -28,6 +30,8 @@ LOSS_FILE = "log-lost.txt"
 """The file that says what became of the log that was here before, until somebody has answered that."""
 SMALLEST_BYTES = 512
 """SQLite's smallest page. A shorter file has been cut."""
+ROOM_FOR_CALLS = 20_000_000
+"""Bytes of the disk that video leaves free. It holds some hundreds of matches."""
 BUSY_S = 20.0
 """How long to wait for another writer."""
 SYNCING = ("synchronous = FULL", "fullfsync = ON")
@@ -236,7 +240,7 @@ def _set_aside(path: Path) -> None:
         write_whole(folder / LOSS_FILE, loss.encode(errors="replace"))
         aside.mkdir()
         # The file itself goes last, so that a power cut cannot leave its journal beside a new log.
-        for name in (REPLAY_FOLDER, f"{FILE_NAME}-shm", f"{FILE_NAME}-wal", FILE_NAME):
+        for name in (REPLAY_FOLDER, FILM_FOLDER, f"{FILE_NAME}-shm", f"{FILE_NAME}-wal", FILE_NAME):
             with suppress(FileNotFoundError):
                 (folder / name).rename(aside / name)
     elif any(folder.glob(f"{BACKUP_FOLDER}/*")) and not (folder / LOSS_FILE).exists():

@@ -38,7 +38,7 @@ def test_a_match_that_was_deleted_is_logged_again_and_the_other_is_not_doubled(h
 def test_a_file_that_is_judged_again_with_other_rules_is_logged_once_until_that_is_deleted(home, video, caplog):
     [id] = store_matches(judged(2), video, home.log)
     before, copy = home.exported(), video.rename(video.with_name("copy.mp4"))
-    assert store_matches(judged(2, best_of=1), copy, home.log) == {id: []}
+    assert store_matches(judged(2, best_of=1), copy, home.log) == {id: None}
     assert (home.exported(), "already logged, with other rules or calls" in caplog.text) == (before, True)
     home.http.delete(f"/api/matches/{id}")
     assert list(store_matches(judged(2, best_of=1), copy, home.log)) == home.listed()[::-1] != [id]

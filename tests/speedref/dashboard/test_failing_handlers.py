@@ -23,7 +23,7 @@ if any(word.endswith("web_main") for word in sys.orig_argv):
     breaks("speedref.dashboard.routes.players", "find_players")
     breaks("speedref.dashboard.routes.play:_PageConnection", "_answer")
     breaks("speedref.dashboard.routes.play:_PageConnection", "leave")
-    breaks("speedref.dashboard.server.replay_recorder:ReplayRecorder", "film")
+    breaks("speedref.dashboard.server.live_filming:LiveFilming", "film")
     breaks("speedref.dashboard.winner_stays.live_queue:LiveQueue", "settle")
     breaks("speedref.matchlog.log:MatchLog", "mend_dates")
 """

@@ -5,8 +5,6 @@ import re
 import zipfile
 from dataclasses import replace
 
-import av
-import numpy as np
 import pytest
 from PIL import Image
 
@@ -16,8 +14,6 @@ from speedref.matchlog.exchange.deal_report import FORMAT
 from tests.helpers.command import lines, speedref
 from tests.helpers.pictures.filming import TIDY, Shoot
 from tests.helpers.serving import Running, eventually
-from vision.frame import Frame
-from vision.media.frame_buffer import Encoder, FrameBuffer
 from vision.media.video import Recorder
 
 
@@ -114,13 +110,3 @@ def test_a_recording_that_is_logged_twice_is_listed_once(table, folder):
             == 0
         )
     assert [match["kind"] for match in table.get("/api/matches")["matches"]] == ["table", "recording"]
-
-
-def test_a_frame_buffer_keeps_within_its_budget_and_can_still_be_played():
-    rng, encoder, buffer = np.random.default_rng(0), Encoder(), FrameBuffer(300_000)
-    for number in range(300):
-        buffer.add(encoder.encoded(Frame(rng.integers(256, size=(49, 65, 3), dtype=np.uint8), number / 60)))
-    assert 150_000 < sum(len(frame.data) for frame in buffer.frames) <= 300_000
-    with av.open(io.BytesIO(buffer.mp4())) as video:
-        times = [frame.time for frame in video.decode(video=0)]
-    assert times == pytest.approx([frame.t - buffer.frames[0].t for frame in buffer.frames], abs=1e-3)

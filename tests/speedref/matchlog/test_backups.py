@@ -162,7 +162,7 @@ def test_a_restore_brings_back_matches_replays_and_ratings_and_can_itself_be_und
     second = played(home.log, "Cy")
     now = home.exported(), home.get("players"), home.get("standings")
     done = restored(home, name, keep_newer=False)
-    assert done == {"matches": 1, "replays": 1, "replaced": "2-before-restore"}
+    assert done == {"matches": 1, "films": 0, "replays": 1, "replaced": "2-before-restore"}
     assert (home.exported(), home.get("players"), home.get("standings")) == then
     assert (is_whole(home.log, first), len(list(home.log.folder.glob("replays/*")))) == (True, 1)
     restored(home, done["replaced"], keep_newer=False)
@@ -333,7 +333,10 @@ def test_the_command_restores_the_backup_that_the_command_made_elsewhere(tmp_pat
     restore(keep_newer=False, data=data, database=database)
     counts, goes, done, undo = capsys.readouterr().out.splitlines()
     assert counts == "Restoring 1-elsewhere (matches that go: 1, that change: 0, that come back: 0)."
-    assert (goes.endswith(" goes: Ann 2, Bo 0"), done) == (True, "Restored 1-elsewhere (matches: 1, replays: 1).")
+    assert (goes.endswith(" goes: Ann 2, Bo 0"), done) == (
+        True,
+        "Restored 1-elsewhere (matches: 1, films: 0, replays: 1).",
+    )
     with MatchLog(data, database=database) as log:
         assert (is_whole(log, first), log.record(second.id)) == (True, None)
     restore(undo.split("`")[1].split()[-1], keep_newer=False, data=data, database=database)

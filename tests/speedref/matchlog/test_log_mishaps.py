@@ -26,7 +26,7 @@ from speedref.matchlog.store import migrating
 from speedref.matchlog.writer import LogWriter
 from tests import CHECKOUT
 from tests.helpers.folders import contents
-from tests.helpers.logged import ScriptedMatch, filmed
+from tests.helpers.logged import ScriptedMatch
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import PATIENCE_S, eventually
 
@@ -119,23 +119,6 @@ def test_a_log_that_cannot_be_begun_on_a_full_disk_begins_when_there_is_room(tmp
         disk.full = False
         assert kept.flush(PATIENCE_S)
         assert (log.record(match.id), kept.warning) == (match.record, None)
-
-
-def test_replays_that_cannot_be_stored_hold_up_no_call_and_the_oldest_are_given_up(tmp_path, disk, monkeypatch):
-    monkeypatch.setattr(log_writer, "MOST_REPLAY_BYTES", 2000)
-    (tmp_path / "replays").write_text("in the way")
-    match, films, stored = ScriptedMatch().flips(), [], []
-    with MatchLog(tmp_path) as log, LogWriter(log) as kept:
-        for card in ("7H", "6H", "7C"):
-            films.append(match.plays(card, SOUTH if "7" in card else NORTH).replay(1000))
-            kept.keep(films[-1], lambda call=films[-1].call: stored.append(call))
-        for page in match.pages:
-            kept.keep(page)
-        eventually(lambda: log.record(match.id) == match.record and kept.warning)
-        (tmp_path / "replays").unlink()
-        assert kept.flush(PATIENCE_S)
-        assert stored[-2:] == [film.call for film in films[1:]]
-        assert list(filmed(log, match.id))[-2:] == stored[-2:]
 
 
 def test_a_writer_that_is_out_of_room_says_so_and_acknowledges_only_what_it_stored(tmp_path, monkeypatch):
@@ -248,7 +231,7 @@ def test_a_backup_of_a_running_log_opens_whole_and_overwrites_nothing(tmp_path, 
     with MatchLog(tmp_path / "data") as running:
         match = ScriptedMatch(log=running).flips()
         backup(copy, data=str(tmp_path / "data"))
-    assert "(matches: 2, replays: 1)" in capsys.readouterr().out
+    assert "(matches: 2, films: 0, replays: 1)" in capsys.readouterr().out
     with pytest.raises(LogError, match="already holds something"):
         back_up(tmp_path / "data", copy)
     with pytest.raises(LogError, match="no match log"):
@@ -271,8 +254,8 @@ with MatchLog(sys.argv[1], replay_budget_mb=0.5) as log, LogWriter(log) as kept:
         match = ScriptedMatch("Left", "Right", id=f"{sys.argv[2]}-{number}").deals_to(SOUTH, NORTH, SOUTH)
         for page in match.pages:
             kept.keep(page, lambda page=page: say(page.header.id, page.entries[-1].number + 1))
-        kept.keep(match.replay(200_000))
         kept.flush(60)
+        log.store(match.replay(200_000))
 """
 
 

@@ -95,7 +95,7 @@ def test_a_buzz_that_waited_for_the_web_process_never_reaches_the_pages(tmp_path
     news = [TimedSignal(old, now - 2), TimedSignal(called_off, now - 2), TimedSignal(fresh, now + PATIENCE_S)]
     with site_in(tmp_path) as site:
         site.hub.publish = published.append
-        TableConnection(iter(news), Mock(), threading.Event()).join(site, "", 0, on_end=ended.set)
+        TableConnection(iter(news), Mock(), threading.Event()).join(site, Mock(), "", 0, on_end=ended.set)
         assert ended.wait(PATIENCE_S)
     assert published == [called_off, fresh]
 

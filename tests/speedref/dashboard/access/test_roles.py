@@ -30,6 +30,7 @@ PLAYERS = {
     *("PUT /api/projector/calibration", "DELETE /api/projector/calibration"),
     *("POST /api/projector/shown", "PUT /api/projector/level", "PATCH /api/matches/{id}", "POST /api/results"),
     *("PATCH /api/queue", "PATCH /api/queue/places/{id}", "DELETE /api/queue/places"),
+    "PATCH /api/matches/{id}/deals/{n}/film",
 }
 TABLES = {"PUT /api/club/score", "POST /api/club/deliveries", "POST /api/club/check"}
 
