@@ -28,7 +28,7 @@ LONGEST_S = 180.0
 """A check that nobody ends must not keep the table from refereeing."""
 MOST_SHOWN = 8
 """Pictures of unread cards that fit the page."""
-SAME_CARD = 0.5
+TOP_CARD_OVERLAP = 0.5
 """Outlines that overlap by more than this share are of one card."""
 _EDGES = {Seat.SOUTH: "bottom", Seat.NORTH: "top", Seat.WEST: "left", Seat.EAST: "right"}
 
@@ -88,7 +88,7 @@ class TableCheck:
             return CheckReport(step="done", plays=self._plays(), remarks=[blind], unread=[])
         tops = self._tops()
         seen = read_photo(frame.image, *card_networks(), self._source.lettering)
-        others = [one for one in seen if not any(overlap(one.corners, top) > SAME_CARD for top in tops)]
+        others = [one for one in seen if not any(overlap(one.corners, top) > TOP_CARD_OVERLAP for top in tops)]
         unread = [self._pictures[id] for id, card in self._landings.items() if not card.card and id in self._pictures]
         unread += [upright(frame.image, one.corners)[0] for one in others if one.card is None]
         fps = (self._frames - 1) / (frame.t - self._began)

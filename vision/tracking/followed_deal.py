@@ -27,7 +27,7 @@ class FollowedDeal:
     def __init__(self, tracker: DealTracker, placing: Placing, ids: Iterator[int], *, after_a_deal: bool) -> None:
         self.tracker = tracker
         self.told = ToldCards()
-        self.tops = PileTops()
+        self.tops = PileTops(face_up=placing.face_up)
         self.is_told = False
         """Whether the referee has heard of any of its cards."""
         self._is_believed = False
@@ -35,8 +35,6 @@ class FollowedDeal:
         self._spares = SparePiles()
         self._waiting: list[Input] = []
         self._seen_dealt = not placing.face_up or placing.turned
-        self._has_lain_open = placing.face_up
-        """Whether any face has been read plainly with no hand over it. A pack that is being shuffled shows none."""
         self._unfound = set(placing.piles) if placing.found else set()
         """The piles whose first cards, which were lying there already, are still to be told."""
         self._found: set[int] = set()
@@ -48,7 +46,7 @@ class FollowedDeal:
 
     def is_borne_out(self, seen: Observation, rules: Rules) -> bool:
         """Whether each pile was dealt as in Speed and has been turned up, or has had a good card played on it."""
-        if not (self._has_lain_open and self.has_a_card_on_each(len(seen.piles))):
+        if not (self.tops.has_shown_a_face and self.has_a_card_on_each(len(seen.piles))):
             return False
         return self._seen_dealt or all(self._good_plays(pile, rules) for pile in range(len(seen.piles)))
 
@@ -59,7 +57,6 @@ class FollowedDeal:
     def step(self, seen: Observation) -> None:
         """Follows the next observation. What comes of it waits for `news`."""
         self.tops.see(seen)
-        self._has_lain_open |= bool(self.tops.showing)
         self._seen_dealt |= all(sight.spare is not None for sight in seen.piles)
         inputs = self.tracker.step(seen)
         self.told.add(inputs)
@@ -110,7 +107,7 @@ class FollowedDeal:
             return True
         if not self._placing.face_up:
             lying = [landing for landing in self.told.landings if self.tops.shows_a_face(landing.pile)]
-            return self._has_lain_open and any(now - landing.t >= LONE_FLIP_S for landing in lying)
+            return self.tops.has_shown_a_face and any(now - landing.t >= LONE_FLIP_S for landing in lying)
         return self._seen_dealt or not self._after_a_deal or len(self.told.landings) > len(self._placing.piles)
 
     def _marked(self, item: Input) -> Input:

@@ -5,20 +5,22 @@ import math
 from vision.geometry import norm
 from vision.observing.observation import IN_THE_OPEN, ON_PILE, Face, Observation
 
-SAME_CARD = 0.2
+ALIKE_READINGS = 0.2
 """Two readings that give this probability to having one rank and one suit are of one card."""
 LEAST_CLARITY = 0.3
 """A reading that is less clear does not say which card lies on top."""
 
 
 class PileTops:
-    """Follows the piles of one deal."""
+    """Follows the piles of one deal. With `face_up`, they were found with their faces showing."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, face_up: bool = False) -> None:
         self.showing: dict[int, Face] = {}
         """By pile, its latest clear reading, unless its place has been empty since."""
         self.empty: set[int] = set()
         """The piles that have shown a face, and whose places were in plain sight without one when last read."""
+        self.has_shown_a_face = face_up
+        """Whether any face has been read plainly with no hand over it. A pack that is being shuffled shows none."""
         self._face_at: dict[int, float] = {}
         self._last_whole: dict[int, Face] = {}
         """The top cards when no pile was empty. A pile that is being gathered up can show any of its cards."""
@@ -45,6 +47,7 @@ class PileTops:
                 self.showing.pop(number, None)
             if clear := [face for face in lying if face.in_the_open and face.clarity > LEAST_CLARITY]:
                 self.showing[number] = max(clear, key=lambda face: face.clarity)
+                self.has_shown_a_face = True
         if not self.empty:
             self._last_whole = dict(self.showing)
 
@@ -54,4 +57,4 @@ class PileTops:
 
 
 def _are_alike(face: Face, other: Face) -> bool:
-    return bool((face.indices @ other.indices) * (face.suits @ other.suits) > SAME_CARD)
+    return bool((face.indices @ other.indices) * (face.suits @ other.suits) > ALIKE_READINGS)

@@ -17,7 +17,7 @@ from referee.deal.spent import Spent
 SIGNS_KEPT = 24
 """A deal that has gone on for more signs than this did not end before them."""
 MOST_REPEATS = 6
-"""After so many like slaps in a row, with the same counts, another says nothing new."""
+"""A longer run of like slaps says nothing new, and would push the cards out of the signs that are kept."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Evidence:
     """When a card last landed or was taken back."""
 
     def noting(self, sign: Sign) -> "Evidence":
+        """Returns the evidence with that sign in its place, and without the oldest if there are then too many."""
         return self._keeping(sorted([*self.signs, sign], key=lambda one: one.t)[-SIGNS_KEPT:])
 
     def without(self, inputs: Collection[int]) -> "Evidence":
@@ -39,6 +40,7 @@ class Evidence:
         return self._keeping([sign for sign in self.signs if sign.input not in inputs])
 
     def with_card(self, landing: Landing, seen: Seen) -> "Evidence":
+        """Returns the evidence with that card, as a sign of that kind."""
         pause_s = landing.t - self.moved_at
         sign = Sign(seen, landing.t, landing.id, landing.seat, landing.pile, set_off=landing.set_off, pause_s=pause_s)
         return replace(self.noting(sign), moved_at=landing.t)
@@ -50,10 +52,9 @@ class Evidence:
         return replace(self.without([id]) if lying.good else self._keeping(signs), moved_at=lift.t)
 
     def with_slap(self, slap: Slap, counts: Counts) -> "Evidence":
+        """Returns the evidence with that slap, and with the counts at its moment."""
         sign = Sign(Seen.SLAP, slap.t, slap.id, slap.seat, weight=CAMERA_SLAP if slap.by_camera else PAD_SLAP)
-        latest = [one for one in self.signs if one.seen is not Seen.STOP][-MOST_REPEATS:]
-        repeats = sum((one.seen, one.seat, one.weight) == (sign.seen, sign.seat, sign.weight) for one in latest)
-        if repeats == MOST_REPEATS and self.slapped and self.slapped[-1][1] is counts:
+        if self._is_mere_repeat(sign, counts):
             return self
         return replace(self, slapped=(*self.slapped, (sign, counts))).noting(sign)
 
@@ -96,8 +97,15 @@ class Evidence:
 
     @property
     def ends_in_twin_flips(self) -> bool:
+        """Whether the last two signs are flips on different piles."""
         latest = self.signs[-2:]
         return all(sign.seen is Seen.FLIP for sign in latest) and len({sign.pile for sign in latest}) > 1
+
+    def _is_mere_repeat(self, slap: Sign, counts: Counts) -> bool:
+        """Whether the latest signs, stops apart, are all this same slap, and no count has changed since the last."""
+        latest = [one for one in self.signs if one.seen is not Seen.STOP][-MOST_REPEATS:]
+        repeats = sum((one.seen, one.seat, one.weight) == (slap.seen, slap.seat, slap.weight) for one in latest)
+        return repeats == MOST_REPEATS and bool(self.slapped) and self.slapped[-1][1] is counts
 
     def _keeping(self, signs: list[Sign]) -> "Evidence":
         return replace(self, signs=tuple(signs), slapped=tuple(one for one in self.slapped if one[0] in signs))

@@ -30,7 +30,7 @@ HIDDEN_LEAD_S = 0.06
 """How long before its rival an unspotted card is taken to have landed. With a longer lead it would have been seen."""
 OTHERS_CARD = 0.03
 """How likely a player is to take back somebody else's card, beside their own."""
-SAME_ODDS = 1.3
+ODDS_WORTH_DECODING = 1.3
 """A turn is decoded again only when the odds of something in it have changed by this factor."""
 
 
@@ -218,7 +218,7 @@ def _is_known(turn: Turn, story: Story) -> bool:
         known = story.stack[-1 - role].views.get(track) if role < len(story.stack) else None
         if known is None or known.name is not view.name or (known.free < LET_GO_READINGS and view.free):
             return False
-        if _log_odds(view.probability) - _log_odds(known.probability) > math.log(SAME_ODDS):
+        if _log_odds(view.probability) - _log_odds(known.probability) > math.log(ODDS_WORTH_DECODING):
             return False
     return True
 
@@ -241,4 +241,4 @@ def _log_odds(probability: float) -> float:
 
 
 def _are_alike(odds: Sequence[float], others: Sequence[float]) -> bool:
-    return all(abs(one - other) < math.log(SAME_ODDS) for one, other in zip(odds, others, strict=True))
+    return all(abs(one - other) < math.log(ODDS_WORTH_DECODING) for one, other in zip(odds, others, strict=True))

@@ -34,7 +34,7 @@ IN_ORDER_S = TOGETHER_S + 0.005
 """The least time after the card beneath. Any closer, the referee takes two cards of one seat for a foul."""
 SAME_TIME_S = 0.04
 """A time that has moved by less than this is not worth a correction."""
-SAME_ODDS = 3.0
+ODDS_WORTH_CORRECTING = 3.0
 """Nor are a seat's odds that have changed by a smaller factor."""
 
 
@@ -200,7 +200,7 @@ class Sightings:
         probabilities = {one: round(share, 2) for one, share in zip(self._seats, seats.tolist(), strict=True)}
         if old and old.seat is seat and old.seat_probabilities:
             doubts = [max(1 - max(each.values()), 0.005) for each in (probabilities, old.seat_probabilities)]
-            if max(doubts) < SAME_ODDS * min(doubts):
+            if max(doubts) < ODDS_WORTH_CORRECTING * min(doubts):
                 return old.seat_probabilities
         return probabilities
 

@@ -24,7 +24,7 @@ DEPTH = 5
 """Cards deeper than this are forgotten."""
 FITTING_NAMES = 2 * len(SUITS)
 """How many cards fit on a given one."""
-SAME_CARD_S = 1.0
+ONE_LANDING_S = 1.0
 """One track is one landing within this time. Any later, it may have been taken back and played again."""
 _ANY_NAME = np.full(NAMES, 1 / NAMES)
 
@@ -141,7 +141,7 @@ class Laid:
         """Returns whether a card of another story is this one: the same track, or unread and of the same turn."""
         if self.own_views and other.own_views:
             shared = self.own_views[0].track in (view.track for view in other.own_views)
-            return shared and abs(self.t - other.t) < SAME_CARD_S
+            return shared and abs(self.t - other.t) < ONE_LANDING_S
         return self.turn is other.turn and not (self.own_views or other.own_views)
 
 
