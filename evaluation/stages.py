@@ -9,6 +9,7 @@ from vision.detect.lettering import Namer
 from vision.observing.observation import Observation
 from vision.tracking.follower import Follower
 from vision.tracking.play.name_votes import UNREAD, NameVotes
+from vision.tracking.play.shares import likeliest
 
 SAME_MOMENT_S = 0.4
 """A spot or a card that is this close in time to a play may be that play."""
@@ -54,12 +55,12 @@ class StageLog:
         for pile, followed in enumerate(follower.deal.piles):
             for turn in followed.decoder.turns:
                 if turn.spot and turn.spot.lands > 1 / 2:
-                    self._spots.add(_Noted(pile, turn.t, seats[turn.spot.seats.argmax()], UNREAD))
+                    self._spots.add(_Noted(pile, turn.t, seats[likeliest(turn.spot.seats)], UNREAD))
             leader = followed.decoder.stories[0]
             since = min((card.t for card in leader.stack[-2:]), default=seen.t)
             self._cards = [card for card in self._cards if card.pile != pile or card.t < since]
             cards = [card for card in (*leader.stack, *leader.lifted) if card.t >= since]
-            self._cards += [_Noted(pile, card.t, seats[card.seats.argmax()], card.name) for card in cards]
+            self._cards += [_Noted(pile, card.t, seats[likeliest(card.seats)], card.views.name) for card in cards]
 
     def lost_by(self, play: Finding) -> TrackerStage:
         """Returns the first stage that lacked that play."""

@@ -124,7 +124,7 @@ class Referee:
 
     def waits(self, now: float) -> list[Call]:
         """The calls that time alone brings: a stall, a question or a win."""
-        return self.sees_all([], now) if now >= self.deal.next_change else []
+        return self.sees_all([], now) if now >= self._deals[-1].next_change else []
 
     def deal_holding(self, id: int) -> int:
         """The number of the deal that was told that input."""

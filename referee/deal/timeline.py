@@ -28,6 +28,8 @@ class Timeline:
         self.deal = Deal(rules)
         self.begun = False
         """It has been told of a card, even if that was withdrawn."""
+        self.next_change = math.inf
+        """The next time at which a finding may change with no input."""
         self.told: dict[int, Input] = {}
         self.standing: dict[int, Input | None] = {}
         """Each input as its corrections have left it."""
@@ -40,6 +42,7 @@ class Timeline:
         self._checkpoints = deque([self._start], maxlen=CHECKPOINTS)
 
     def add(self, item: Input) -> None:
+        """Takes an input, which counts from the next `fold`."""
         self.told[item.id], self._places[item.id] = item, len(self._places)
         self.begun |= isinstance(item, Landing)
         self._settle(item.id)
@@ -57,6 +60,7 @@ class Timeline:
             self.deal.take(item)
             self._checkpoints.append((number, self.deal.checkpoint()))
         self.deal.wait(now)
+        self.next_change = self.deal.next_change
 
     def _settle(self, id: int) -> None:
         """Works out what stands in place of that input. The latest correction wins, and may itself be corrected."""

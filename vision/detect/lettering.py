@@ -78,18 +78,21 @@ class Namer:
 
     def name(self, indices: Floats, suits: Floats, elsewhere: Iterable[Card] = ()) -> tuple[Card | None, float]:
         """The likeliest card by `weighed` indices, and its rank's probability. It is unlikely to be `elsewhere`."""
-        ranks, joker = np.concatenate([indices[: JACK - 1], indices[LETTERS] @ self._meanings]), indices[JOKER_INDEX]
-        nameless = 1 - ranks.sum() - joker
-        if joker > max(ranks.max(), nameless):
-            return JOKER, float(joker)
-        if nameless > ranks.max():
-            return None, float(ranks.max())
-        cards = np.outer(ranks, suits)
+        ranks: list[float] = indices[: JACK - 1].tolist() + indices[LETTERS].dot(self._meanings).tolist()
+        joker, named, best = float(indices[JOKER_INDEX]), sum(ranks), max(ranks)
+        nameless = 1 - named - joker
+        if joker > max(best, nameless):
+            return JOKER, joker
+        if nameless > best:
+            return None, best
+        by_suit = suits.tolist()
+        suits_left = [by_suit.copy() for _ in ranks]
         for card in elsewhere:
-            cards[card.rank - 1, SUITS.index(card.suit)] *= MISPLACED
-        ranks = cards.sum(axis=1) * ranks.sum() / cards.sum()
-        rank = int(ranks.argmax())
-        return Card(rank + 1, SUITS[cards[rank].argmax()]), float(ranks[rank])
+            suits_left[card.rank - 1][SUITS.index(card.suit)] *= MISPLACED
+        weights = [share * sum(left) for share, left in zip(ranks, suits_left, strict=True)]
+        rank = weights.index(max(weights))
+        suit = suits_left[rank].index(max(suits_left[rank]))
+        return Card(rank + 1, SUITS[suit]), weights[rank] * named / sum(weights)
 
     def _update(self) -> None:
         """Works out each letter's weight and meaning from the languages' probabilities."""

@@ -78,7 +78,7 @@ class DealTracker:
     def outline(self, pile: int) -> Quad | None:
         """Returns the outline of the top card that has been told, if that card has been seen."""
         top = self.piles[pile].sightings.top
-        return top.card.outline if top else None
+        return top.card.views.outline if top else None
 
     def restart_pile(self, pile: int, since: float) -> None:
         """Forgets that pile's cards, because it has been put somewhere else."""

@@ -57,7 +57,7 @@ class FollowedDeal:
     def step(self, seen: Observation) -> None:
         """Follows the next observation. What comes of it waits for `news`."""
         self.tops.see(seen)
-        self._seen_dealt |= all(sight.spare is not None for sight in seen.piles)
+        self._seen_dealt = self._seen_dealt or all(sight.spare is not None for sight in seen.piles)
         inputs = self.tracker.step(seen)
         self.told.add(inputs)
         self._waiting += inputs

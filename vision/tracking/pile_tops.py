@@ -2,7 +2,7 @@
 
 import math
 
-from vision.geometry import norm
+from vision.geometry import as_complex
 from vision.observing.observation import IN_THE_OPEN, ON_PILE, Face, Observation
 
 ALIKE_READINGS = 0.2
@@ -36,24 +36,38 @@ class PileTops:
 
     def see(self, seen: Observation) -> None:
         """Takes the next observation."""
+        places = [as_complex(sight.place) for sight in seen.piles]
+        lying: dict[int, list[Face]] = {}
+        approached: set[int] = set()
+        for face in seen.faces:
+            place = as_complex(face.place)
+            distance, number = min([(abs(place - pile), number) for number, pile in enumerate(places)])
+            approached.add(number)
+            if distance < ON_PILE:
+                lying.setdefault(number, []).append(face)
         for number, sight in enumerate(seen.piles):
-            own = [face for face in seen.faces if seen.pile_nearest(face.place) == number] if sight.read else []
-            lying = [face for face in own if norm(face.place - sight.place) < ON_PILE]
-            if lying or (not sight.read and self.shows_a_face(number)):
-                self._face_at[number] = seen.t
-                self.empty.discard(number)
-            elif sight.read and not own and sight.hidden <= IN_THE_OPEN and number in self._face_at:
+            if not sight.read:
+                if self.shows_a_face(number):
+                    self._face_at[number] = seen.t
+            elif number in lying:
+                self._see_faces(number, lying[number], seen.t)
+            elif number not in approached and sight.hidden <= IN_THE_OPEN and number in self._face_at:
                 self.empty.add(number)
                 self.showing.pop(number, None)
-            if clear := [face for face in lying if face.in_the_open and face.clarity > LEAST_CLARITY]:
-                self.showing[number] = max(clear, key=lambda face: face.clarity)
-                self.has_shown_a_face = True
         if not self.empty:
             self._last_whole = dict(self.showing)
 
     def shared_with(self, later: "PileTops") -> int:
         """How many of its top cards are showing there, on any pile."""
         return sum(any(_are_alike(top, face) for face in later.showing.values()) for top in self._last_whole.values())
+
+    def _see_faces(self, pile: int, lying: list[Face], t: float) -> None:
+        """Takes the faces that have been read on that pile."""
+        self._face_at[pile] = t
+        self.empty.discard(pile)
+        if clear := [face for face in lying if face.in_the_open and face.clarity > LEAST_CLARITY]:
+            self.showing[pile] = max(clear, key=lambda face: face.clarity)
+            self.has_shown_a_face = True
 
 
 def _are_alike(face: Face, other: Face) -> bool:

@@ -10,7 +10,7 @@ from collections import deque
 from statistics import median_low
 from typing import NamedTuple
 
-from vision.geometry import Point, norm
+from vision.geometry import as_complex
 from vision.observing.observation import ON_PILE, Observation
 
 SLOWEST_HAND = 5.0
@@ -44,27 +44,25 @@ class _Stretch(NamedTuple):
 class _Trail:
     """One hand, from look to look."""
 
-    def __init__(self, t: float, tip: Point) -> None:
+    def __init__(self, t: float, tip: complex) -> None:
         self.top_speed = 0.0
+        self.tip = tip
+        """Where its fingers were last seen."""
         self._steps = deque([(t, tip)])
         self.has_arrived = False
         """It has come to a pile from afar."""
         self._speeds: deque[float] = deque(maxlen=STEADY_LOOKS)
         self._furthest = 0.0
 
-    @property
-    def tip(self) -> Point:
-        """Where its fingers were last seen."""
-        return self._steps[-1][1]
-
-    def ends_a_reach(self, t: float, tip: Point, from_pile: float) -> bool:
+    def ends_a_reach(self, t: float, tip: complex, from_pile: float) -> bool:
         """Takes its next place, and tells whether it has now come to a pile from afar and drawn back."""
+        self.tip = tip
         self._steps.append((t, tip))
         while t - self._steps[1][0] >= TIMED_OVER_S:
             self._steps.popleft()
         then, before = self._steps[0]
         if t - then >= TIMED_OVER_S:
-            self._speeds.append(norm(tip - before) / (t - then))
+            self._speeds.append(abs(tip - before) / (t - then))
             self.top_speed = max(self.top_speed, median_low(self._speeds))
         self._furthest = max(self._furthest, from_pile)
         self.has_arrived |= from_pile < ON_PILE and self._furthest > LEAST_REACH
@@ -108,10 +106,12 @@ class FilmClock:
             self._trails = []
         self._seen_at = seen.t
         self._follow_hands(seen)
+        if len(self._speeds) < REACHES:
+            return
         slowdown = self._stretches[-1].slowdown
-        too_slow = max(self._speeds, default=0) < SLOWEST_HAND and slowdown < MOST_SLOWDOWN
-        too_quick = min(self._speeds, default=0) > FASTEST_HAND and slowdown > 1
-        if len(self._speeds) == REACHES and (too_slow or too_quick):
+        too_slow = max(self._speeds) < SLOWEST_HAND and slowdown < MOST_SLOWDOWN
+        too_quick = min(self._speeds) > FASTEST_HAND and slowdown > 1
+        if too_slow or too_quick:
             self._stretches.append(_Stretch(self.in_film(seen.t), seen.t, slowdown * (2 if too_slow else 0.5)))
             self._speeds.clear()
             self._trails = []
@@ -119,14 +119,16 @@ class FilmClock:
     def _follow_hands(self, seen: Observation) -> None:
         """Notes the top speed of each reach that ends."""
         unmatched, self._trails = self._trails, []
+        piles = [as_complex(pile.place) for pile in seen.piles]
         for hand in seen.hands:
-            trail = min(unmatched, key=lambda trail: norm(trail.tip - hand.tip), default=None)
-            if trail is None or norm(trail.tip - hand.tip) > SAME_HAND:
-                self._trails.append(_Trail(seen.t, hand.tip))
+            tip = as_complex(hand.tip)
+            distances = [abs(trail.tip - tip) for trail in unmatched]
+            if not distances or min(distances) > SAME_HAND:
+                self._trails.append(_Trail(seen.t, tip))
                 continue
-            unmatched.remove(trail)
-            if trail.ends_a_reach(seen.t, hand.tip, min(norm(hand.tip - pile.place) for pile in seen.piles)):
+            trail = unmatched.pop(distances.index(min(distances)))
+            if trail.ends_a_reach(seen.t, tip, min([abs(tip - pile) for pile in piles])):
                 self._speeds.append(trail.top_speed)
             else:
                 self._trails.append(trail)
-        self._speeds.extend(trail.top_speed for trail in unmatched if trail.has_arrived)
+        self._speeds.extend([trail.top_speed for trail in unmatched if trail.has_arrived])

@@ -35,7 +35,8 @@ def stories(scene, until, pile=0):
     """Their probabilities, by the names of their cards from the bottom up."""
     told = {}
     for story in scene.followed(until).deal.piles[pile].decoder.stories:
-        names = " ".join(str(card.name.read_by(Namer())[0]) if card.name.weight else "?" for card in story.stack)
+        votes = [card.views.name for card in story.stack]
+        names = " ".join(str(name.read_by(Namer())[0]) if name.weight else "?" for name in votes)
         told[names] = told.get(names, 0) + story.weight
     return told
 

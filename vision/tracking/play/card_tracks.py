@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from vision.geometry import as_complex
 from vision.observing.observation import Face
-from vision.tracking.play.name_votes import NameVotes
+from vision.tracking.play.name_votes import NameVotes, likeness
 
 LEAST_LIKENESS = 0.3
 """A reading that is less like a track's name is of another card, or a misreading, and starts a track of its own."""
@@ -24,7 +24,7 @@ MOST_TRACKS = 24
 """Enough for the cards that can still peep out of four piles."""
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class CardTrack:
     """One card, for as long as it goes on being read."""
 
@@ -47,8 +47,8 @@ class CardTrack:
         distance = abs(place - self.place)
         if distance > DRIFT + (CARD_SPEED * unseen_s if unseen_s < CARRIED_S else 0):
             return 0.0
-        likeness = self.name.likeness(face)
-        return likeness / (1 + distance + min(unseen_s, 1)) if likeness >= LEAST_LIKENESS else 0.0
+        alike = likeness(self.name, face)
+        return alike / (1 + distance + min(unseen_s, 1)) if alike >= LEAST_LIKENESS else 0.0
 
     def add(self, face: Face, place: complex, t: float) -> None:
         """Carries the track on to that reading."""
@@ -74,7 +74,7 @@ class CardTracks:
         pairs = [
             (affinity, number, track)
             for number, face in enumerate(faces)
-            for track in ([self._last[face]] if face in self._last else self._tracks)
+            for track in ([self._last[face]] if face in self._last else self._of_its_rank(face))
             if (affinity := track.affinity(face, places[number], t))
         ]
         linked: dict[int, CardTrack] = {}
@@ -90,6 +90,15 @@ class CardTracks:
         self._last = {face: linked[number] for number, face in enumerate(faces)}
         return list(self._last.values())
 
+    def _of_its_rank(self, face: Face) -> list[CardTrack]:
+        """Returns the few tracks that are worth comparing with the reading, since no other can be like it."""
+        return [
+            track
+            for track in self._tracks
+            if track.name.indices.dot(face.indices) >= LEAST_LIKENESS * track.name.weight
+        ]
+
     def _forget_old_tracks(self, t: float) -> None:
+        """Keeps the tracks that may yet be read again: the recent ones, and those that have lain on a pile."""
         alive = [track for track in self._tracks if track.was_top or t - track.seen_at < CARRIED_S]
         self._tracks = sorted(alive, key=lambda track: track.seen_at)[-MOST_TRACKS:]

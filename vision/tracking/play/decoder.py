@@ -6,19 +6,19 @@ second can still change as the spotter gains hindsight, and are then decoded aga
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from functools import reduce
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-import numpy as np
-
-from vision.geometry import Floats
 from vision.tracking.play.card_tracks import CardTrack
+from vision.tracking.play.card_views import UNSEEN, with_view
 from vision.tracking.play.evidence import LET_GO_READINGS, Turn
 from vision.tracking.play.expectations import Expectations
 from vision.tracking.play.features import TICK_S
+from vision.tracking.play.shares import Shares, normalised, same_seat
 from vision.tracking.play.spots import REACH, UNSPOTTED, Spot
 from vision.tracking.play.spotter import Act, Role
-from vision.tracking.play.stories import DEPTH, Laid, Story
+from vision.tracking.play.stories import DEPTH, Arrival, Story
 
 MOST_STORIES = 8
 """The width of the beam."""
@@ -81,11 +81,11 @@ class Decoder:
         spot = turn.spot
         branches = [(story.weight * chance, story, act) for story in beam for act, chance in self._acts(story, spot)]
         stories, best = [], 0.0
-        for weight, story, act in sorted(branches, key=lambda branch: -branch[0]):
+        for weight, story, act in sorted(branches, key=itemgetter(0), reverse=True):
             # Doing nothing gets the lower bar, or the old top card could not disprove a spot that seemed certain.
             if weight < LEAST_SHARE * best * (1 if act is None else 2):
                 continue
-            for acted in self._acted(replace(story, weight=weight), turn, act):
+            for acted in self._acted(Story(story.stack, story.lifted, weight), turn, act):
                 stories.append(_viewed(acted, turn))
                 best = max(best, stories[-1].weight)
         return _pruned(stories)
@@ -102,6 +102,7 @@ class Decoder:
         return [(None, nothing), *landings, *([] if story.stack[-1].flip else [(Act.LIFT, lift)])]
 
     def _acted(self, story: Story, turn: Turn, act: Act | None) -> Iterator[Story]:
+        """Yields what the story becomes if the turn's spot was that act."""
         if act is None or turn.spot is None:
             yield story
         elif act is Act.LIFT:
@@ -113,20 +114,23 @@ class Decoder:
         else:
             yield from self._in_either_order(story, _arrival(turn, turn.spot, act))
 
-    def _in_either_order(self, story: Story, card: Laid) -> Iterator[Story]:
+    def _in_either_order(self, story: Story, card: Arrival) -> Iterator[Story]:
         """Yields the story with the card on the top one, and also under it if the two came close enough together."""
         top = story.stack[-1]
         gap_s = card.t - top.t
         if gap_s < REACH * TICK_S:  # One player cannot lay two cards so quickly.
-            rivals = 1 - float(card.seats @ top.seats) + UNSPOTTED
-            card, top = _not_by(card, top.seats), _not_by(top, card.seats)
-            story = replace(story, stack=(*story.stack[:-1], top), weight=story.weight * rivals)
+            rivals = 1 - same_seat(card.seats, top.seats) + UNSPOTTED
+            card, top = (
+                card._replace(seats=_not_by(card.seats, top.seats)),
+                top.but(seats=_not_by(top.seats, card.seats)),
+            )
+            story = Story((*story.stack[:-1], top), story.lifted, story.weight * rivals)
         under = 1 / (1 + math.exp(min(gap_s / ORDER_ERROR_S, 50)))
-        yield self._laid(replace(story, weight=story.weight * (1 - under)), card)
+        yield self._laid(story.times(1 - under), card)
         if under > LEAST_SHARE:
             without_top = Story(story.stack[:-1], story.lifted, story.weight * under / top.likelihood)
-            first = self._laid(without_top, replace(card, t=top.t), told_of_top=False)
-            yield self._laid(first, replace(top, t=card.t))
+            first = self._laid(without_top, card._replace(t=top.t), told_of_top=False)
+            yield self._laid(first, top.arriving_at(card.t))
 
     def _with_hidden_winner(self, story: Story) -> Story:
         """Returns the story in which the top card lost a race to one that came unspotted, under the loser's hand.
@@ -134,43 +138,43 @@ class Decoder:
         Such a card first shows when the loser's is taken back.
         """
         top = story.stack[-1]
-        rivals = 1 - top.seats + UNSPOTTED
-        spot = Spot.of(-math.inf, np.eye(len(Act))[Act.PLAY], rivals)
+        rivals = [1 - share + UNSPOTTED for share in top.seats]
+        spot = Spot.of(-math.inf, [float(act is Act.PLAY) for act in Act], rivals)
         winner = _arrival(Turn(spot, top.t - HIDDEN_LEAD_S), spot, Act.PLAY)
         without_top = Story(story.stack[:-1], story.lifted, story.weight * UNSPOTTED / top.likelihood)
-        return self._laid(self._laid(without_top, winner, told_of_top=False), top)
+        return self._laid(self._laid(without_top, winner, told_of_top=False), top.arriving_at(top.t))
 
-    def _laid(self, story: Story, card: Laid, *, told_of_top: bool = True) -> Story:
+    def _laid(self, story: Story, card: Arrival, *, told_of_top: bool = True) -> Story:
         """Returns the story with the card on top. With `told_of_top`, that says something of the card under it."""
         if story.stack and told_of_top:
             expected = self._expects.after(Act.FLIP if card.flip else Act.PLAY, story.stack[-1])
-            story = story.with_card(0, replace(story.stack[-1], expected=expected))
+            story = story.with_card(0, story.stack[-1].but(expected=expected))
         stack = story.stack
         if card.flip:
             expected = self._expects.of_flip(stack)
         else:
             expected = self._expects.of_play(stack, card.seats, card.t, card.turn.missed)
-        card = replace(card, expected=expected, on=stack[-1].turn if stack else None)
-        return Story((*stack[1 - DEPTH :], card), story.lifted, story.weight * card.likelihood)
+        laid = card.laid(expected, on=stack[-1].turn if stack else None)
+        return Story((*stack[1 - DEPTH :], laid), story.lifted, story.weight * laid.likelihood)
 
-    def _lifted(self, story: Story, turn: Turn, seats: Floats) -> Story:
+    def _lifted(self, story: Story, turn: Turn, seats: Shares) -> Story:
         """Returns the story without its top card. Players nearly always take back their own."""
         top = story.stack[-1]
-        owner = top.seats * (seats + OTHERS_CARD)
-        card = replace(top, expected=self._expects.after(Act.LIFT, top), seats=owner / owner.sum(), lifted_by=turn)
-        weight = story.weight * float(owner.sum()) * card.likelihood / top.likelihood
+        owner = [played * (lifted + OTHERS_CARD) for played, lifted in zip(top.seats, seats, strict=True)]
+        card = top.but(expected=self._expects.after(Act.LIFT, top), seats=normalised(owner), lifted_by=turn)
+        weight = story.weight * sum(owner) * card.likelihood / top.likelihood
         return Story(story.stack[:-1], (*story.lifted[-2:], card), weight)
 
 
-def _arrival(turn: Turn, spot: Spot, act: Act) -> Laid:
-    """Returns the card that the turn brings, as yet with nothing expected of it."""
-    views = {track: view for (role, track), view in turn.views.items() if role is Role.COMING}
-    return Laid(turn, turn.t, act is Act.FLIP, spot.seats, spot.seats[:0], views, on=None)
+def _arrival(turn: Turn, spot: Spot, act: Act) -> Arrival:
+    """Returns the card that the turn brings."""
+    coming = [view for (role, _), view in turn.views.items() if role is Role.COMING]
+    return Arrival(turn, turn.t, act is Act.FLIP, spot.seats, reduce(with_view, coming, UNSEEN), denied={})
 
 
-def _not_by(card: Laid, other_seats: Floats) -> Laid:
-    seats = card.seats * (1 - other_seats + UNSPOTTED)
-    return replace(card, seats=seats / seats.sum())
+def _not_by(seats: Shares, others: Shares) -> Shares:
+    """Returns the seats of a card, given that another card, with those seats, is not the same player's."""
+    return normalised([own * (1 - other + UNSPOTTED) for own, other in zip(seats, others, strict=True)])
 
 
 def _viewed(story: Story, turn: Turn) -> Story:
@@ -179,13 +183,13 @@ def _viewed(story: Story, turn: Turn) -> Story:
         if role is Role.COMING:
             continue
         other = Role.UNDER if role is Role.TOP else Role.TOP
-        of_neighbour = len(story.stack) > 1 and story.stack[-1 - other].is_surely(view.track)
+        of_neighbour = len(story.stack) > 1 and story.stack[-1 - other].views.show_lying(view.track)
         if of_neighbour or (role is Role.TOP and _is_being_lifted(story, view.track)):
             story = story.with_card(role, story.stack[-1 - role].in_spite_of(view))
         elif role < len(story.stack):
             story = story.with_card(role, story.stack[-1 - role].with_view(view))
         else:
-            story = replace(story, weight=story.weight * (1 - view.trust))
+            story = story.times(1 - view.trust)
     return story
 
 
@@ -197,25 +201,28 @@ def _is_being_lifted(story: Story, track: CardTrack) -> bool:
     if not (story.stack and story.lifted):
         return False
     lifted, top = story.lifted[-1], story.stack[-1]
-    read_as_another = bool(top.own_views) and float(top.belief @ lifted.belief) < 1 / 2
-    return read_as_another and lifted.t > top.t and lifted.is_surely(track)
+    if not (lifted.t > top.t and lifted.views.show_lying(track)):
+        return False
+    return bool(top.views.own) and float(top.belief.dot(lifted.belief)) < 1 / 2
 
 
 def _pruned(stories: Iterable[Story]) -> list[Story]:
     """Returns the likeliest, with those of one plot joined, and with weights that add up to 1."""
-    plots: dict[object, list[Story]] = {}
-    for story in sorted(stories, key=lambda story: -story.weight):
-        plots.setdefault(story.plot, []).append(story)
-    joined = sorted(((sum(one.weight for one in same), same[0]) for same in plots.values()), key=lambda one: -one[0])
-    kept = [(weight, story) for weight, story in joined[:MOST_STORIES] if weight >= LEAST_SHARE * joined[0][0]]
-    total = sum(weight for weight, _ in kept)
-    return [Story(story.stack, story.lifted, weight / total) for weight, story in kept]
+    plots: dict[object, Story] = {}
+    for story in sorted(stories, key=attrgetter("weight"), reverse=True):
+        plot = story.plot
+        best = plots.get(plot)
+        plots[plot] = story if best is None else Story(best.stack, best.lifted, best.weight + story.weight)
+    joined = sorted(plots.values(), key=attrgetter("weight"), reverse=True)
+    kept = [story for story in joined[:MOST_STORIES] if story.weight >= LEAST_SHARE * joined[0].weight]
+    total = sum(story.weight for story in kept)
+    return [Story(story.stack, story.lifted, story.weight / total) for story in kept]
 
 
 def _is_known(turn: Turn, story: Story) -> bool:
     """Returns whether the story has nothing to learn from the turn's views, as when a card just goes on lying there."""
     for (role, track), view in turn.views.items():
-        known = story.stack[-1 - role].views.get(track) if role < len(story.stack) else None
+        known = story.stack[-1 - role].views.by_track.get(track) if role < len(story.stack) else None
         if known is None or known.name is not view.name or (known.free < LET_GO_READINGS and view.free):
             return False
         if _log_odds(view.probability) - _log_odds(known.probability) > math.log(ODDS_WORTH_DECODING):
@@ -231,7 +238,7 @@ def _summary(turn: Turn) -> tuple[list[object], list[float]]:
         keys.append((key, round(math.log2(view.name.weight)), min(view.free, LET_GO_READINGS)))
         chances.append(view.probability)
     if turn.spot:
-        chances += [*turn.spot.acts, *turn.spot.seats.tolist()]
+        chances += [*turn.spot.acts, *turn.spot.seats]
     return keys, [turn.t / TICK_S / 2, *map(_log_odds, chances)]
 
 

@@ -1,20 +1,21 @@
 """Gathers what the spotter says of one pile into turns: each a spot, and the cards that were seen until the next."""
 
 import math
-from bisect import bisect_right
+from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from operator import attrgetter
 
 import numpy as np
 
 from vision.geometry import Floats, Quad
 from vision.tracking.play.card_tracks import CardTrack
-from vision.tracking.play.features import AT_REST, Reading, Tick
-from vision.tracking.play.name_votes import NameVotes
+from vision.tracking.play.features import Reading, Tick
+from vision.tracking.play.name_votes import NameVotes, likeness
+from vision.tracking.play.shares import same_seat
 from vision.tracking.play.spots import LEAST_SPOT, NEVER_SURE, REACH, Spot, spots_in
 from vision.tracking.play.spotter import WINDOW, Act, Role, Spotted
 
@@ -24,8 +25,6 @@ LEAST_VIEW = 0.15
 """A reading is passed over if it is less likely than this to have a role, or its track has no more votes."""
 TIMING_TICKS = 2.0
 """The error in a spot's time. A reading that close to it may be from either side of it."""
-HELD = 0.5
-"""Fingertips this close to a card's middle may be holding it, though they hide none of it."""
 LET_GO_READINGS = 3
 """A card that has lain free for so many readings has been let go."""
 RIPE_TICKS = WINDOW // 2
@@ -53,7 +52,8 @@ class View:
     @cached_property
     def odds(self) -> Floats:
         """Returns how much likelier it makes each name, allowing that it may be of another card."""
-        return np.asarray(self.trust * self.name.odds + (1 - self.trust))
+        trust = self.trust
+        return trust * self.name.odds + (1 - trust)
 
 
 @dataclass(eq=False)
@@ -68,24 +68,41 @@ class Turn:
     views: dict[tuple[Role, CardTrack], View] = field(default_factory=dict)
     """Those in the role `COMING` are of cards that this spot may have brought."""
 
-    def see(self, role: Role, reading: Reading, probability: float) -> None:
+    def see(self, role: Role, reading: Reading, probability: float) -> View:
         """Adds a reading. The spotter has already weighed it with its neighbours, so only the likeliest counts."""
-        face, track, speed, fingers = reading
+        track = reading.track
         if (view := self.views.get((role, track))) is None:
             view = self.views[role, track] = View(track, track.name, probability)
-        view.probability = max(view.probability, probability)
-        if role is Role.TOP and probability > 1 / 2:
-            view.outline = face.quad
-            view.free += face.in_the_open and fingers > HELD and speed < AT_REST
+        elif probability > view.probability:
+            view.probability = probability
+        return view
+
+    def see_on_top(self, reading: Reading, probability: float) -> None:
+        """Adds a reading in the role `TOP`, which also shows how the card lies if that role is likely."""
+        view = self.see(Role.TOP, reading, probability)
+        if probability > 1 / 2:
+            view.outline = reading.face.quad
+            view.free += reading.is_free
 
 
-class _Said(NamedTuple):
-    """One reading, and what the spotter says of it."""
+@dataclass(slots=True)
+class _Said:
+    """One reading, and the probability that the spotter gives each of its roles."""
 
     tick: int
     reading: Reading
-    roles: list[float]
+    top: float
+    under: float
+    coming: float
     carriers: list[float]
+
+
+_TICK = attrgetter("tick")
+
+
+def _between(saids: list[_Said], first: float, end: float) -> list[_Said]:
+    """Returns those from the first tick until just before the other. They must be in order."""
+    return saids[bisect_left(saids, first, key=_TICK) : bisect_left(saids, end, key=_TICK)]
 
 
 class Evidence:
@@ -97,6 +114,9 @@ class Evidence:
         self._readings: deque[list[Reading]] = deque(maxlen=WINDOW)
         self._waiting: list[Tick] = []
         self._said: list[_Said] = []
+        """In order, from a window before the unsettled ticks."""
+        self._tops: list[_Said] = []
+        """The unsettled ones that are likely to be of the top card."""
         self._acts, self._seats = np.zeros((0, len(Act))), np.zeros((0, seats))
         self._start = self._end = 0
         """The ticks that are not yet settled, counted from the first of all."""
@@ -133,106 +153,115 @@ class Evidence:
 
     def _take(self, ticks: Sequence[Tick], spotted: Spotted) -> None:
         """Puts the spotter's new word on its window in place of the old."""
-        self._times.extend(tick.t for tick in ticks)
-        self._readings.extend(tick.readings[self._pile] for tick in ticks)
+        self._times.extend([tick.t for tick in ticks])
+        self._readings.extend([tick.readings[self._pile] for tick in ticks])
         self._end += len(ticks)
         count = len(self._readings)
         first = self._end - count
         acts, seats, roles, carriers = (part[-count:, self._pile] for part in spotted)
         self._acts = np.concatenate([self._acts[: first - self._start], acts])
         self._seats = np.concatenate([self._seats[: first - self._start], seats])
-        self._said = [said for said in self._said if self._start - WINDOW <= said.tick < first]
+        self._said = _between(self._said, self._start - WINDOW, first)
         window = zip(self._readings, roles.tolist(), carriers.tolist(), strict=True)
-        for tick, slots in enumerate(window, first):
-            said = (_Said(tick, *slot) for slot in zip(*slots, strict=False))
-            self._said += [one for one in said if one.reading.track.name.weight > LEAST_VIEW]
-
-    def _tops(self, end: int) -> list[_Said]:
-        """Returns the unsettled readings before that tick which are likely to be of the top card."""
-        return [said for said in self._said if self._start <= said.tick < end and said.roles[Role.TOP] > 1 / 2]
+        for tick, (readings, slots_roles, slots_carriers) in enumerate(window, first):
+            for slot, reading in enumerate(readings):
+                if reading.track.name.weight > LEAST_VIEW:
+                    top, under, coming, _ = slots_roles[slot]
+                    self._said.append(_Said(tick, reading, top, under, coming, slots_carriers[slot]))
+        self._tops = [said for said in _between(self._said, self._start, self._end) if said.top > 1 / 2]
 
     def _with_first_card(self, spots: list[Spot]) -> list[Spot]:
         """Returns the spots, with a sure one for the pile's first card if that is in sight and none is likely.
 
         It needs no hand. If it shows at once, it came before the camera found the pile.
         """
-        tops = self._tops(self._end)
+        tops = self._tops
         before = [spot for spot in spots if tops and spot.tick < tops[0].tick + TIMING_TICKS]
         if not tops or any(spot.lands > 1 / 2 and spot.tick > REACH for spot in before):
             return spots
         tick = max(before, key=lambda spot: spot.lands).tick if before else tops[0].tick - TIMING_TICKS
-        flip, anybody = np.eye(len(Act))[Act.FLIP], np.ones(self._seats.shape[1])
+        flip, anybody = [float(act is Act.FLIP) for act in Act], [1.0] * self._seats.shape[1]
         return [Spot.of(tick if tops[0].tick > RIPE_TICKS else -math.inf, flip, anybody), *spots[len(before) :]]
 
     def _unspotted(self, spots: Sequence[Spot]) -> Iterator[Spot]:
         """Yields a faint spot wherever the top card changes with no spot to explain it."""
-        tops = self._tops(self._end)
-        for before, said in pairwise([self._last_top, *tops] if self._last_top else tops):
+        for before, said in pairwise([self._last_top, *self._tops] if self._last_top else self._tops):
             track = before.reading.track
-            same = track is said.reading.track or track.name.likeness(said.reading.face) > 1 / 2
+            same = track is said.reading.track or likeness(track.name, said.reading.face) > 1 / 2
             if not (same or any(before.tick - REACH < spot.tick < said.tick + REACH for spot in spots)):
                 between = slice(max(before.tick - self._start, 0), said.tick - self._start + 1)
                 acts, seats = self._acts[between], self._seats[between]
                 chances = acts.sum(axis=0) + LEAST_SPOT / 2 * (np.arange(len(Act)) != Act.FLIP)
-                yield Spot.of(said.tick - TIMING_TICKS, chances, acts.sum(axis=1) @ seats)
+                yield Spot.of(said.tick - TIMING_TICKS, chances.tolist(), acts.sum(axis=1).dot(seats).tolist())
 
-    def _turns(self, spots: Sequence[Spot], unclaimed: Floats, end: int) -> list[Turn]:
+    def _turns(self, spots: Sequence[Spot], unclaimed: list[float], end: int) -> list[Turn]:
         """Returns the turns of these spots, up to that tick."""
         turns = [Turn(None)]
         for spot in spots:
             ripe = self._end - spot.tick > RIPE_TICKS
             turns.append(Turn(spot, self._time_of(spot.tick), self._missed_before(spot.tick + REACH, unclaimed), ripe))
-        edges = [-math.inf, *(spot.tick for spot in spots), math.inf]
-        coming: dict[CardTrack, list[_Said]] = {}
-        for said in self._said:
-            top, under, is_coming, _ = said.roles
-            if is_coming > LEAST_VIEW and said.tick > self._landed:
-                coming.setdefault(said.reading.track, []).append(said)
-            if top + under > LEAST_VIEW and self._start <= said.tick < end:
-                number = max(bisect_right(edges, said.tick), 1) - 1
-                from_edge = min(said.tick - edges[number], edges[number + 1] - said.tick)
-                clear = min(from_edge / TIMING_TICKS, 1)
-                if top * clear > LEAST_VIEW:
-                    turns[number].see(Role.TOP, said.reading, top * clear)
-                if under * clear > LEAST_VIEW:
-                    turns[number].see(Role.UNDER, said.reading, under * clear)
-        for flight in coming.values():
+        edges = pairwise([-math.inf, *[spot.tick for spot in spots], math.inf])
+        for turn, (begins, ends) in zip(turns, edges, strict=True):
+            for said in _between(self._said, max(begins, self._start), min(ends, end)):
+                top, under = said.top, said.under
+                if not begins + TIMING_TICKS <= said.tick <= ends - TIMING_TICKS:
+                    in_this_turn = min(said.tick - begins, ends - said.tick) / TIMING_TICKS
+                    top, under = top * in_this_turn, under * in_this_turn
+                if top > LEAST_VIEW:
+                    turn.see_on_top(said.reading, top)
+                if under > LEAST_VIEW:
+                    turn.see(Role.UNDER, said.reading, under)
+        for flight in self._flights() if spots else ():
             _land(flight, turns)
         return turns
 
-    def _missed_before(self, tick: float, unclaimed: Floats) -> float:
-        """Returns the probability of unspotted landings from the last sight of a top card until that tick."""
-        seen = [said.tick for said in self._tops(int(max(tick - 2 * REACH, 0)))]
-        first = seen[-1] - self._start if seen else 0
-        return float(unclaimed[first : int(max(tick - self._start, 0))].sum()) + (0 if seen else self._missed)
+    def _flights(self) -> Iterable[list[_Said]]:
+        """Returns the readings of each card that has been on its way here since the last settled landing."""
+        flights: dict[CardTrack, list[_Said]] = {}
+        for said in self._said:
+            if said.coming > LEAST_VIEW and said.tick > self._landed:
+                flights.setdefault(said.reading.track, []).append(said)
+        return flights.values()
 
-    def _settle(self, spots: Sequence[Spot], unclaimed: Floats, cut: int) -> Floats:
+    def _missed_before(self, tick: float, unclaimed: list[float]) -> float:
+        """Returns the probability of unspotted landings from the last sight of a top card until that tick."""
+        seen = _between(self._tops, self._start, int(max(tick - 2 * REACH, 0)))
+        first = seen[-1].tick - self._start if seen else 0
+        return sum(unclaimed[first : int(max(tick - self._start, 0))]) + (0.0 if seen else self._missed)
+
+    def _settle(self, spots: Sequence[Spot], unclaimed: list[float], cut: int) -> list[float]:
         """Forgets the ticks before `cut`, and returns what is left of `unclaimed`."""
-        tops, count = self._tops(cut), cut - self._start
+        tops, count = _between(self._tops, self._start, cut), cut - self._start
         if tops and not (spots and spots[-1].tick > tops[-1].tick):
             self._last_top = tops[-1]
         elif spots:
             self._last_top = None
         since_top = unclaimed[tops[-1].tick - self._start if tops else 0 : count]
-        self._missed = float(since_top.sum()) + (0 if tops or spots else self._missed)
+        self._missed = sum(since_top) + (0.0 if tops or spots else self._missed)
         self._landed = max([self._landed, *(spot.tick + TIMING_TICKS for spot in spots if spot.lands > 1 / 2)])
         self._fresh &= not (tops or any(spot.lands > 1 / 2 for spot in spots))
         self._acts, self._seats, self._start = self._acts[count:], self._seats[count:], cut
+        self._tops = self._tops[len(tops) :]
         return unclaimed[count:]
 
     def _time_of(self, tick: float) -> float:
+        """Returns the time of a tick, or of a moment between two."""
         if not math.isfinite(tick):
             return self._since
-        return float(np.interp(tick, np.arange(self._end - len(self._times), self._end), self._times))
+        last = len(self._times) - 1
+        whole, fraction = divmod(min(max(tick - (self._end - 1 - last), 0), last), 1)
+        before, after = self._times[int(whole)], self._times[min(int(whole) + 1, last)]
+        return before + fraction * (after - before)
 
 
 def _land(flight: Sequence[_Said], turns: Sequence[Turn]) -> None:
     """Gives a card that was read on its way here to the next landing by the seat that was bringing it."""
-    best = max(flight, key=lambda said: said.roles[Role.COMING])
-    carriers = best.roles[Role.COMING] * np.mean([said.carriers for said in flight], axis=0)
-    last = max(said.tick for said in flight if said.roles[Role.COMING] > best.roles[Role.COMING] / 2)
+    best = max(flight, key=attrgetter("coming"))
+    by_seat = zip(*[said.carriers for said in flight], strict=True)
+    carriers = [best.coming * sum(shares) / len(flight) for shares in by_seat]
+    last = next(said.tick for said in reversed(flight) if said.coming > best.coming / 2)
     for turn in turns:
-        if turn.spot and -2 * TIMING_TICKS < turn.spot.tick - last < WINDOW:
-            if (probability := float(carriers @ turn.spot.seats)) > LEAST_VIEW:
+        if (spot := turn.spot) and -2 * TIMING_TICKS < spot.tick - last < WINDOW:
+            if (probability := same_seat(carriers, spot.seats)) > LEAST_VIEW:
                 turn.see(Role.COMING, best.reading, probability)
-            carriers = carriers * (1 - turn.spot.lands * turn.spot.seats)
+            carriers = [share * (1 - spot.lands * seat) for share, seat in zip(carriers, spot.seats, strict=True)]

@@ -1,6 +1,7 @@
 """Which card a story expects next, by the rules, the deck and the habits of players."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -9,13 +10,16 @@ from referee.deal.pile import RACE_WINDOW_S
 from referee.rules import JOKERS_A_DECK, Jokers, Rules
 from vision.geometry import Floats
 from vision.tracking.play.habits import Habits
-from vision.tracking.play.name_votes import RANKS
+from vision.tracking.play.name_votes import RANKS, RECENT
+from vision.tracking.play.shares import Shares, same_seat
 from vision.tracking.play.spots import NEVER_SURE
 from vision.tracking.play.spotter import Act
-from vision.tracking.play.stories import Kind, Laid
+from vision.tracking.play.stories import RANK_OF_NAME, Kind, Laid
 
 STRAY_JOKERS = 0.1
 """How many are expected in a deck that should have none."""
+_NAMES_OF_RANK = RANK_OF_NAME.T / len(SUITS)
+"""(ranks, names): a rank's probability, shared out among its suits."""
 
 
 class Expectations:
@@ -52,7 +56,7 @@ class Expectations:
         ranks[Kind.GOOD] = self._any
         return self._in_deck(ranks, stack[-1:])
 
-    def of_play(self, stack: Sequence[Laid], seats: Floats, t: float, missed: float) -> Floats:
+    def of_play(self, stack: Sequence[Laid], seats: Shares, t: float, missed: float) -> Floats:
         """Returns (kinds, names) for a card from a hand. `missed` is the probability of an unspotted card before it."""
         ranks = np.zeros((len(Kind), RANKS))
         if self.alone or not stack:
@@ -60,21 +64,21 @@ class Expectations:
             return self._in_deck(ranks, stack)
         top, missed = stack[-1], min(max(missed, NEVER_SURE), 1 / 2)
         # On a card that must go back, one that fits either it or the last good card is good.
-        good = ((top.ranks + _last_good(stack)) / 2) @ self._good
+        good = ((top.ranks + _last_good(stack)) / 2).dot(self._good)
         late = self._chance_of_race(top, seats, t)
         foul = self._habits.foul
-        ranks[Kind.GOOD] = (1 - late) * (1 - foul) * good + missed * good @ self._good
-        ranks[Kind.FOUL] = (1 - late) * foul * top.ranks @ self._foul
+        ranks[Kind.GOOD] = (1 - late) * (1 - foul) * good + missed * good.dot(self._good)
+        ranks[Kind.FOUL] = (1 - late) * foul * top.ranks.dot(self._foul)
         if late and len(stack) > 1:
-            ranks[Kind.LATE] = late * self._raced_for(stack) @ self._good
+            ranks[Kind.LATE] = late * self._raced_for(stack).dot(self._good)
         return self._in_deck(ranks, stack)
 
-    def _chance_of_race(self, top: Laid, seats: Floats, t: float) -> float:
+    def _chance_of_race(self, top: Laid, seats: Shares, t: float) -> float:
         """Returns the probability that a card at that time was meant for the place that the top one took."""
         half = int(max(t - top.t, 0) / (RACE_WINDOW_S / 2))
         if top.flip or half >= len(self._habits.late):
             return 0.0
-        return self._habits.late[half] * (1 - float(seats @ top.seats))
+        return self._habits.late[half] * (1 - same_seat(seats, top.seats))
 
     @staticmethod
     def _raced_for(stack: Sequence[Laid]) -> Floats:
@@ -84,10 +88,16 @@ class Expectations:
 
     def _in_deck(self, ranks: Floats, lying: Sequence[Laid]) -> Floats:
         """Returns (kinds, ranks) shared out among the suits, less the cards that are known to be lying here."""
-        names = np.repeat(ranks / len(SUITS), len(SUITS), axis=1)
+        names: Floats = ranks.dot(_NAMES_OF_RANK)
         for card in lying[-3:]:
-            names *= 1 - card.belief * ((1 - NEVER_SURE) / self._decks)
+            names *= _left_by(card, self._decks)
         return names
+
+
+@lru_cache(RECENT)
+def _left_by(card: Laid, decks: int) -> Floats:
+    """Returns the share of each name's copies that is still to come, given that this card is lying on the pile."""
+    return 1 - card.belief * ((1 - NEVER_SURE) / decks)
 
 
 def _last_good(stack: Sequence[Laid]) -> Floats:

@@ -8,6 +8,8 @@ turns so that one network serves any seat too. A change here needs `make fit`.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +19,7 @@ from vision.detect.lettering import LETTERS, Namer
 from vision.geometry import Floats, along, apart, as_complex, length
 from vision.observing.observation import ON_PILE, Face, Observation, PileSight
 from vision.tracking.play.card_tracks import CARD_SPEED, CardTrack, CardTracks
+from vision.tracking.play.name_votes import RECENT, likeness
 
 TICK_S = 1 / 30
 """The spotter's step, whatever the camera's rate."""
@@ -30,6 +33,8 @@ AT_REST = 1.8
 """A card that is slower than this, in card lengths a second, lies still. Its outline wobbles nearly as much."""
 PLAIN = 0.4
 """A reading with this clarity shows plainly what it is of."""
+HELD = 0.5
+"""Fingertips this close to a card's middle may be holding it, though they hide none of it."""
 
 
 class PileRow(NamedTuple):
@@ -95,8 +100,8 @@ class CardRow(NamedTuple):
 
 VECTORS: dict[type[PileRow | HandRow | CardRow], int] = {PileRow: 2, HandRow: 3, CardRow: 3}
 """How many of each row's first fields are vectors."""
-_NO_HAND = (0.0,) * len(HandRow._fields)
-_NO_CARD = (0.0,) * len(CardRow._fields)
+_NO_HANDS = [(0j,) * len(HandRow._fields)] * SLOTS
+_NO_CARDS = [(0j,) * len(CardRow._fields)] * SLOTS
 
 
 class Reading(NamedTuple):
@@ -104,9 +109,14 @@ class Reading(NamedTuple):
 
     face: Face
     track: CardTrack
-    speed: float
+    distances: list[float]
+    """From its middle to each pile's."""
+    pile: int | None
+    """The one that it is on."""
     fingers: float
     """The distance from its middle to the nearest fingertips."""
+    is_free: bool
+    """Whether it lies still, with no hand on it."""
 
 
 class Tick(NamedTuple):
@@ -121,11 +131,16 @@ class Tick(NamedTuple):
 
 
 class _MovingHand(NamedTuple):
+    """A hand, with what is the same of it from every pile."""
+
     hand: Hand
     tip: complex
     arm: complex
     velocity: complex
+    """As `_squashed` gives it."""
     new: bool
+    distances: list[float]
+    """From its fingertips to each pile's middle."""
 
 
 @dataclass
@@ -145,6 +160,8 @@ class Describer:
         self.namer = namer
         self._tracks = CardTracks()
         self._tops: dict[int, _Top] = {}
+        self._changed_at = -math.inf
+        """When any pile last had a new top card."""
         self._lying: dict[int, list[Face]] = {}
         self._hands: list[_MovingHand] = []
         self._last: Tick | None = None
@@ -163,107 +180,130 @@ class Describer:
         count = int(min(due, MOST_TICKS))
         self._clock = self._clock + count * TICK_S if due < MOST_TICKS else seen.t
         last, self._last = self._last, self._described(seen)
-        if last is None:
+        if last is None or count == 1:
             return [self._last]
         stale = last._replace(piles=[row._replace(stale=1) for row in last.piles], readings=[[] for _ in last.piles])
         step_s = (seen.t - last.t) / count
         return [*(stale._replace(t=last.t + number * step_s) for number in range(1, count)), self._last]
 
     def _described(self, seen: Observation) -> Tick:
+        """Returns the tick of this observation. What holds for all the piles is worked out first, and once."""
         t = seen.t
         places = [as_complex(pile.place) for pile in seen.piles]
-        self._hands = [self._moving(hand, t) for hand in seen.hands]
+        self._hands = [self._moving(hand, places, t) for hand in seen.hands]
         faces = self._faces(seen, places)
-        readings = [
-            Reading(face, track, abs(track.velocity), self._fingers_from(track.place))
-            for face, track in zip(faces, self._tracks.link(faces, t), strict=True)
-        ]
+        tracks = self._tracks.link(faces, t)
+        readings = [self._reading(face, track, places) for face, track in zip(faces, tracks, strict=True)]
         tick = Tick(t, [], [], [], [])
         for number, (sight, place) in enumerate(zip(seen.piles, places, strict=True)):
-            others = places[:number] + places[number + 1 :]
             spare = None if sight.spare is None else as_complex(sight.spare)
-            hands = sorted(self._hands, key=lambda hand: abs(hand.tip - place))[:SLOTS]
-            hand_rows = [_hand_row(hand, place, others, spare) for hand in hands if abs(hand.tip - place) < NEAR]
-            near = self._readings_near(readings, number, places)
-            card_rows = [_card_row(reading, place, others, self._tops.get(number), t) for reading in near]
-            tick.piles.append(self._pile_row(sight, number, places, t))
-            tick.hands.append([*hand_rows, *[_NO_HAND] * (SLOTS - len(hand_rows))])
-            tick.cards.append([*card_rows, *[_NO_CARD] * (SLOTS - len(card_rows))])
+            top, near = self._tops.get(number), _readings_near(readings, number)
+            hand_rows = [_hand_row(hand, number, place, spare) for hand in _hands_near(self._hands, number)]
+            card_rows = [_card_row(reading, number, place, top, t) for reading in near]
+            tick.piles.append(self._pile_row(sight, place, places, spare, top, t))
+            tick.hands.append([*hand_rows, *_NO_HANDS[len(hand_rows) :]])
+            tick.cards.append([*card_rows, *_NO_CARDS[len(card_rows) :]])
             tick.readings.append(near)
-        self._note_tops(readings, places, t)
+        self._note_tops(readings, t)
         return tick
 
     def _faces(self, seen: Observation, places: Sequence[complex]) -> list[Face]:
         """Returns the readings. A pile that was not read, because nothing has changed there, repeats its last ones."""
         faces = [self._lettered(face) for face in seen.faces if face.clarity > 0]
-        piles = [_pile_under(as_complex(face.place), places) for face in faces]
-        repeated = []
+        lying: dict[int | None, list[Face]] = {}
+        for face in faces:
+            lying.setdefault(_pile_under(_distances(as_complex(face.place), places)), []).append(face)
         for number, sight in enumerate(seen.piles):
-            lying = [face for face, pile in zip(faces, piles, strict=True) if pile == number]
-            if sight.read or lying:
-                self._lying[number] = lying
+            if sight.read or number in lying:
+                self._lying[number] = lying.get(number, [])
             else:
-                repeated += self._lying.get(number, [])
-        return faces + repeated
+                faces += self._lying.get(number, [])
+        return faces
 
     def _lettered(self, face: Face) -> Face:
         """Returns the reading, in favour of this deck's letters if it is of a court."""
         is_court = LETTERS.start <= face.indices.argmax() < LETTERS.stop
         return replace(face, indices=self.namer.weighed(face.indices)) if is_court else face
 
-    def _moving(self, hand: Hand, t: float) -> _MovingHand:
+    def _moving(self, hand: Hand, places: Sequence[complex], t: float) -> _MovingHand:
         """Returns the hand with its velocity, from the hand of the last tick that is most like it."""
         tip, arm = as_complex(hand.tip), as_complex(hand.arm)
         elapsed_s = t - self._last.t if self._last else TICK_S
-        alike = [one for one in self._hands if along(one.arm, arm) > 1 / 2]
-        before = min(alike, key=lambda one: abs(one.tip - tip) + abs(one.arm - arm), default=None)
-        if before is None or abs(tip - before.tip) > 2 * CARD_SPEED * elapsed_s:
-            return _MovingHand(hand, tip, arm, 0j, new=True)
-        return _MovingHand(hand, tip, arm, (tip - before.tip) / elapsed_s, new=False)
+        moved, least_change = complex(math.inf), math.inf
+        for before in self._hands:
+            change = abs(before.tip - tip) + abs(before.arm - arm)
+            if change < least_change and along(before.arm, arm) > 1 / 2:
+                moved, least_change = tip - before.tip, change
+        new = abs(moved) > 2 * CARD_SPEED * elapsed_s
+        return _MovingHand(hand, tip, arm, 0j if new else _squashed(moved / elapsed_s), new, _distances(tip, places))
 
-    def _fingers_from(self, place: complex) -> float:
-        return min((abs(hand.tip - place) for hand in self._hands), default=NEAR)
+    def _reading(self, face: Face, track: CardTrack, places: Sequence[complex]) -> Reading:
+        """Returns the face with where it is among the piles and the hands."""
+        distances = _distances(track.place, places)
+        fingers = min([abs(hand.tip - track.place) for hand in self._hands] or [NEAR])
+        is_free = face.in_the_open and fingers > HELD and abs(track.velocity) < AT_REST
+        return Reading(face, track, distances, _pile_under(distances), fingers, is_free)
 
-    def _readings_near(self, readings: Sequence[Reading], number: int, places: Sequence[complex]) -> list[Reading]:
-        """Returns the nearest few, without those that only lie on another pile."""
-        near = [
-            reading
-            for reading in readings
-            if abs(reading.track.place - places[number]) < NEAR / 2
-            and not (reading.track.was_top and _pile_under(reading.track.place, places) not in (None, number))
-        ]
-        return sorted(near, key=lambda reading: abs(reading.track.place - places[number]))[:SLOTS]
-
-    def _pile_row(self, sight: PileSight, number: int, places: Sequence[complex], t: float) -> PileRow:
-        top = self._tops.get(number)
-        last_change = max((one.since for one in self._tops.values()), default=-math.inf)
+    def _pile_row(
+        self,
+        sight: PileSight,
+        place: complex,
+        places: Sequence[complex],
+        spare: complex | None,
+        top: _Top | None,
+        t: float,
+    ) -> PileRow:
         return PileRow(
-            outward=places[number] - sum(places) / len(places),
-            spare=0j if sight.spare is None else (as_complex(sight.spare) - places[number]) / NEAR,
+            outward=place - sum(places) / len(places),
+            spare=0j if spare is None else (spare - place) / NEAR,
             stale=0,
             hidden=sight.hidden,
             read=sight.read,
             has_face=top is not None,
             changed_here=_recency(t - top.since) if top else 0,
-            changed_anywhere=_recency(t - last_change),
+            changed_anywhere=_recency(t - self._changed_at),
             top_seen=_recency(t - top.seen_at) if top else 0,
             crowded=len(places) > 2,
         )
 
-    def _note_tops(self, readings: Sequence[Reading], places: Sequence[complex], t: float) -> None:
-        for face, track, speed, _ in sorted(readings, key=lambda reading: reading.face.clarity):
-            number = _pile_under(track.place, places)
-            at_rest = track.readings > 1 and speed < AT_REST
-            if number is not None and at_rest and face.clarity > PLAIN and face.covered < 1 / 2:
-                before = self._tops.get(number)
-                self._tops[number] = _Top(face, track, before.since if before and before.track is track else t, t)
-                track.was_top = True
+    def _note_tops(self, readings: Sequence[Reading], t: float) -> None:
+        """Takes the clearest card that lies plainly on each pile for its top one."""
+        for face, track, _, number, _, _ in sorted(readings, key=lambda reading: reading.face.clarity):
+            at_rest = track.readings > 1 and abs(track.velocity) < AT_REST
+            if number is None or not (at_rest and face.clarity > PLAIN and face.covered < 1 / 2):
+                continue
+            if (top := self._tops.get(number)) and top.track is track:
+                top.face, top.seen_at = face, t
+            else:
+                self._tops[number] = _Top(face, track, since=t, seen_at=t)
+                self._changed_at, track.was_top = t, True
 
 
-def _pile_under(place: complex, piles: Sequence[complex]) -> int | None:
-    """Returns the number of the pile that a card at that place would be on."""
-    distance, number = min((abs(place - pile), number) for number, pile in enumerate(piles))
-    return number if distance < ON_PILE else None
+def _distances(place: complex, piles: Sequence[complex]) -> list[float]:
+    """Returns how far the place is from each pile."""
+    return [abs(place - pile) for pile in piles]
+
+
+def _pile_under(distances: list[float]) -> int | None:
+    """Returns the number of the pile that a card at these distances from the piles is on."""
+    least = min(distances)
+    return distances.index(least) if least < ON_PILE else None
+
+
+def _hands_near(hands: Sequence[_MovingHand], pile: int) -> list[_MovingHand]:
+    """Returns the few that are nearest to that pile, the nearest first."""
+    near = [hand for hand in hands if hand.distances[pile] < NEAR]
+    return sorted(near, key=lambda hand: hand.distances[pile])[:SLOTS]
+
+
+def _readings_near(readings: Sequence[Reading], pile: int) -> list[Reading]:
+    """Returns the same for cards, without those that only lie on another pile."""
+    near = [
+        reading
+        for reading in readings
+        if reading.distances[pile] < NEAR / 2 and (reading.pile in (None, pile) or not reading.track.was_top)
+    ]
+    return sorted(near, key=lambda reading: reading.distances[pile])[:SLOTS]
 
 
 def _recency(seconds: float) -> float:
@@ -281,67 +321,87 @@ def _squashed(velocity: complex) -> complex:
     return velocity / (abs(velocity) + 2 * AT_REST)
 
 
-def _nearer_here(place: complex, pile: complex, others: Sequence[complex]) -> float:
-    """Returns by how much the place is nearer to this pile than to the next, from -1 to 1."""
-    return math.tanh(min(abs(place - other) for other in others) - abs(place - pile))
+def _nearer_here(distances: list[float], pile: int) -> float:
+    """Returns by how much a place is nearer to that pile than to the next, from -1 to 1."""
+    others = distances.copy()
+    here = others.pop(pile)
+    return math.tanh(min(others) - here)
 
 
-def _hand_row(moving: _MovingHand, pile: complex, others: Sequence[complex], spare: complex | None) -> HandRow:
-    offset, velocity = moving.tip - pile, _squashed(moving.velocity)
+@lru_cache(RECENT)
+def _oversize(face: Face) -> float:
+    """Returns by how much its outline is longer than a card that lies on the table."""
+    return length(face.quad) - 1
+
+
+def _in_place_of(top: Face, face: Face) -> float:
+    """Returns 1 for the same outline, and next to nothing from half a card's length away."""
+    return 1.0 if face is top else _closeness(apart(top.quad, face.quad)) ** 2
+
+
+def _hand_row(moving: _MovingHand, pile: int, place: complex, spare: complex | None) -> HandRow:
+    hand, tip, arm, velocity, new, distances = moving
+    offset, distance = tip - place, distances[pile]
     return HandRow(
         offset=offset,
-        arm=moving.arm,
+        arm=arm,
         velocity=velocity,
         present=1,
         speed=abs(velocity),
-        approach=-along(velocity, offset) / (abs(offset) or 1),
-        score=moving.hand.score,
-        face=moving.hand.face,
-        back=moving.hand.back,
-        new=moving.new,
-        close=_closeness(abs(offset)),
-        pointing=math.tanh(along(offset, moving.arm)),
-        at_spare=0 if spare is None else _closeness(abs(moving.tip - spare)),
-        nearer_here=_nearer_here(moving.tip, pile, others),
+        approach=-along(velocity, offset) / (distance or 1),
+        score=hand.score,
+        face=hand.face,
+        back=hand.back,
+        new=new,
+        close=_closeness(distance),
+        pointing=math.tanh(along(offset, arm)),
+        at_spare=0 if spare is None else _closeness(abs(tip - spare)),
+        nearer_here=_nearer_here(distances, pile),
     )
 
 
-def _card_row(reading: Reading, pile: complex, others: Sequence[complex], top: _Top | None, t: float) -> CardRow:
-    face, track = reading.face, reading.track
-    offset, velocity = track.place - pile, _squashed(track.velocity)
+def _card_row(reading: Reading, pile: int, place: complex, top: _Top | None, t: float) -> CardRow:
+    face, track, distance = reading.face, reading.track, reading.distances[pile]
+    offset, velocity = track.place - place, _squashed(track.velocity)
     young = _recency(t - track.born_at) ** 2
     return CardRow(
         offset=offset,
-        origin=(track.origin - pile) * young,
+        origin=(track.origin - place) * young,
         velocity=velocity,
         present=1,
         speed=abs(velocity),
-        approach=-along(velocity, offset) / (abs(offset) or 1),
-        close=_closeness(abs(offset)),
-        nearer_here=_nearer_here(track.place, pile, others),
+        approach=-along(velocity, offset) / (distance or 1),
+        close=_closeness(distance),
+        nearer_here=_nearer_here(reading.distances, pile),
         worth=face.worth,
         covered=face.covered,
         hidden=math.sqrt(face.hidden),
-        size=length(face.quad) - 1,
-        sureness=track.name.likeness(face),
+        size=_oversize(face),
+        sureness=likeness(track.name, face),
         votes=1 - _recency(track.name.weight),
         new=1 / track.readings,
         young=young,
         returned=1 - _recency(track.unseen_s) ** 2,
         was_top=track.was_top,
         is_top=top is not None and top.track is track,
-        like_top=top.track.name.likeness(face) if top else 0,
-        in_tops_place=_closeness(apart(top.face.quad, face.quad)) ** 2 if top else 0,
+        like_top=likeness(top.track.name, face) if top else 0,
+        in_tops_place=_in_place_of(top.face, face) if top else 0,
         held=_closeness(reading.fingers / 2),
     )
 
 
 def as_arrays(ticks: Sequence[Tick]) -> tuple[Floats, Floats, Floats]:
     """Returns the rows of piles, hands and cards, each as a complex array of (ticks, piles, slots, fields)."""
-    piles = np.array([tick.piles for tick in ticks], np.complex64)[:, :, None]
-    hands = np.array([tick.hands for tick in ticks], np.complex64)
-    cards = np.array([tick.cards for tick in ticks], np.complex64)
-    return piles, hands, cards
+    outer = len(ticks), len(ticks[0].piles)
+    piles = _joined([row for tick in ticks for row in tick.piles])
+    hands = _joined([row for tick in ticks for slots in tick.hands for row in slots])
+    cards = _joined([row for tick in ticks for slots in tick.cards for row in slots])
+    return piles.reshape(*outer, 1, -1), hands.reshape(*outer, SLOTS, -1), cards.reshape(*outer, SLOTS, -1)
+
+
+def _joined(rows: Sequence[tuple[complex, ...]]) -> Floats:
+    """Returns the rows end to end in one array."""
+    return np.fromiter(chain.from_iterable(rows), np.complex64)
 
 
 def from_each_seat(rows: Floats, vectors: int, towards: Floats) -> Floats:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -20,6 +20,9 @@ MISREAD = 0.02
 """The probability that one perfect reading has the wrong rank, on a deck that the reader has never seen."""
 OTHER_SUIT = 0.2
 """How alike two readings are that differ only in suit, where 1 is the same card. Suits are misread more than ranks."""
+
+RECENT = 256
+"""How many of its latest answers a function remembers, where the same question comes tick after tick."""
 
 
 def _rank_of_each_index() -> Floats:
@@ -47,7 +50,8 @@ class NameVotes:
     @classmethod
     def of(cls, face: Face) -> "NameVotes":
         """Returns the votes of one reading, which count for as much as it is clear."""
-        return cls(face.indices, face.suits, 1.0) * face.clarity
+        clarity = face.clarity
+        return cls(face.indices * clarity, face.suits * clarity, clarity)
 
     def __add__(self, other: "NameVotes") -> "NameVotes":
         return NameVotes(self.indices + other.indices, self.suits + other.suits, self.weight + other.weight)
@@ -61,10 +65,10 @@ class NameVotes:
         # The reader leaves a little for every card, however plain this one is.
         sharpness = 1 + min(self.weight, 1)
         error = MISREAD / (MISREAD + math.pow(self.weight, 1.5))
-        ranks, suits = (self.indices @ RANK_OF_INDEX) ** sharpness, self.suits**sharpness
+        ranks, suits = self.indices.dot(RANK_OF_INDEX) ** sharpness, self.suits**sharpness
         ranks = ranks * ((1 - error) / ranks.sum()) + error / RANKS
         suit_error = max(error, MISREAD)  # A suit can be misread however often it is read.
-        suits = (suits * (1 - suit_error) + suits @ _SUIT_SLIPS * suit_error) / suits.sum()
+        suits = (suits * (1 - suit_error) + suits.dot(_SUIT_SLIPS) * suit_error) / suits.sum()
         odds = NAMES * ranks[:, None] * suits
         odds[KING] = RANKS * ranks[KING]
         return np.asarray(odds.ravel())
@@ -73,11 +77,13 @@ class NameVotes:
         """Returns the likeliest card, and its rank's share of the votes."""
         return namer.name(self.indices / self.weight, self.suits / self.weight, elsewhere)
 
-    def likeness(self, face: Face) -> float:
-        """Returns how much that reading looks like these, from 0 to 1."""
-        same_rank = float(self.indices @ face.indices) / self.weight
-        same_suit = float(self.suits @ face.suits) / self.weight
-        return same_rank * (OTHER_SUIT + (1 - OTHER_SUIT) * same_suit)
+
+@lru_cache(RECENT)
+def likeness(name: NameVotes, face: Face) -> float:
+    """Returns how much the reading looks like those that voted, from 0 to 1."""
+    same_rank = float(name.indices.dot(face.indices)) / name.weight
+    same_suit = float(name.suits.dot(face.suits)) / name.weight
+    return same_rank * (OTHER_SUIT + (1 - OTHER_SUIT) * same_suit)
 
 
 UNREAD = NameVotes(np.zeros(len(INDICES)), np.zeros(len(SUITS)), 0.0)

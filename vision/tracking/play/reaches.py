@@ -1,7 +1,7 @@
 """Remembers where each seat's hands have lately been, to tell when a reach began and whether it was a slap."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from referee.cards import Seat
@@ -14,13 +14,17 @@ KEPT_S = 3.0
 """How long hands are remembered: the longest reach, and the time that it can take to be sure of its card."""
 UNSEEN_REACH_S = 0.15
 """A hand has been on its way for this long when it is first seen to move."""
-STILL, STILL_S = 0.1, 0.1
-"""A hand that has come no nearer than the first, in card lengths, in the second is not on its way."""
+STILL = 0.1
+"""A hand that has come no nearer than this, in card lengths, has stood still."""
+STILL_S = 0.1
+"""A hand that has stood still for this long is not on its way."""
 SLAP_S = 0.18
 """An empty hand that stays on the middle for this long has slapped it."""
 
 
 class _Moment(NamedTuple):
+    """The fingertips of one observation, each with its seat."""
+
     t: float
     tips: list[tuple[Seat, complex]]
 
@@ -29,7 +33,7 @@ class Reaches:
     """A hand belongs to the seat that its arm leads to."""
 
     def __init__(self, seats: Sequence[Seat]) -> None:
-        self._towards = {seat: as_complex(TOWARDS[seat]) for seat in seats}
+        self._seats, self._towards = seats, [as_complex(TOWARDS[seat]) for seat in seats]
         self._moments: deque[_Moment] = deque()
         self._places: list[complex] = []
 
@@ -40,7 +44,8 @@ class Reaches:
         for hand in seen.hands:
             tip = as_complex(hand.tip)
             shoulder = tip + NEAR * as_complex(hand.arm) - middle
-            tips.append((max(self._towards, key=lambda seat: along(shoulder, self._towards[seat])), tip))
+            leans = [along(shoulder, way) for way in self._towards]
+            tips.append((self._seats[leans.index(max(leans))], tip))
         self._moments.append(_Moment(seen.t, tips))
         while seen.t - self._moments[0].t > KEPT_S:
             self._moments.popleft()
@@ -48,7 +53,8 @@ class Reaches:
     def set_off(self, seat: Seat, pile: int, landed: float) -> float:
         """Returns when that seat's hand began its last unbroken move towards the pile."""
         began, furthest = landed, 0.0
-        for t, away in reversed(self._distances(seat, [self._places[pile]], until=landed)):
+        backwards = (moment for moment in reversed(self._moments) if moment.t <= landed)
+        for t, away in _distances(backwards, seat, [self._places[pile]]):
             if away < NEAR and (away > furthest + STILL or away < ON_PILE / 2):
                 began, furthest = t, away
             elif began - t > STILL_S:
@@ -59,7 +65,8 @@ class Reaches:
         """Returns when that seat's hand, having drawn back after that time, came to the middle again and stayed."""
         middle = sum(self._places) / len(self._places)
         drawn_back, came = False, None
-        for t, away in self._distances(seat, [*self._places, middle], since=after):
+        since = (moment for moment in self._moments if moment.t >= after)
+        for t, away in _distances(since, seat, [*self._places, middle]):
             if away > ON_PILE:
                 drawn_back, came = True, None
             elif drawn_back and came is None:
@@ -68,12 +75,8 @@ class Reaches:
                 return came
         return None
 
-    def _distances(
-        self, seat: Seat, places: Sequence[complex], since: float = -1e9, until: float = 1e9
-    ) -> list[tuple[float, float]]:
-        """Returns each moment's time, and how near that seat's fingertips then were to any of those places."""
-        return [
-            (t, min((abs(tip - place) for own, tip in tips if own is seat for place in places), default=NEAR))
-            for t, tips in self._moments
-            if since <= t <= until
-        ]
+
+def _distances(moments: Iterable[_Moment], seat: Seat, places: Sequence[complex]) -> Iterator[tuple[float, float]]:
+    """Yields each moment's time, and how near that seat's fingertips then were to any of those places."""
+    for t, tips in moments:
+        yield t, min([abs(tip - place) for own, tip in tips if own is seat for place in places] or [NEAR])

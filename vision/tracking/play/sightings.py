@@ -1,19 +1,18 @@
 """Tells the referee what is likely by one pile's stories, and what is certain enough to buzz. It also corrects them."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-import numpy as np
-
 from referee.cards import JOKER, Card, Seat
 from referee.deal.inputs import Correction, Doubt, Input, Landing, Lift, Origin
 from referee.deal.pile import RACE_WINDOW_S, TOGETHER_S
 from vision.detect.lettering import Namer
-from vision.geometry import Floats
 from vision.tracking.play.evidence import LET_GO_READINGS
 from vision.tracking.play.reaches import Reaches
+from vision.tracking.play.shares import Shares, likeliest
 from vision.tracking.play.spots import LEAST_SPOT
 from vision.tracking.play.spotter import Act
 from vision.tracking.play.stories import DEPTH, Kind, Laid, Story
@@ -60,6 +59,11 @@ class DeckInPlay:
     buried: dict[int, Card] = field(default_factory=dict)
     """By the ids of their landings."""
 
+    def used_up(self, before: int) -> list[Card]:
+        """Returns the cards of which every copy was buried before that landing."""
+        earlier = Counter([card for landing, card in self.buried.items() if landing < before])
+        return [card for card, copies in earlier.items() if copies >= self.copies]
+
 
 class Posterior(NamedTuple):
     """What all the stories together say of one card. But for `seats`, each is the probability that it is there too."""
@@ -69,21 +73,24 @@ class Posterior(NamedTuple):
     late: float
     rejected: float
     lifted: float
-    seats: Floats
+    seats: Shares
 
     @classmethod
     def of(cls, card: Laid, stories: Sequence[Story]) -> "Posterior":
         """Returns the sums over the stories that have that card."""
-        versions = [(same, story.weight) for story in stories if (same := story.version_of(card))]
-        there = sum(weight for _, weight in versions)
-        return cls(
-            there=there,
-            flip=sum(weight for same, weight in versions if same.flip),
-            late=sum(weight * same.kinds[Kind.LATE] for same, weight in versions),
-            rejected=sum(weight * (1 - same.kinds[Kind.GOOD]) for same, weight in versions),
-            lifted=sum(weight for same, weight in versions if same.lifted_by),
-            seats=np.asarray(sum(weight * same.seats for same, weight in versions)) / there,
-        )
+        there = flip = late = rejected = lifted = 0.0
+        seats = [0.0] * len(card.seats)
+        for story in stories:
+            if same := story.version_of(card):
+                weight, (good, lost_race, _) = story.weight, same.kinds
+                there += weight
+                flip += weight if same.flip else 0
+                late += weight * lost_race
+                rejected += weight * (1 - good)
+                lifted += weight if same.lifted_by else 0
+                for seat, share in enumerate(same.seats):
+                    seats[seat] += weight * share
+        return cls(there, flip, late, rejected, lifted, [share / there for share in seats])
 
 
 class Sightings:
@@ -139,11 +146,12 @@ class Sightings:
     def _recognised(self, cards: Sequence[Laid]) -> dict[Laid, Told]:
         """Returns the card that was told for each: the one of the same track, or else of about the same moment."""
         known: dict[Laid, Told] = {}
-        pairs = [(abs(card.t - told.card.t), card, told) for card in cards for told in self.told]
         ranked = [
             (not same, gap_s, card, told)
-            for gap_s, card, told in pairs
-            if gap_s < SETTLED_S and ((same := card.is_same_as(told.card)) or gap_s < RACE_WINDOW_S / 2)
+            for card in cards
+            for told in self.told
+            if (gap_s := abs(card.t - told.card.t)) < SETTLED_S
+            and ((same := card.is_same_as(told.card)) or gap_s < RACE_WINDOW_S / 2)
         ]
         for _, _, card, told in sorted(ranked, key=lambda pair: pair[:2]):
             if card not in known and told not in known.values():
@@ -153,7 +161,7 @@ class Sightings:
     def _withdrawals(self, kept: set[Told], stories: Sequence[Story], now: float) -> list[Input]:
         """Returns the corrections that withdraw the cards which are no longer likely, unless they are just too deep."""
         leader, inputs = stories[0], list[Input]()
-        bottom = leader.stack[0].t if leader.stack and leader.stack[0].on else -np.inf
+        bottom = leader.stack[0].t if leader.stack and leader.stack[0].on else -math.inf
         for told in [told for told in self.told if told not in kept and told.card.t >= bottom]:
             if told.lift and now - told.lift.t > SETTLED_S / 2:
                 continue
@@ -169,14 +177,15 @@ class Sightings:
         return inputs
 
     def _landing(self, card: Laid, posterior: Posterior, told: Told | None, *, covered: bool) -> Landing:
+        """Returns what the referee should know of the card. What was told stands unless it has changed enough."""
         old = told.landing if told else None
         id = old.id if old else next(self._ids)
         name, sure = self._named(card, id, told)
         origin = _origin(card, posterior)
-        likeliest, chance = self._seats[int(posterior.seats.argmax())], float(posterior.seats.max())
-        seat = likeliest if chance >= LIKELY and origin is not Origin.SPARE else None
+        player, chance = self._seats[likeliest(posterior.seats)], max(posterior.seats)
+        seat = player if chance >= LIKELY and origin is not Origin.SPARE else None
         taken_back = posterior.lifted >= CERTAIN
-        let_go = card.free >= LET_GO_READINGS or taken_back or bool(old and old.let_go)
+        let_go = card.views.free >= LET_GO_READINGS or taken_back or bool(old and old.let_go)
         needed = CERTAIN * (STICKS if old and old.doubt is None else 1)
         beyond_doubt = let_go and posterior.rejected * chance >= needed
         same_moment = old is not None and abs(card.t - old.t) < SAME_TIME_S
@@ -191,13 +200,13 @@ class Sightings:
             # A card that may have lost a race must win nothing.
             sure=sure and not 1 - CERTAIN < posterior.late < 1 / 2,
             let_go=let_go or covered,
-            set_off=old.set_off if old and old.seat is seat else self._reaches.set_off(likeliest, self._pile, card.t),
+            set_off=old.set_off if old and old.seat is seat else self._reaches.set_off(player, self._pile, card.t),
             doubt=None if beyond_doubt else Doubt.NOT_CERTAIN,
         )
 
-    def _seat_probabilities(self, seats: Floats, old: Landing | None, seat: Seat | None) -> dict[Seat, float]:
+    def _seat_probabilities(self, seats: Shares, old: Landing | None, seat: Seat | None) -> dict[Seat, float]:
         """Returns them rounded, or as they were told if that is near enough."""
-        probabilities = {one: round(share, 2) for one, share in zip(self._seats, seats.tolist(), strict=True)}
+        probabilities = {one: round(share, 2) for one, share in zip(self._seats, seats, strict=True)}
         if old and old.seat is seat and old.seat_probabilities:
             doubts = [max(1 - max(each.values()), 0.005) for each in (probabilities, old.seat_probabilities)]
             if max(doubts) < ODDS_WORTH_CORRECTING * min(doubts):
@@ -206,19 +215,18 @@ class Sightings:
 
     def _named(self, card: Laid, id: int, told: Told | None) -> tuple[Card | None, bool]:
         """Returns its name, and whether that is sure: by its readings and the deck, never by what would be legal."""
-        deck, votes = self._deck, card.name
+        deck, votes = self._deck, card.views.name
         if not votes.weight:
             return None, False
         # A flipped card may come from a reshuffle that was not seen.
-        earlier = Counter(name for other, name in deck.buried.items() if other < id and not card.flip)
-        name, share = votes.read_by(deck.namer, [name for name, copies in earlier.items() if copies >= deck.copies])
+        name, share = votes.read_by(deck.namer, () if card.flip else deck.used_up(before=id))
         was_sure = told and told.landing.sure and told.landing.card == name
         sure = name is not None and share >= SURE_RANK * (STICKS if was_sure else 1) and votes.weight >= SURE_VOTES
-        if told and card.free and not told.taught:
+        if told and card.views.free and not told.taught:
             deck.namer.learn(votes.indices / votes.weight)
             told.taught = True
         deck.buried.pop(id, None)
-        if name and name != JOKER and sure and card.free and not card.lifted_by:
+        if name and name != JOKER and sure and card.views.free and not card.lifted_by:
             deck.buried[id] = name
         return name if share >= LIKELY * STICKS else None, sure
 
@@ -226,9 +234,12 @@ class Sightings:
         """Returns the landing, timed well after the cards before it. It is not let go until that time has come."""
         earlier = [told.landing.t for told in self.told if told.landing.id != landing.id and told.card.t <= card.t]
         t = max([landing.t, *(t + IN_ORDER_S for t in earlier)])
+        if t == landing.t <= now:
+            return landing
         return replace(landing, t=min(t, now), let_go=landing.let_go and t <= now)
 
     def _lifts(self, told: Told, lifted: float, now: float) -> list[Input]:
+        """Returns the card's lift if that has become likely, or its withdrawal if it no longer is."""
         if told.lift and lifted < LIKELY * STICKS:
             lift, told.lift = told.lift, None
             return [Correction(id=next(self._ids), t=now, of=lift.id, to=None)]
@@ -252,7 +263,7 @@ def _is_worth_telling(card: Laid, posterior: Posterior, *, covered: bool) -> boo
 
     A pile that has shown no face at all may still be face down.
     """
-    if card.name.weight >= SURE_VOTES / 2:
+    if card.views.name.weight >= SURE_VOTES / 2:
         return posterior.there >= LIKELY
     return posterior.there >= CERTAIN and (covered or (card.turn.ripe and card.on is not None))
 
@@ -271,7 +282,7 @@ def _is_dead_heat(stories: Sequence[Story]) -> bool:
     if len(stories[0].stack) < 2:
         return False
     under, card = stories[0].stack[-2:]
-    both_read = min(card.name.weight, under.name.weight) >= SURE_VOTES
+    both_read = min(card.views.name.weight, under.views.name.weight) >= SURE_VOTES
     if not (card.turn.ripe and both_read and min(card.kinds[Kind.LATE], under.kinds[Kind.GOOD]) >= CERTAIN):
         return False
     pairs = [(story.version_of(card), story.version_of(under), story.weight) for story in stories]

@@ -6,7 +6,7 @@ first word on a moment comes at once, and is revised with hindsight until that m
 
 from collections.abc import Sequence
 from enum import IntEnum
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,7 +60,7 @@ class Spotted(NamedTuple):
 class SpotterModel(Network):
     """The network's file, which also holds the habits that were counted in the deals that it learnt from."""
 
-    @property
+    @cached_property
     def habits(self) -> Habits:
         """Returns how players behave, by those deals."""
         return Habits.parse(self._session.get_modelmeta().custom_metadata_map["habits"])
