@@ -1,7 +1,8 @@
-"""The players' corrections. They are laid over the camera's word, which may itself still change."""
+"""The players' corrections on the Live page. They still apply if the tracker corrects the same card later."""
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 from referee.cards import Card, Seat
 from referee.deal.calls import Event, Ruling
@@ -11,25 +12,30 @@ from speedref.matchlog.edits.amendments import Amendment, amended, card_amendmen
 from speedref.protocol.orders import AwardDeal, Correct, CorrectCount, Refused
 from speedref.refereeing.live_match import LiveMatch
 
+IN_ORDER_S = 0.001
+"""How far apart two cards that landed together are put, once the players have said which was first."""
+
 _Edit = dict[int, Amendment]
-"""What one correction does, by input."""
+"""What one correction changes, by the id of each input. None withdraws that input."""
 
 
 class Corrections:
     """The corrections of one match, as inputs for its referee. The latest can be undone."""
 
     def __init__(self, match: LiveMatch, ids: Iterator[int]) -> None:
-        self.match, self._ids = match, ids
+        self.match = match
+        self._ids = ids
         self._edits: list[_Edit] = []
         self._as_seen: dict[int, Input | None] = {}
         """Each edited input as it would be without the players."""
 
     @property
     def can_undo(self) -> bool:
+        """Whether any correction stands."""
         return bool(self._edits)
 
     def over(self, item: Input) -> Input:
-        """Keeps the camera's second thoughts from undoing what the players said."""
+        """Returns the input. If it is the tracker's correction of a card, the players' changes are applied to it."""
         if not isinstance(item, Correction) or item.of not in self._as_seen:
             return item
         self._as_seen[item.of] = item.to
@@ -55,6 +61,7 @@ class Corrections:
         return self._added(Award(id=next(self._ids), t=now, seat=order.seat, left=left or None))
 
     def undo(self, now: float) -> list[Input]:
+        """Returns the inputs that take the latest correction back."""
         if not self._edits:
             raise Refused("there is nothing to undo")
         self._check_unedited(self.match.referee.deal_holding(next(iter(self._edits[-1]))))
@@ -62,7 +69,9 @@ class Corrections:
 
     def recount(self, order: CorrectCount, now: float) -> list[Input]:
         """The input for a plus or a minus on a seat's count."""
-        referee, seat, win = self.match.referee, self._seated(order.seat), self.match.win
+        referee = self.match.referee
+        seat = self._seated(order.seat)
+        win = self.match.win
         self._check_unedited(self.match.deal)
         if not (win or referee.deal_has_begun):
             raise Refused("that deal ended with no winner, so it has no counts")
@@ -85,14 +94,17 @@ class Corrections:
             raise Refused("that deal has been edited in the history: change it there, on the match's page")
 
     def _edit(self, order: Correct, item: Input) -> _Edit:
+        """Returns what an order changes about a card, or raises `Refused`."""
         if not isinstance(item, Landing):
             raise Refused("that call is not about a card on a pile, so it can only be withdrawn")
         if not (order.card or order.seat or order.ruling or order.flip or order.first):
             raise Refused("that changes nothing: give a card, a seat, a ruling, first, flip or withdraw")
         seat = order.seat and self._seated(order.seat)
         changes = card_amendment(card=_card(order), seat=seat, ruling=order.ruling, flip=order.flip)
-        if not order.first:
-            return {item.id: changes}
+        return self._put_first(item, changes) if order.first else {item.id: changes}
+
+    def _put_first(self, item: Landing, changes: dict[str, Any]) -> _Edit:
+        """Returns the changes by which a card wins its race, with the other `changes` to that card."""
         calls = self.match.ledger.standing()
         beaten = next((rival_of(call, calls) for call in calls if call.input == item.id), None)
         rival = self.match.standing_input(beaten.input) if beaten and beaten.input else None
@@ -103,11 +115,14 @@ class Corrections:
         late = None if beaten.event is Event.FLIP else Ruling.TOO_LATE
         return {
             item.id: {"tied": False, "overruled": Ruling.LEGAL} | changes | {"t": first},
-            rival.id: {"tied": False, "overruled": late, "let_go": True, "t": max(second, first + 1e-3)},
+            rival.id: {"tied": False, "overruled": late, "let_go": True, "t": max(second, first + IN_ORDER_S)},
         }
 
     def _consequences(self, order: Correct) -> _Edit:
-        """What else changes if a card was wrongly sent back. While its deal goes on, it can still be played again."""
+        """Returns what else changes if the order shows that a card was wrongly sent back.
+
+        Nothing does while its deal goes on, since the card can still be played again.
+        """
         referee = self.match.referee
         deal = referee.deal_holding(order.input)
         if order.first or order.flip or (deal == referee.deal_number and not referee.deal_is_won):
@@ -123,20 +138,27 @@ class Corrections:
         return edit
 
     def _seated(self, seat: Seat) -> Seat:
+        """Returns the seat, or raises `Refused` if nobody sits there."""
         if seat not in self.match.header.rules.seats:
             raise Refused(f"nobody sits {seat}")
         return seat
 
     def _corrections(self, edit: _Edit, now: float) -> list[Input]:
+        """Returns the inputs that tell the referee how each input of an edit now stands."""
         return [Correction(id=next(self._ids), t=now, of=id, to=self._edited(id)) for id in edit]
 
     def _edited(self, id: int) -> Input | None:
+        """Returns that input with all the players' changes, or None if it is withdrawn."""
         return amended(self._as_seen[id], (edit[id] for edit in self._edits if id in edit))
 
     def _kept(self, id: int) -> Input | None:
-        """A card that the players have spoken of was there, even if the camera now thinks that it only hovered."""
+        """Returns that input as it stands, if the players have corrected it.
+
+        A card that they have spoken of was there, even if the tracker now thinks that it only hovered.
+        """
         return self.match.standing_input(id) if any(id in edit for edit in self._edits) else None
 
 
 def _card(order: Correct) -> Card | None:
+    """Returns the card that an order names, if any."""
     return Card.parse(order.card) if order.card else None

@@ -14,7 +14,7 @@ from vision.cameras.aiming import BLACK
 from vision.frame import Frame
 
 SHORTEST_S = 0.25
-"""A card can be put down in this time. So long without a frame is a gap, at once or as several holes."""
+"""The shortest gap, whether it comes at once or as several holes. A card can be put down in this time."""
 HOLE_S = 0.115
 """A longer step between frames is a hole. A steady 9 frames a second have none."""
 HOLES_WITHIN_S = 2.0
@@ -24,13 +24,16 @@ CATCHING_UP_S = 1.0
 UNSETTLED_S = 0.5
 """A card that landed this shortly before a gap can be confused with the one that lies there after it."""
 WHOLE_FLIP_S = 1.0
-"""A gap of this length can hide the whole of a flip, or a play on each pile. So can a cut, which has no length."""
+"""The shortest gap that can hide the whole of a flip, or a play on each pile. Any cut can too."""
 FIRST_SEEN_S = 0.2
-"""A card that came in such a gap is timed no further than this from it."""
+"""How far from such a gap the tracker may time a card that came during it."""
 MOST_KEPT = 32
-"""Calls that are older than so many gaps are no longer corrected."""
+"""How many gaps are remembered. The tracker does not correct calls that are older than that."""
 _SAMPLED_PX = (256, 32)
-"""Nearly every frame shows some light among the first few pixels."""
+"""The distances between the pixels that are tried for light. The coarser settles nearly every frame."""
+
+_Stretch = tuple[float, float]
+"""A start and an end, in seconds."""
 
 
 class Gaps:
@@ -38,12 +41,15 @@ class Gaps:
 
     def __init__(self) -> None:
         self.watched_since = math.inf
-        """The first frame after the latest gap."""
+        """The time of the first frame after the latest gap."""
         self._seen_at = -math.inf
         self._paused_at: float | None = None
-        self._doubtful: deque[tuple[float, float]] = deque(maxlen=MOST_KEPT)
-        self._holes: list[tuple[float, float]] = []
-        self._unseen: deque[tuple[float, float]] = deque(maxlen=MOST_KEPT)
+        self._doubtful: deque[_Stretch] = deque(maxlen=MOST_KEPT)
+        """The stretches in which a card that lands is doubted."""
+        self._holes: list[_Stretch] = []
+        """The latest holes."""
+        self._unseen: deque[_Stretch] = deque(maxlen=MOST_KEPT)
+        """The stretches in which what looks like a flip may have been plays."""
 
     def see(self, frame: Frame) -> None:
         """Takes every frame, to find the gaps between those that show anything."""
@@ -67,21 +73,27 @@ class Gaps:
                 self._paused_at = None
 
     def miss(self, since: float, until: float, *, is_cut: bool = False) -> None:
-        """The tracker did not follow the table in that stretch. After a cut, any time may have passed."""
+        """Notes a stretch in which the tracker did not follow the table. In a cut, any time may have passed."""
         self.watched_since = until
         self._doubt(since, until)
         if is_cut or until - since >= WHOLE_FLIP_S:
             self._unseen.append((since - FIRST_SEEN_S, until + FIRST_SEEN_S))
 
     def _note_hole(self, since: float, until: float) -> None:
-        """Through a slow or stuttering camera the tracker misses whole visits, though no one step is a gap."""
+        """Notes a hole, and doubts the latest holes once they add up to a gap.
+
+        Through a slow or stuttering camera the tracker misses whole plays, though no one step is a gap.
+        """
         self._holes = [(start, end) for start, end in self._holes if since - end <= HOLES_WITHIN_S]
         self._holes.append((since, until))
         if sum(end - start for start, end in self._holes) >= SHORTEST_S:
             self._doubt(self._holes[0][0], until)
 
     def _doubt(self, since: float, until: float) -> None:
-        """Stretches that overlap are joined, so that a long famine does not push its own start out of memory."""
+        """Doubts the cards that land in or near that stretch.
+
+        Stretches that overlap are joined, so that the start of a long run of holes is not forgotten.
+        """
         start, end = since - UNSETTLED_S, until + CATCHING_UP_S
         while self._doubtful and start <= self._doubtful[-1][1] and self._doubtful[-1][0] <= end:
             earlier_start, earlier_end = self._doubtful.pop()
@@ -89,7 +101,10 @@ class Gaps:
         self._doubtful.append((start, end))
 
     def over(self, item: Input) -> Input:
-        """The input with its doubt, so that its card is legal or unsure. One that came unseen is no flip."""
+        """Returns the input, marked as not watched if it landed near a gap, so that it cannot be ruled a foul.
+
+        A card that seems to have been flipped during a long gap is marked as unseen, since it may have been played.
+        """
         if isinstance(item, Correction) and item.to:
             return replace(item, to=self.over(item.to))
         if not isinstance(item, Landing) or item.virtual or not _is_within(item.t, self._doubtful):
@@ -103,5 +118,6 @@ def _is_black(frame: Frame, step_px: int) -> bool:
     return bool(frame.picture.grey(lambda pixels: pixels[::step_px, ::step_px]).max() <= BLACK)
 
 
-def _is_within(t: float, stretches: Sequence[tuple[float, float]]) -> bool:
+def _is_within(t: float, stretches: Sequence[_Stretch]) -> bool:
+    """Whether that time is inside any of the stretches."""
     return any(start < t < end for start, end in stretches)

@@ -23,12 +23,14 @@ def shifted(item: AnInput, by: float) -> AnInput:
 
 
 class LiveMatch:
-    """A match's referee, spoken to in the camera's times."""
+    """A match's referee, which takes and gives inputs in the camera's times."""
 
     def __init__(self, logged: LoggedReferee, origin: float) -> None:
-        self.logged, self.header, self.referee = logged, logged.header, logged.referee
+        self.logged = logged
+        self.header = logged.header
+        self.referee = logged.referee
         self.origin = origin
-        """Add this to a time of the referee's to have it on the camera's clock."""
+        """The time on the camera's clock that the referee counts from."""
         self.ledger = self.referee.ledger
 
     @property
@@ -44,10 +46,12 @@ class LiveMatch:
 
     @property
     def win(self) -> Finding | None:
+        """The win of the latest deal, if it has one."""
         return self.referee.win_of(self.deal)
 
     @property
     def wins(self) -> list[Finding | None]:
+        """The win of each deal that has begun, or None for one that has none."""
         return [self.referee.win_of(number) for number in range(1, self.deal + 1)]
 
     @property
@@ -62,13 +66,15 @@ class LiveMatch:
         return {top.pile: shifted(top, self.origin) for top in lying}
 
     def tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
+        """Gives the inputs to the referee, and returns its calls, which stay in its own times."""
         return self.logged.tell([shifted(item, -self.origin) for item in inputs], now - self.origin)
 
     def standing_input(self, id: int) -> Input | None:
+        """Returns that input as its corrections have left it, or None if it is unknown or withdrawn."""
         item = self.referee.standing_input(id)
         return item and shifted(item, self.origin)
 
     def inputs(self) -> list[Input]:
-        """All that it has been told, so that another match can take it over."""
+        """Returns all that the match has been told, so that another match can take it over."""
         told = (item for entry in self.logged.entries for item in entry.inputs)
         return [shifted(item, self.origin) for item in told if not isinstance(item, Rescore)]

@@ -34,21 +34,26 @@ class MatchSeries:
 
     def __init__(self, next_header: Callable[[], Header], ids: Iterator[int], keep: Keep) -> None:
         self.match: LiveMatch | None = None
-        """None until a card is turned."""
+        """The match in play. There is none until a card is turned."""
         self.abandoned = False
-        """The cards on the table belong to no deal, and count for nothing until they have been gathered up."""
+        """Whether the cards on the table belong to no deal. They count for nothing until they are gathered up."""
         self.lying: list[Input] = []
         """Cards that were found face up. They may be left from another day, so they begin no deal until played on."""
-        self._next_header, self._ids, self._keep = next_header, ids, keep
+        self._next_header = next_header
+        self._ids = ids
+        self._keep = keep
         self._played_at = -math.inf
         self._given_up: set[str] = set()
+        """The ids of the matches that can no longer be carried on."""
 
     @property
     def phase(self) -> DealPhase:
         """The phase of the deal on the table. Between deals it is still how the last one ended."""
         if win := self.match and self.match.win:
             return "won" if win.seat else "asking"
-        return "abandoned" if self.deal_is_over else "playing" if self.dealt else "waiting"
+        if self.deal_is_over:
+            return "abandoned"
+        return "playing" if self.dealt else "waiting"
 
     @property
     def dealt(self) -> bool:
@@ -57,10 +62,12 @@ class MatchSeries:
 
     @property
     def deal_is_over(self) -> bool:
+        """Whether the deal on the table has been won or abandoned."""
         return self.abandoned or (self.match is not None and self.match.referee.deal_is_won)
 
     def tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
-        """The calls that these inputs bring. A clearing may end the match, so what follows one is told apart."""
+        """Returns the calls that these inputs bring about."""
+        # A clearing may end the match, so whatever follows one is told separately.
         for place, item in enumerate(inputs[:-1], 1):
             if isinstance(item, Cleared):
                 return self.tell(inputs[:place], now) + self.tell(inputs[place:], now)
@@ -70,19 +77,20 @@ class MatchSeries:
             return []
         turned = any(isinstance(item, Landing) and not item.found for item in inputs)
         if not (turned or self.dealt):
-            self.lying += [item for item in inputs if isinstance(item, Landing | Lift | Correction)]
-            if cleared:
-                self.lying = []
+            found = [item for item in inputs if isinstance(item, Landing | Lift | Correction)]
+            self.lying = [] if cleared else self.lying + found
             return []
-        inputs, self.lying = [*self.lying, *inputs], []
+        inputs = [*self.lying, *inputs]
+        self.lying = []
         if self._needs_new_match(now):
             origin = min(item.t for item in inputs if isinstance(item, Landing))
             self.match = LiveMatch(LoggedReferee(self._next_header()), origin)
-        self._played_at = now if turned else self._played_at
+        if turned:
+            self._played_at = now
         return self.tell_match(inputs, now)
 
     def tell_match(self, inputs: Sequence[Input], now: float) -> list[Call]:
-        """Tells the match directly, as for the players' own word, which counts between deals too."""
+        """Gives inputs straight to the match in play, and to the log. Corrections count between deals too."""
         if self.match is None:
             return []
         calls = self.match.tell(inputs, now)
@@ -91,6 +99,7 @@ class MatchSeries:
         return calls
 
     def abandon(self, now: float) -> list[Call]:
+        """Ends the deal on the table with no winner, or raises `Refused` if there is none."""
         if not self.dealt:
             raise Refused("no deal is being played")
         self.abandoned = True
@@ -98,17 +107,26 @@ class MatchSeries:
 
     def set_aside(self, now: float) -> list[Call]:
         """Ends the deal on the table, won or not, so that its cards can be used for something else."""
-        calls = self._mark(Cleared if self.deal_is_over else Abandoned, now) if (dealt := self.dealt) else []
-        self.abandoned, self.lying = self.abandoned or dealt or bool(self.lying), []
+        was_dealt = self.dealt
+        calls = self._mark(Cleared if self.deal_is_over else Abandoned, now) if was_dealt else []
+        if was_dealt or self.lying:
+            self.abandoned = True
+        self.lying = []
         return calls
 
     def pass_over(self, inputs: Sequence[Input]) -> None:
-        """Cards that are not part of a game count for nothing until they have been gathered up."""
+        """Takes inputs that are no part of a game. Their cards count for nothing until they are gathered up."""
         for item in inputs:
-            self.abandoned = isinstance(item, Landing) or (self.abandoned and not isinstance(item, Cleared))
+            if isinstance(item, Landing):
+                self.abandoned = True
+            elif isinstance(item, Cleared):
+                self.abandoned = False
 
     def rescore(self, wins: dict[int, Finding | None], now: float) -> list[Call]:
-        """A deal that has been edited in the log is closed, so that the camera can say no more about it."""
+        """Takes the wins of the deals that have been edited in the log.
+
+        If one of them is on the table it is ended, so that the camera can say no more about it.
+        """
         if self.match is None or wins == self.match.referee.rescored:
             return []
         calls = self.set_aside(now) if self.dealt and self.match.deal in wins else []
@@ -124,27 +142,37 @@ class MatchSeries:
         self.tell(inputs, now)
 
     def carry_on(self, record: Record, now: float, *, same_piles: bool) -> None:
-        """The stored deal goes on if its top cards are the ones that were found on the table.
+        """Leaves the match in play for a stored one.
 
-        Any other deal is the match's only if it was seen to begin, and nobody has played a card yet.
+        The stored deal goes on if its top cards are the ones that were found on the table. Any other deal on the table
+        joins the match only if it was seen to begin, and nobody has played a card yet.
         """
         logged = LoggedReferee(record.header, record.entries)
-        stored, inputs = logged.referee, self._first_deal() if same_piles else []
+        stored = logged.referee
+        inputs = self._first_deal() if same_piles else []
         calls = standing_calls(Referee(record.header.rules).sees_all(inputs, now))
         first_cards = {call.pile: call.card for call in reversed(calls) if call.event is Event.FLIP}
         untouched = first_cards == {number: pile.top for number, pile in enumerate(stored.deal.piles)}
         goes_on = untouched and stored.deal_has_begun and not stored.deal_is_won
         unplayed = self.phase == "playing" and not any(call.ruling for call in calls)
-        inputs = inputs if goes_on or (unplayed and not untouched) else []
+        is_fresh_deal = unplayed and not untouched
+        if not (goes_on or is_fresh_deal):
+            inputs = []
         self._leave_match(now, hands_over=bool(inputs))
         stopped_at = min([now, *(item.t for item in inputs)]) - STOOD_STILL_S
-        self.match, self._played_at = LiveMatch(logged, stopped_at - logged.now), now
-        if self.dealt:
-            self._mark(Pause if goes_on else Cleared if stored.deal_is_won else Abandoned, stopped_at)
+        self.match = LiveMatch(logged, stopped_at - logged.now)
+        self._played_at = now
+        if goes_on:
+            self._mark(Pause, stopped_at)
+        elif self.dealt:
+            self._mark(Cleared if stored.deal_is_won else Abandoned, stopped_at)
         self.tell_match(inputs, now)
 
     def check_resumable(self, record: Record) -> None:
-        """Two pages can answer one offer at once, and the second then holds the record as it was before."""
+        """Raises `Refused` if a stored match has been carried on or given up already.
+
+        Two pages can answer one offer at once, and the second then holds the record as it was before.
+        """
         if self.match and self.match.header.id == record.header.id:
             raise Refused("that match is already being carried on")
         if record.header.id in self._given_up:
@@ -159,33 +187,39 @@ class MatchSeries:
         self._keep(Record(record.header, (entry,)), 0.0)
 
     def _mark(self, kind: type[Cleared | Pause | GivenUp], t: float) -> list[Call]:
+        """Gives the match one input of that kind."""
         return self.tell_match([kind(id=next(self._ids), t=t)], t)
 
     def _first_deal(self) -> list[Input]:
-        """What another match could take over: the cards on the table, if they are all that this one has."""
+        """Returns the inputs that another match could take over: all of this one's, if it is in its first deal."""
         if self.match is None:
             return list(self.lying)
         return self.match.inputs() if self.match.referee.deal_number == 1 else []
 
     def _leave_match(self, now: float, *, hands_over: bool) -> None:
+        """Ends the match in play. It is dropped from the log if its deal is handed over, or nothing happened in it."""
         if hands_over:
             self.lying = []
         else:
             self.set_aside(now)
         if match := self.match:
             self._given_up.add(match.header.id)
-            if hands_over or not (match.referee.rescored or any(map(_counts, match.ledger.made.values()))):
+            if hands_over or not _is_worth_keeping(match):
                 self._keep(Dropped(match.header.id), match.origin)
             elif match.standing.winner is None:
                 self._mark(GivenUp, now)
         self.match = None
 
     def _needs_new_match(self, now: float) -> bool:
-        if self.match is None or self.dealt:
-            return self.match is None
+        """Whether a card that is turned now begins a match."""
+        if self.match is None:
+            return True
+        if self.dealt:
+            return False
         return self.match.standing.winner is not None or now - self._played_at > LONG_BREAK_S
 
 
-def _counts(call: Call) -> bool:
-    """Whether this call makes its match worth keeping."""
-    return call.event in (Event.PLAY, Event.WIN)
+def _is_worth_keeping(match: LiveMatch) -> bool:
+    """Whether a card has been played in the match, or a deal won or edited."""
+    played = any(call.event in (Event.PLAY, Event.WIN) for call in match.ledger.made.values())
+    return played or bool(match.referee.rescored)

@@ -7,17 +7,29 @@ from referee.deal.inputs import Cleared, Correction, Doubt, Input, Landing, Lift
 from referee.deal.pile import TWO_VISITS_S
 from vision.observing.observation import Observation
 
+JUST_AFTER_S = TWO_VISITS_S / 10
+"""A found card is timed at least this long after the referee's top card, so that it is taken to lie on that one."""
+
 
 class FoundCards:
-    """A tracker takes whatever lies face up for flips. `tops` are the referee's by pile, if a deal is on the table."""
+    """Tells the cards that already lay face up when a tracker started from those that were turned while it watched.
+
+    A new tracker reports both as flips. `tops` has the referee's top card of each pile, if a deal is on the table.
+    """
 
     def __init__(self, ids: Iterator[int], tops: dict[int, Landing]) -> None:
-        self._ids, self._tops = ids, tops
-        self._face_up = self._was_bare = self._begun = False
+        self._ids = ids
+        self._tops = tops
+        self._face_up = False
+        """Whether the piles lay face up when the tracker found them, and have not been cleared since."""
+        self._was_bare = False
+        """Whether the tracker saw the table with no card face up before it found the piles."""
+        self._begun = False
+        """Whether the tracker has given its first sighting."""
         self._firsts: dict[int, int] = {}
         """By pile, the id of the first landing on it."""
         self._known_as: dict[int, int] = {}
-        """For each that is the referee's top card, the id that the referee has for it."""
+        """For each of those landings that is the referee's top card, the id that the referee has for it."""
 
     def over(self, sightings: Sequence[Input], seen: Observation | None) -> list[Input]:
         """Returns the tracker's sightings, fitted to the cards that the referee knows to lie on the piles."""
@@ -29,9 +41,12 @@ class FoundCards:
             self._begun = True
             if not self._face_up:  # Cards that were turned while it watched are a new deal.
                 return [Cleared(id=next(self._ids), t=min(item.t for item in sightings)), *sightings]
-        return [item for sighting in sightings if (item := self._fitted(sighting) if self._face_up else sighting)]
+        return [item for item in map(self._fitted, sightings) if item]
 
     def _fitted(self, item: Input) -> Input | None:
+        """Returns the sighting as the referee should hear it, or None if it knows that already."""
+        if not self._face_up:
+            return item
         match item:
             case Cleared():
                 self._face_up = False
@@ -49,12 +64,15 @@ class FoundCards:
         return item
 
     def _found(self, landing: Landing, *, told: bool = False) -> Landing | None:
-        """In mid-deal, any other card than the referee's top one was played unseen, by anybody."""
+        """Returns the first landing on a pile, marked as found, or None if it is the referee's top card there.
+
+        In mid-deal, any other card was played unseen, by anybody. `told` says that the referee has had this landing.
+        """
         if (top := self._tops.get(landing.pile)) is None:
             return replace(landing, found=landing.origin is not Origin.HAND)
         if landing.card in (top.card, None) and not told:
             self._known_as[landing.id] = top.id
             return None
-        t = max(landing.t, top.t + TWO_VISITS_S / 10)
+        t = max(landing.t, top.t + JUST_AFTER_S)
         unseen = replace(landing, t=t, seat=None, seat_probabilities=None, origin=Origin.UNSEEN)
         return replace(unseen, sure=False, doubt=Doubt.NOT_WATCHED, found=True)

@@ -27,4 +27,6 @@ class Check:
         return f"{self.verdict:6}  {self.subject:9} {self.text}"
 
 
-ok, absent, wrong = (partial(Check, state) for state in (CheckState.OK, CheckState.ABSENT, CheckState.WRONG))
+ok = partial(Check, CheckState.OK)
+absent = partial(Check, CheckState.ABSENT)
+wrong = partial(Check, CheckState.WRONG)
