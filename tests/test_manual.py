@@ -71,6 +71,15 @@ def test_every_test_and_make_target_that_it_names_exists():
     )
 
 
+def test_every_file_and_folder_that_the_architecture_names_exists():
+    tops = ("deploy", "evaluation", "hardware", "models", "referee", "speedref", "tests", "vision", "docs")
+    paths = [path for top in tops for path in (CHECKOUT / top, *(CHECKOUT / top).rglob("*"))]
+    endings = [path.as_posix() + "/" * path.is_dir() for path in paths]
+    named = re.findall(r"`([\w/-]+(?:/|\.py|\.js|\.md))`", PAGES[CHECKOUT / "docs/architecture.md"])
+    assert len(named) > 50
+    assert [name for name in named if not any(ending.endswith(f"/{name}") for ending in endings)] == []
+
+
 def test_the_readme_lists_every_page():
     listed = re.findall(r"(?m)^\| \[[^]]+\]\(docs/(.*?)\)", PAGES[CHECKOUT / "README.md"])
     assert sorted(listed) == sorted(page.name for page in CHECKOUT.glob("docs/*.md"))
