@@ -25,7 +25,7 @@ from vision.media.video import Video
 
 
 def prepare_decks(cache: Path) -> None:
-    """Before the processes start, which would all draw them at once."""
+    """Draws the held-out decks into the cache, before the processes start, which would all draw them at once."""
     try:
         for name in HELD_OUT:
             debian_artwork(name, cache)

@@ -20,7 +20,7 @@ LEAST_READINGS = 2
 
 
 class TrackerStage(StrEnum):
-    """In the order in which an observation goes through them."""
+    """The tracker's stages, in the order in which an observation goes through them."""
 
     OBSERVING = "observing"
     SPOTTING = "spotting"

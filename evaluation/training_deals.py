@@ -161,7 +161,7 @@ def _manners(rng: Random, rules: Rules, seat: Seat, scatter: float, *, tangled: 
 
 
 def _layout(rng: Random, rules: Rules, scatter: float) -> Arrangement:
-    """Untidy piles may touch, but are not laid so close that one buries the other."""
+    """A random way to set the cards out. Untidy piles may touch, but never so that one buries the other."""
     if rules.piles == 4:
         return Arrangement(spread=rng.uniform(0.9, 1.1))
     closest = 0.72 + scatter / 2 + (0 if Seat.SOUTH in rules.seats else 0.13)

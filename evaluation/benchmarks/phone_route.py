@@ -141,7 +141,10 @@ def _through(link: Link, scenario: Scenario, film: Path, frames: int) -> tuple[H
 
 
 def _in_film_time(heard: Heard, showing: Showing, truth: Sequence[Finding]) -> list[Call]:
-    """A table counts from its first flip, so its plays are lined up with the true ones to find when that was."""
+    """Returns the table's calls in the film's times.
+
+    A table counts from its first flip, so its plays are lined up with the true ones to find when that was.
+    """
     landed = {true.card: showing.on_the_wall(true.t) for true in truth if true.event is Event.PLAY}
     origins = [
         landed[call.card] - call.t for _, call in heard.calls if call.event is Event.PLAY and call.card in landed

@@ -145,7 +145,7 @@ class Deal:
                 self._take(missed, replayed=True)
 
     def _recount(self, recount: Recount) -> None:
-        """A seat with no cards has won, and a winner with some has not."""
+        """Takes the players' count of a seat. A seat with no cards has won, and a winner with some has not."""
         if not recount.left and self.win and self.win.seat is recount.seat:
             return
         if not recount.left and self.rules.finish is Finish.LAST_CARD:

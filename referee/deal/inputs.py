@@ -13,7 +13,7 @@ from referee.rules import HAND_SIZE
 
 
 def finite_or_text(value: object) -> object:
-    """JSON has no infinity and no NaN, so those are written as text."""
+    """Returns the value, but an infinity or a NaN as text, since JSON has no such numbers."""
     return json.dumps(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 

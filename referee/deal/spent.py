@@ -52,7 +52,7 @@ class Spent:
 
     @property
     def counted(self) -> bool:
-        """The best guess is that it has gone."""
+        """Whether the card is likelier to have gone than not."""
         return self.gone > 1 / 2
 
     @property
@@ -92,6 +92,6 @@ class Spent:
 
     @property
     def _two_steps(self) -> bool:
-        """One card between it and its pile would make both of them fit."""
+        """Whether one card between this one and its pile would make both of them fit."""
         card, on = self.landing.card, self.on
         return card is not None and on is not None and (card.rank - on.rank) % KING in (0, 2, KING - 2)

@@ -86,7 +86,7 @@ class WallClock:
             return started
 
     def misdated(self) -> dict[str, datetime]:
-        """Once it has the time: the true date of each match that it guessed wrongly, until they are `mended`."""
+        """Returns the true date of each match that was dated wrongly, from when the clock is set until `mended`."""
         with self._lock:
             if not (self._guesses and self.sure):
                 return {}

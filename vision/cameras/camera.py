@@ -18,7 +18,7 @@ class Camera(Protocol):
 
     @property
     def name(self) -> str:
-        """For people to read. It never holds a password."""
+        """The camera's name, for people to read. It never holds a password."""
 
     @property
     def live(self) -> bool:

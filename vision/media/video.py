@@ -102,7 +102,7 @@ class Video(AbstractContextManager["Video"]):
         return None if ticks is None or not self._stream.time_base else float(ticks * self._stream.time_base)
 
     def _pictures(self) -> Iterator[av.VideoFrame]:
-        """Whatever can be decoded. It warns of the rest."""
+        """Yields the pictures that can be decoded, and warns of the rest."""
         damaged = 0
         try:
             for packet in self._container.demux(self._stream):

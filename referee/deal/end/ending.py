@@ -120,7 +120,7 @@ class Ending:
             self._open_slaps = (*self._open_slaps, slap)[-SLAPS_KEPT:]
 
     def note_stall(self) -> None:
-        """The players are breaking a stall, so nothing before this ended the deal."""
+        """Forgets the signs of an ending, since players who break a stall have not finished."""
         self._evidence = Evidence(moved_at=self._evidence.moved_at)
         self._findings[_QUESTION] = None
         if self._rules.finish is Finish.LAST_CARD:
@@ -218,7 +218,7 @@ class Ending:
         self._settle_slaps(self._odds())
 
     def clear(self, cleared: Cleared) -> None:
-        """Gathering the cards up is as plain as a long stop, and also does for a slap that nobody saw."""
+        """Ends the deal as its cards are gathered up, which counts as a long stop, and as a slap that nobody saw."""
         if self._middle.begun and not (self.win or self.over):
             counts, evidence = self._before_lifts or (self._middle.counts, self._evidence)
             if self._rules.finish is Finish.SLAP and not evidence.slapped:

@@ -11,7 +11,7 @@ BLUR_REACH = 4
 
 
 class Lens:
-    """While the light stays the same, it works again only on the part of the scene that has changed."""
+    """Lights and blurs one scene after another. While the light stays the same, it redoes only what has changed."""
 
     def __init__(self, blur_px: float) -> None:
         self._blur_px, self._reach_px = blur_px, math.ceil(BLUR_REACH * blur_px)
