@@ -33,7 +33,7 @@ class Window(NamedTuple):
 
         Its edges are even where they can be, because video has one colour for each square of four pixels.
         """
-        across, down = zip(*points.tolist(), strict=True)
+        across, down = points.T.tolist()
         left, right = _even_span(min(across) - margin_px, max(across) + margin_px, size[0])
         top, bottom = _even_span(min(down) - margin_px, max(down) + margin_px, size[1])
         return cls(left, top, right, bottom)

@@ -15,6 +15,8 @@ LOOK_S = 0.5
 """Between looks at the picture. Its faults last far longer."""
 SURE_LOOKS = 6
 """A fault is told after this many looks in a row, and each look without it undoes two."""
+GOOD_PRINT_S = 2.0
+"""Between looks at the cards' print, which cost the most, once the light has proved good and while it stays so."""
 RELIEF = 1.12
 """Once told, a fault must get this much better than its limit, so that a borderline one does not come and go."""
 SMALLEST_CARD_PX = 90
@@ -65,6 +67,8 @@ MISHAP_TOLD_S = 10.0
 """A move or a freeze is told for this long afterwards, so that players who were busy can read it."""
 _BURST = 7
 """So many frames in a row show flicker, and so many looks show hunting."""
+_SEEN_ON_CARDS = ("dark", "too-bright", "blurred", "glare", "infrared", "sun", "low")
+"""The faults that are judged by the top cards."""
 
 _TEXTS = {
     "blind": "The camera sees nothing. Uncover the lens, or switch on a light.",
@@ -133,6 +137,7 @@ class Aim:
         """For each fault, the looks at face-up cards that were free of it."""
         self._told: set[str] = set()
         self._looked_at = -math.inf
+        self._print_seen_at = -math.inf
         self._piles_due: float | None = None
         self._blank = False
 
@@ -165,8 +170,11 @@ class Aim:
         self.blind = was_blank and self._blank
         if not self._blank:
             self._earlier.append(self._burst[-1])
-            faults = self._of_the_view(frame, piles, card_px) | self._of_the_light(frame, piles, brightest)
-            faults |= _of_the_outlook(frame, outlook, len(piles)) if outlook else {}
+            faults = self._of_the_view(frame, piles, card_px) | self._of_the_light()
+            if self._print_is_due(frame.t):
+                self._print_seen_at = frame.t
+                faults |= _of_the_print(frame, piles, brightest, faults["too-bright"])
+                faults |= _of_the_outlook(frame, outlook, len(piles)) if outlook else {}
             for code, excess in faults.items():
                 self._weigh(code, excess)
                 self._fine_looks[code] += bool(piles) and excess <= 1
@@ -195,26 +203,17 @@ class Aim:
                 faults["edge"] = 1 + LEAST_MARGIN - margin / card_px
         return faults
 
-    def _of_the_light(self, frame: Frame, piles: Sequence[Quad], brightest: float) -> dict[str, float]:
+    def _of_the_light(self) -> dict[str, float]:
+        """The same for the faults that the thumbnails show."""
         most_burnt = MOST_BURNT if self._piles_due == math.inf else BLANK_CARDS
         flicker, hunting = flicker_and_hunting(self._burst, self._earlier)
-        faults = {"flicker": flicker / MOST_FLICKER, "hunting": hunting / MOST_HUNTING}
-        faults["too-bright"] = float((self._burst[-1] >= BURNT_PAPER).mean()) / most_burnt
-        prints = [found for quad in piles if (found := Print.of(frame.picture, quad))]
-        if not prints:
-            return faults | {"dark": DIMMEST_PICTURE / brightest, "glare": 0.0, "blurred": 0.0, "infrared": 0.0}
-        if all(found.fainter.paper >= BURNT_PAPER for found in prints) and len(prints) > 1:
-            burnt = BURNT_INK / max(0.01, *(found.clearer.ink for found in prints))
-            patchy = FAINTEST_INK / max(0.01, min(found.fainter.ink for found in prints))
-            faults["too-bright"] = max(faults["too-bright"], burnt, patchy)
-        faults["infrared"] = max(min(one.pink / MOST_PINK, PINK_INK / max(one.clearer.ink, 0.01)) for one in prints)
-        cards = [found for found in prints if found.clearer.paper >= WHITE_PAPER * brightest]
-        if legible := [found for found in cards if found.clearer.ink >= FAINTEST_INK]:
-            faults["dark"] = DIMMEST_PAPER / max(found.clearer.paper for found in legible)
-            faults["blurred"] = min(found.blur for found in legible) / MOST_BLUR
-        glaring = max(GLARING, GLARING_SHARE * brightest)
-        inks = [found.fainter.ink for found in prints if found.fainter.paper >= glaring]
-        return faults | {"glare": FAINTEST_INK / max(min(inks, default=1), 0.01)}
+        burnt = float((self._burst[-1] >= BURNT_PAPER).mean())
+        return {"flicker": flicker / MOST_FLICKER, "hunting": hunting / MOST_HUNTING, "too-bright": burnt / most_burnt}
+
+    def _print_is_due(self, t: float) -> bool:
+        """Whether to measure the cards' print in this look."""
+        is_good = "glare" in self.ruled_out and not any(self._evidence[code] for code in _SEEN_ON_CARDS)
+        return not is_good or t - self._print_seen_at >= GOOD_PRINT_S
 
     def _weigh(self, code: str, excess: float) -> None:
         bad = excess * (RELIEF if code in self._told else 1) > 1
@@ -223,6 +222,26 @@ class Aim:
             self._told.add(code)
         elif self._evidence[code] == 0:
             self._told.discard(code)
+
+
+def _of_the_print(frame: Frame, piles: Sequence[Quad], brightest: float, too_bright: float) -> dict[str, float]:
+    """The measures that the top cards give. `too_bright` is that fault's measure by the whole picture."""
+    prints = [found for quad in piles if (found := Print.of(frame.picture, quad))]
+    if not prints:
+        return {"dark": DIMMEST_PICTURE / brightest, "glare": 0.0, "blurred": 0.0, "infrared": 0.0}
+    faults = {}
+    if all(found.fainter.paper >= BURNT_PAPER for found in prints) and len(prints) > 1:
+        burnt = BURNT_INK / max(0.01, *(found.clearer.ink for found in prints))
+        patchy = FAINTEST_INK / max(0.01, min(found.fainter.ink for found in prints))
+        faults["too-bright"] = max(too_bright, burnt, patchy)
+    faults["infrared"] = max(min(one.pink / MOST_PINK, PINK_INK / max(one.clearer.ink, 0.01)) for one in prints)
+    cards = [found for found in prints if found.clearer.paper >= WHITE_PAPER * brightest]
+    if legible := [found for found in cards if found.clearer.ink >= FAINTEST_INK]:
+        faults["dark"] = DIMMEST_PAPER / max(found.clearer.paper for found in legible)
+        faults["blurred"] = min(found.blur for found in legible) / MOST_BLUR
+    glaring = max(GLARING, GLARING_SHARE * brightest)
+    inks = [found.fainter.ink for found in prints if found.fainter.paper >= glaring]
+    return faults | {"glare": FAINTEST_INK / max(min(inks, default=1), 0.01)}
 
 
 def _of_the_outlook(frame: Frame, outlook: Outlook, piles: int) -> dict[str, float]:

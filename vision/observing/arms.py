@@ -10,7 +10,7 @@ import numpy as np
 from vision.detect.crops import exposure_gain
 from vision.detect.hand_finder import COVER_CELL_PX, HANDS_CARD_PX, HANDS_STRIDE_PX, Hand, HandFinder
 from vision.frame import Frame
-from vision.geometry import Floats, Image, Point, Quad
+from vision.geometry import Floats, Image, Point, Quad, norm
 from vision.observing.table_view import TableView
 
 AROUND_PILES = 2.4
@@ -19,6 +19,14 @@ BARE_MEMORY_S = 0.25
 """How soon a change in the open, such as a new top card, joins the bare table."""
 COVERED_MEMORY_S = 20.0
 """The same under an arm, so that a resting arm stays one and a thing that was taken for one fades."""
+BRINGING = 1.6
+"""In card lengths. Fingertips that are further from a pile hold no card within the finder's window."""
+MAY_HOLD = 0.3
+"""The probability of a face-up card in a hand from which it is worth looking for."""
+LEAST_STEP = 0.1
+"""In card lengths. The fingertips of a resting hand seem to move by less from look to look."""
+SAME_ARM = 0.5
+"""The cosine of the most that an arm turns between two looks."""
 _GAIN_SAMPLES = np.s_[::4, ::4, 1]
 """The green of the pixels by which the exposure is measured."""
 _ACROSS, _DOWN = np.mgrid[0.15:0.86:0.35, 0.1:0.91:0.2].reshape(2, -1)
@@ -46,6 +54,7 @@ class Arms:
         """The place at which it ends."""
         self.hands: tuple[Hand, ...] = ()
         self._finder = finder
+        self._hands_before = self.hands
         self._width, self._height = np.maximum(np.rint((self.high - self.low) * HANDS_CARD_PX), 1).astype(int).tolist()
         self._last: _Look | None = None
         self._cover: Floats = np.zeros((1, 1), np.float32)
@@ -61,7 +70,18 @@ class Arms:
         bare = self._bare(frame.t, picture)
         hands, self._cover = self._finder.find(picture, bare, self.low)
         self._hidden = np.minimum(np.maximum(2 * self._cover - 0.5, 0), 1)
-        self.hands, self._last = tuple(hands), _Look(frame.t, picture, bare)
+        self._hands_before, self.hands = self.hands, tuple(hands)
+        self._last = _Look(frame.t, picture, bare)
+
+    def may_bring_a_card(self, place: Point) -> bool:
+        """Whether a hand near that place holds a face-up card, or is coming nearer."""
+        for hand in self.hands:
+            if (away := norm(hand.tip - place)) < BRINGING:
+                same_arm = (one for one in self._hands_before if one.arm @ hand.arm > SAME_ARM)
+                was_away = min((norm(one.tip - place) for one in same_arm), default=math.inf)
+                if hand.face > MAY_HOLD or was_away - away > LEAST_STEP:
+                    return True
+        return False
 
     def over(self, quad: Quad) -> float:
         """The share of that outline which is under a hand or an arm."""

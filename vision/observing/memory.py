@@ -1,15 +1,16 @@
 """What this deck's back and picture cards look like, so that one which was read plainly is not misread later."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from vision.detect.crops import upright
+from vision.detect.crops import warped
 from vision.detect.lettering import LETTERS
 from vision.detect.reader import Reading
-from vision.geometry import Floats, Image, Quad
+from vision.geometry import Floats, Image, Quad, length, mapping, point, rectangle
 
 PLAIN = 0.93
 """To be remembered, a card's rank must be read with this probability."""
@@ -25,8 +26,12 @@ RECOGNISED = 6.0
 """What a likeness multiplies a court's odds by. It is no proof, since some decks give two courts one picture."""
 COPIES = 3
 """A picture that lies on the table so many times is the back: no face is there more than twice."""
-_PORTRAIT = (24, 32)
-_INSIDE = (slice(3, -3), slice(3, -3))
+_PORTRAIT = (18, 26)
+"""The width and height of a remembered picture, in pixels."""
+_CARD_IN_PORTRAIT = (20, 26.7)
+"""The same of the whole card. Its rim is left out, where an error in the outline would let in the table."""
+_SAMPLE_PX = 2.5
+"""The most pixels of the frame from one sample to the next, so that a back's fine pattern averages out."""
 
 
 class DeckMemory:
@@ -89,7 +94,11 @@ class DeckMemory:
 
 def _portrait(image: Image, quad: Quad) -> Floats:
     """A small picture of the card alone, of mean 0 and length 1."""
-    small = cv2.resize(upright(image, quad)[0], _PORTRAIT, interpolation=cv2.INTER_AREA)[_INSIDE].astype(np.float32)
+    fineness = math.ceil(length(quad) / _PORTRAIT[1] / _SAMPLE_PX)
+    width, height = (fineness * side for side in _PORTRAIT)
+    card = rectangle(point(width - 1, height - 1) / 2, *(fineness * side for side in _CARD_IN_PORTRAIT))
+    samples = warped(image, mapping(card, quad), (width, height))
+    small = cv2.resize(samples, _PORTRAIT, interpolation=cv2.INTER_AREA).astype(np.float32)
     small -= small.mean()
     return np.asarray(small / (np.linalg.norm(small) + 1e-6))
 

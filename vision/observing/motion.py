@@ -1,5 +1,7 @@
 """Cheap change detection, which decides where the networks are worth running."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -23,6 +25,13 @@ _GAIN_SAMPLES = np.s_[::6, ::6]
 """The pixels of a thumbnail by which its exposure is measured. Over a hundred leave a median clear of the hands."""
 
 
+class Patch(NamedTuple):
+    """A part of one frame's thumbnail."""
+
+    window: Window
+    levels: Image
+
+
 class Motion:
     """Compares each frame's brightness with that of the last one that had changed, so that a slow drift adds up."""
 
@@ -38,6 +47,7 @@ class Motion:
         self.scale = 1.0
         """The thumbnail's size over the frame's."""
         self._reference: Image | None = None
+        self._least_change: float = LEAST_CHANGE
 
     def update(self, picture: Picture) -> None:
         """Takes the next frame's picture."""
@@ -46,9 +56,10 @@ class Motion:
         self.thumbnail = picture.grey(lambda pixels: _sampled(pixels, width, height))
         darkest, white, _, _ = cv2.minMaxLoc(self.thumbnail)
         self.blank = white - darkest <= BLANK_BELOW
+        self._least_change = max(CHANGE * white, LEAST_CHANGE)
         reference = self._reference
         if reference is not None and reference.shape == self.thumbnail.shape:
-            self.changed = _changes(self.thumbnail, reference, max(CHANGE * white, LEAST_CHANGE))
+            self.changed = _changes(self.thumbnail, reference, self._least_change)
             self.still = cv2.countNonZero(self.changed) < LEAST_PIXELS
             self.turned_over = not self.still and _has_turned_over(self.thumbnail, reference)
         else:
@@ -59,10 +70,22 @@ class Motion:
 
     def within(self, window: Window) -> bool:
         """Whether anything has changed in that part of the frame."""
-        if self.still:
-            return False
-        left, top, right, bottom = (int(edge * self.scale) for edge in window)
-        return int(np.count_nonzero(self.changed[top : bottom + 1, left : right + 1])) >= LEAST_PIXELS
+        return not self.still and np.count_nonzero(self._in_thumbnail(window).of(self.changed)) >= LEAST_PIXELS
+
+    def patch(self, window: Window) -> Patch:
+        """How that part of the frame looks now."""
+        small = self._in_thumbnail(window)
+        return Patch(small, small.of(self.thumbnail))
+
+    def still_shows(self, patch: Patch) -> bool:
+        """Whether not one pixel has changed in a patch of an earlier frame of this size."""
+        return cv2.norm(patch.window.of(self.thumbnail), patch.levels, cv2.NORM_INF) <= self._least_change
+
+    def _in_thumbnail(self, window: Window) -> Window:
+        """The thumbnail's pixels that a window of the frame touches."""
+        left, top, right, bottom = window
+        scale = self.scale
+        return Window(int(left * scale), int(top * scale), int(right * scale) + 1, int(bottom * scale) + 1)
 
 
 def _sampled(pixels: Image, width: int, height: int) -> Image:

@@ -12,7 +12,6 @@ from dataclasses import replace
 from vision.frame import Frame
 from vision.geometry import Point, norm, point
 from vision.observing.continuity import Continuity
-from vision.observing.faces import WatchedPile
 from vision.observing.memory import DeckMemory
 from vision.observing.motion import Motion
 from vision.observing.observation import IN_THE_OPEN, ON_PILE, Mishap, Observation, PileSight, Placing
@@ -21,6 +20,7 @@ from vision.observing.pile_watch import Networks, PileWatch
 from vision.observing.registration import GIVE_UP_S, Registration
 from vision.observing.search import Search
 from vision.observing.table_view import TableView
+from vision.observing.watched_pile import WatchedPile
 
 __all__ = ["Networks", "Observer"]
 
@@ -78,20 +78,20 @@ class Observer:
 
     def observe(self, frame: Frame) -> Observation | None:
         """None for a frame that comes too soon after the last, or that a moving or faltering camera has spoiled."""
-        t, size = frame.t, point(*frame.size)
+        t = frame.t
         if not (shares := self._shares_due(t)):
             return None
         self.motion.update(frame.picture)
         if not self.motion.still or self.dragged:
             self._changed_at = t
         if self._given and not self._watch:
-            view = TableView.from_above(self._given_card_px, size)
+            view = TableView.from_above(self._given_card_px, point(*frame.size))
             self._place(frame, view, [WatchedPile(view.places(place), face_at=t) for place in self._given])
         if not self._given and self._continuity.is_stuck(t, self.motion):
             if (freeze := self._continuity.freeze(t)) is None:
                 return None
             self.mishaps[freeze.cause] = t
-            return Observation(t, self.view.extent if self.view else size, gap=freeze)
+            return Observation(t, self.view.extent if self.view else point(*frame.size), gap=freeze)
         if not self._follow_the_camera(frame):
             return None
         placing = self._obey_players(frame)
@@ -99,7 +99,8 @@ class Observer:
         if not placing and (placing := self._look_for_piles(frame, seen, shares)) and self.view:
             sights = tuple(PileSight(place=pile.place, spare=pile.spare, read=False) for pile in self.piles)
             seen = Observation(t, self.view.extent, sights, gap=seen.gap)
-        return replace(seen, placing=placing, no_faces=self._belief.no_faces, bare=self._belief.bare)
+        no_faces, bare = self._belief.no_faces, self._belief.bare
+        return replace(seen, placing=placing, no_faces=no_faces, bare=bare) if placing or no_faces or bare else seen
 
     def _shares_due(self, t: float) -> int:
         """How many looks' worth of searching this frame has time for, or 0 if no look is due."""

@@ -11,12 +11,12 @@ from dataclasses import dataclass, replace
 from statistics import median
 
 from vision.geometry import Point, centre, length, norm, rectangle
-from vision.observing.faces import WatchedPile
 from vision.observing.layout import Layout, Spot, are_one_deal, laid_out, likeliest_layout
 from vision.observing.observation import IN_THE_OPEN, ON_PILE, Placing
 from vision.observing.search import SAME_SPOT, UNMOVED, Found, card_at
 from vision.observing.table_view import TableView
 from vision.observing.tilt import TILT_STEP_DEG, Tilt, tilt_of
+from vision.observing.watched_pile import WatchedPile
 
 OUT_OF_SIGHT_S = 0.8
 """A pile that has shown no face for this long is looked for. A play hides it for less."""

@@ -5,21 +5,34 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
 from itertools import count
+from typing import NamedTuple
 
-from vision.detect.finder import Box, Finder
+import numpy as np
+
+from vision.detect.finder import Finder
 from vision.detect.hand_finder import HandFinder
 from vision.detect.mirror import MirrorReader
 from vision.frame import Frame
 from vision.geometry import Point, centre, norm, point, rectangle
 from vision.observing.arms import Arms
-from vision.observing.faces import READS_AFTER_MOVEMENT, FaceReader, WatchedPile
+from vision.observing.faces import FaceReader, Look
 from vision.observing.memory import DeckMemory
 from vision.observing.motion import Motion
-from vision.observing.observation import IN_THE_OPEN, ON_PILE, Observation, PileSight
+from vision.observing.observation import IN_THE_OPEN, ON_PILE, Face, Observation, PileSight
 from vision.observing.table_view import TableView
+from vision.observing.watched_pile import READS_AFTER_MOVEMENT, WatchedPile, is_sure
+from vision.picture import Window
 
 NEAR = 1.0
 """Movement within this many card lengths of a pile has it read."""
+CLOSE = 1.5
+"""Movement within this many card lengths of the piles has the hands found in every look."""
+FAR_ARMS_S = 0.12
+"""Hands that are further off are found this often: in every fourth look."""
+UNSEEN_HAND_S = 0.15
+"""The finder looks this often at a pile near which something moves, in case the hand that brings a card was missed."""
+OUT_OF_SIGHT = 0.85
+"""With this share of a pile under an arm, the finder sees no card on it."""
 AT_PILE = 1.5
 """Two hands within this many card lengths of one pile may be racing."""
 PILE_SQUARE = rectangle(point(0, 0), 0.8, 0.8)
@@ -38,7 +51,19 @@ class Networks:
     reader: MirrorReader
     hands: HandFinder
     helper: Executor | None = None
-    """A second core, which finds the hands while this one finds the cards."""
+    """A second core, which finds the hands while this one reads the top cards."""
+
+
+class _Zones(NamedTuple):
+    """The parts of the picture in which movement matters, as one view has them."""
+
+    view: TableView
+    piles: list[Window]
+    """Near each pile."""
+    close: Window
+    """Close to any of them."""
+    arms: Window
+    """Wherever arms are watched."""
 
 
 class PileWatch:
@@ -47,8 +72,14 @@ class PileWatch:
     def __init__(self, networks: Networks, memory: DeckMemory, piles: list[WatchedPile], extent: Point) -> None:
         self.piles = piles
         self.arms = Arms(networks.hands, [pile.place for pile in piles], extent)
-        self._faces = FaceReader(networks.finder, networks.reader, memory)
+        self._zones: _Zones | None = None
+        self._faces = FaceReader(networks.finder, networks.reader, memory, piles, self.arms)
         self._helper = networks.helper
+        self._arms_seen_at = -math.inf
+        self._arms_are_stale = True
+        """Something has happened since the hands were last found."""
+        self._found_at = dict.fromkeys(piles, -math.inf)
+        """When the finder last looked at each pile."""
         self._rechecked_at = -math.inf
         self._rechecks = count()
 
@@ -61,51 +92,85 @@ class PileWatch:
 
     def look(self, frame: Frame, view: TableView, motion: Motion) -> Observation:
         """What this frame shows of the piles. `motion` must have seen it."""
-        t, piles, arms = frame.t, self.piles, self.arms
-        stirred = motion.within(view.window(arms.low, arms.high, frame.size)) or any(pile.reads_due for pile in piles)
-        for pile in piles:
-            if not motion.still and motion.within(view.window(pile.place - NEAR, pile.place + NEAR, frame.size)):
+        t, piles, look = frame.t, self.piles, Look(frame, view, motion)
+        zones = self._zones_in(look)
+        for pile, zone in zip(piles, zones.piles, strict=True):
+            if motion.within(zone):
                 pile.reads_due = READS_AFTER_MOVEMENT
         due = [pile for pile in piles if pile.reads_due]
-        boxes = self._find(frame, view, due) if stirred else []
-        spare_left: dict[int, bool | None] = {}
+        faces: list[Face] = []
+        spare_left: dict[WatchedPile, bool | None] = {}
+        if due:
+            faces = self._read(look, due)
+        else:
+            self._follow_arms(look)
         if not due and t - self._rechecked_at >= RECHECK_S:
             self._rechecked_at = t
             of_spare, number = divmod(next(self._rechecks) % (2 * len(piles)), len(piles))
             if of_spare:
-                spare_left[number] = self._spare_left(frame, view, piles[number])
+                spare_left[piles[number]] = self._spare_left(look, piles[number])
             else:
                 due = [piles[number]]
-                boxes = self._faces.find(frame, view, due)
-        faces = self._faces.read(frame, view, piles, due, boxes, arms) if due else []
+                faces = self._read(look, due)
         sights = []
-        for number, pile in enumerate(piles):
-            pile.reads_due = max(pile.reads_due - 1, 0)
-            pile.face_at = t if pile.shows else pile.face_at
-            pile.hidden = arms.over(pile.place + PILE_SQUARE) if arms.hands else 0.0
-            if pile.shows is not None or motion.blank:
-                pile.empty_since = math.inf
-            elif pile.hidden <= IN_THE_OPEN:
-                pile.empty_since = min(pile.empty_since, t)
-            read, left = pile in due, spare_left.get(number)
+        for pile in piles:
+            pile.end_look(t, blank=motion.blank)
+            read, left = pile in due, spare_left.get(pile)
             sights.append(PileSight(place=pile.place, hidden=pile.hidden, read=read, spare=pile.spare, spare_left=left))
-        return Observation(t, view.extent, tuple(sights), tuple(faces), arms.hands)
+        return Observation(t, view.extent, tuple(sights), tuple(faces), self.arms.hands)
 
-    def _find(self, frame: Frame, view: TableView, due: Sequence[WatchedPile]) -> list[Box]:
-        """Finds the cards and the hands. Neither search needs the other's answer, so they can run side by side."""
-        if not (self._helper and due):
-            self.arms.look(frame, view)
-            return self._faces.find(frame, view, due)
-        looking = self._helper.submit(self.arms.look, frame, view)
+    def _zones_in(self, look: Look) -> _Zones:
+        """The zones for this look. They are worked out again if the camera has moved or a pile has settled."""
+        view, size = look.view, look.frame.size
+        if self._zones is None or self._zones.view is not view:
+            places = np.array([pile.place for pile in self.piles])
+            near = [view.window(place - NEAR, place + NEAR, size) for place in places]
+            close = view.window(places.min(axis=0) - CLOSE, places.max(axis=0) + CLOSE, size)
+            self._zones = _Zones(view, near, close, view.window(self.arms.low, self.arms.high, size))
+        return self._zones
+
+    def _read(self, look: Look, due: Sequence[WatchedPile]) -> list[Face]:
+        """Reads the cards at those piles, with the finder's help only where there may be a new one."""
+        followed = self._follow_arms_and_tops(look, due)
+        unknown = [pile for pile in due if self._may_have_news(look.frame.t, pile, followed.get(pile))]
+        self._found_at |= dict.fromkeys(unknown, look.frame.t)
+        boxes = self._faces.boxes(look, [pile.place for pile in unknown])
+        if any(pile.is_settling for pile in due):
+            self._zones = None
+        return self._faces.read(look, due, boxes, followed)
+
+    def _may_have_news(self, t: float, pile: WatchedPile, top: Face | None) -> bool:
+        """Whether the finder may see a card at that pile, besides the `top` that the reader has followed."""
+        is_accounted_for = (top is not None and is_sure(top)) or pile.hidden > OUT_OF_SIGHT
+        if not is_accounted_for:
+            return True
+        is_overdue = t - self._found_at[pile] >= UNSEEN_HAND_S
+        return pile.is_stirred and (is_overdue or self.arms.may_bring_a_card(pile.place))
+
+    def _follow_arms_and_tops(self, look: Look, due: Sequence[WatchedPile]) -> dict[WatchedPile, Face]:
+        """Finds the hands, and follows those piles' top cards. Neither needs the other, so two cores can share it."""
+        if not (self._helper and any(pile.is_stirred and pile.sure_top for pile in due)):
+            self._follow_arms(look)
+            return self._faces.follow(look, due)
+        following = self._helper.submit(self._follow_arms, look)
         try:
-            return self._faces.find(frame, view, due)
+            return self._faces.follow(look, due)
         finally:
-            looking.result()
+            following.result()
 
-    def _spare_left(self, frame: Frame, view: TableView, pile: WatchedPile) -> bool | None:
+    def _follow_arms(self, look: Look) -> None:
+        """Finds the hands: at once if something moves close to the piles, and soon after anything else."""
+        arms, t, motion, zones = self.arms, look.frame.t, look.motion, self._zones_in(look)
+        self._arms_are_stale |= any(pile.reads_due for pile in self.piles) or motion.within(zones.arms)
+        if self._arms_are_stale and (t - self._arms_seen_at >= FAR_ARMS_S or motion.within(zones.close)):
+            arms.look(look.frame, look.view)
+            self._arms_seen_at, self._arms_are_stale = t, False
+            for pile in self.piles:
+                pile.hidden = arms.over(pile.place + PILE_SQUARE) if arms.hands else 0.0
+
+    def _spare_left(self, look: Look, pile: WatchedPile) -> bool | None:
         """Whether a back lies on its spare pile's place, or None if that cannot be seen."""
         if pile.spare is None or self.arms.over(rectangle(pile.spare, 1, 1)) > IN_THE_OPEN:
             return None
-        boxes = self._faces.boxes(frame, view, [pile.spare], NEAR)
-        backs = [box for box in boxes if not box.face_up and box.score > SURE_BACK]
-        return any(norm(centre(box.quad) - pile.spare) < ON_PILE for box in backs)
+        backs = [box for box in self._faces.boxes(look, [pile.spare], NEAR) if not box.face_up]
+        return any(box.score > SURE_BACK and norm(centre(box.quad) - pile.spare) < ON_PILE for box in backs)

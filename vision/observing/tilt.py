@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import astuple, dataclass
 from itertools import product
 
 import numpy as np
 
-from vision.geometry import Floats, Point, Quad, heading
+from vision.geometry import Floats, Point, Quad
 
 LEAST_TILT_DEG = 40
 """A camera that leans less is taken to look straight down: the networks read its cards as they are."""
@@ -28,6 +27,10 @@ MISFIT = 0.25
 """An outline whose sides, diagonals, shape and size are out by this share in all is a bad one, and has no more say."""
 CLEARLY = 0.5
 """A tilt must leave no more than this share of the misfit that looking straight down does."""
+_DEGREES = range(LEAST_TILT_DEG // 2, MOST_TILT_DEG + 1, TILT_STEP_DEG)
+"""The tilts that are tried. The small ones are there so that they are not taken for the least that matters."""
+_CANDIDATES = np.array(list(product(_DEGREES, range(0, 360, BEARING_STEP_DEG), FOCAL_LENGTHS)))
+"""Each of them with every bearing and focal length."""
 
 
 @dataclass(frozen=True)
@@ -42,11 +45,8 @@ class Tilt:
 
     def flattening(self, size: Point) -> Floats:
         """The homography that shows the table from above. It takes and gives pixels from the picture's middle."""
-        away, angle = heading(math.radians(self.bearing_deg)), math.radians(self.degrees)
-        homography = np.eye(3)
-        homography[:2, :2] += (1 / math.cos(angle) - 1) * np.outer(away, away)
-        homography[2, :2] = -away * math.tan(angle) / (self.focal_length * max(size))
-        return homography
+        [homography] = _flattenings(np.array([astuple(self)]), size)
+        return np.asarray(homography)
 
 
 def tilt_of(outlines: Sequence[Quad], size: Point) -> Tilt:
@@ -57,19 +57,23 @@ def tilt_of(outlines: Sequence[Quad], size: Point) -> Tilt:
     [as_seen] = _misfits(corners[None])
     if as_seen < CLEARLY * MISFIT**2:
         return Tilt()
-    tilts, homographies = _candidates(*size.tolist())
-    lifted = np.concatenate([corners, np.ones((len(corners), 4, 1))], axis=2).reshape(-1, 3) @ homographies.mT
-    misfits = _misfits((lifted[..., :2] / lifted[..., 2:]).reshape(len(tilts), -1, 4, 2))
-    best = tilts[int(misfits.argmin())]
+    lifted = np.concatenate([corners, np.ones((len(corners), 4, 1))], axis=2).reshape(-1, 3)
+    flattened = lifted @ _flattenings(_CANDIDATES, size).mT
+    misfits = _misfits((flattened[..., :2] / flattened[..., 2:]).reshape(len(_CANDIDATES), -1, 4, 2))
+    best = Tilt(*_CANDIDATES[misfits.argmin()].tolist())
     return best if misfits.min() < CLEARLY * as_seen and best.degrees >= LEAST_TILT_DEG else Tilt()
 
 
-@lru_cache(maxsize=2)
-def _candidates(width: float, height: float) -> tuple[list[Tilt], Floats]:
-    """Every tilt that is tried, and its flattening."""
-    degrees, bearings = range(LEAST_TILT_DEG // 2, MOST_TILT_DEG + 1, TILT_STEP_DEG), range(0, 360, BEARING_STEP_DEG)
-    tilts = [Tilt(*values) for values in product(degrees, bearings, FOCAL_LENGTHS)]
-    return tilts, np.array([tilt.flattening(np.array([width, height])) for tilt in tilts])
+def _flattenings(tilts: Floats, size: Point) -> Floats:
+    """The (n, 3, 3) homographies for (n, 3) tilts, each given by the fields of a `Tilt`."""
+    angles, bearings = np.radians(tilts[:, :2]).T
+    focal_px = tilts[:, 2] * max(size)
+    away = np.column_stack([np.cos(bearings), np.sin(bearings)])
+    stretch = 1 / np.cos(angles) - 1
+    homographies = np.tile(np.eye(3), (len(tilts), 1, 1))
+    homographies[:, :2, :2] += stretch[:, None, None] * away[:, :, None] * away[:, None, :]
+    homographies[:, 2, :2] = -away * (np.tan(angles) / focal_px)[:, None]
+    return homographies
 
 
 def _misfits(corners: Floats) -> Floats:
@@ -77,11 +81,14 @@ def _misfits(corners: Floats) -> Floats:
 
     Either pair of sides may be the long one: a foreshortened card can look wider than it is long.
     """
-    sides = np.log(np.linalg.norm(corners - np.roll(corners, 1, axis=2), axis=3) + 1e-9)
-    diagonals = np.log(np.linalg.norm(corners[:, :, :2] - corners[:, :, 2:], axis=3) + 1e-9)
-    taper = ((sides[..., :2] - sides[..., 2:]) ** 2).sum(axis=2)
-    skew = (diagonals[..., 0] - diagonals[..., 1]) ** 2
-    shape = (abs(sides[..., ::2].mean(axis=2) - sides[..., 1::2].mean(axis=2)) + math.log(CARD_SHAPE)) ** 2
-    sizes = sides.mean(axis=2)
-    size = (sizes - np.median(sizes, axis=1, keepdims=True)) ** 2
+    a, b, c, d = np.moveaxis(corners[..., 0] + 1j * corners[..., 1], 2, 0)
+    top, right, bottom, left, rising, falling = np.log(np.abs([a - b, b - c, c - d, d - a, a - c, b - d]) + 1e-9)
+    across, down = (top + bottom) / 2, (left + right) / 2
+    taper = (top - bottom) ** 2 + (left - right) ** 2
+    skew = (rising - falling) ** 2
+    shape = (abs(across - down) + math.log(CARD_SHAPE)) ** 2
+    sizes = (across + down) / 2
+    ordered, count = np.sort(sizes), sizes.shape[1]
+    median = (ordered[:, (count - 1) // 2] + ordered[:, count // 2]) / 2  # NumPy's own imports for 10 ms at first.
+    size = (sizes - median[:, None]) ** 2
     return np.asarray(np.minimum(taper + skew + shape + size, MISFIT**2).mean(axis=1))
