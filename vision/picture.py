@@ -9,8 +9,9 @@ from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import cv2
+import numpy as np
 
-from vision.geometry import Floats, Image, Point, point
+from vision.geometry import Floats, Image, Point, Quad, point
 
 Size = tuple[int, int]
 """A width and a height, in pixels."""
@@ -53,6 +54,12 @@ class Window(NamedTuple):
     def corner(self) -> Point:
         """The top left one."""
         return point(self.left, self.top)
+
+    @property
+    def corners(self) -> Quad:
+        """All four, clockwise from there."""
+        left, top, right, bottom = self
+        return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], float)
 
     @property
     def size(self) -> Size:

@@ -58,7 +58,7 @@ def judge(
             Video(path) as film,
             Recorder(annotate, fps=film.fps, fast_start=True) if annotate else nullcontext() as copy,
         ):
-            networks = shipped_networks(mirrored=mirrored, two_cores=True)
+            networks = shipped_networks(mirrored=mirrored)
             rate = film.fps if live else fps
             run = RecordingRun(film, rules, networks, deck, infer_seats=infer_seats, fps=rate, named=video)
             printer.play_by_play(run, copy, explain=explain)

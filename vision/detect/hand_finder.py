@@ -18,6 +18,8 @@ COVER_CELL_PX = 4
 """It tells what they cover for smaller cells, since a finger is narrow."""
 LEAST_HAND = 0.25
 """A peak with a lower score is no hand."""
+NEIGHBOURS = np.ones((3, 3), np.uint8)
+"""A cell and those around it."""
 
 KNUCKLES = 0
 """The network's channel for the probability that a hand's knuckles are in the cell."""
@@ -56,10 +58,10 @@ class HandFinder(Network):
 
         `corner` is the place of the pictures' top left corner, in card lengths.
         """
-        planes = np.array([cv2.split(picture) + cv2.split(bare)], np.float32)
+        planes = np.array([[*cv2.split(picture), *cv2.split(bare)]], np.float32)
         cells = self._session.run(None, {"pictures": planes})[0][0]
         scores = cells[KNUCKLES]
-        is_peak = scores >= np.maximum(cv2.dilate(scores, None), LEAST_HAND)
+        is_peak = scores >= np.maximum(cv2.dilate(scores, NEIGHBOURS), LEAST_HAND)
         hands = [_hand(cells, row, column, corner) for row, column in zip(*is_peak.nonzero(), strict=True)]
         rows, columns = scores.shape
         return hands, cells[COVER].reshape(2, 2, rows, columns).transpose(2, 0, 3, 1).reshape(2 * rows, 2 * columns)

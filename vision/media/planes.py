@@ -78,7 +78,8 @@ class PlanarPicture(Picture):
 
 def _levels(plane: VideoPlane) -> Image:
     """The plane as a (height, width) array, without a copy."""
-    return np.ndarray((plane.height, plane.width), np.uint8, plane, strides=(plane.line_size, 1))
+    memory = memoryview(plane)  # type: ignore[arg-type]  # PyAV's stubs leave the buffer protocol out before 3.12.
+    return np.ndarray((plane.height, plane.width), np.uint8, memory, strides=(plane.line_size, 1))
 
 
 @cache

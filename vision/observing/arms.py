@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from vision.detect.crops import exposure_gain
-from vision.detect.hand_finder import COVER_CELL_PX, HANDS_CARD_PX, HANDS_STRIDE_PX, Hand, HandFinder
+from vision.detect.hand_finder import COVER_CELL_PX, HANDS_CARD_PX, HANDS_STRIDE_PX, NEIGHBOURS, Hand, HandFinder
 from vision.frame import Frame
 from vision.geometry import Floats, Image, Point, Quad, norm
 from vision.observing.table_view import TableView
@@ -19,12 +19,14 @@ BARE_MEMORY_S = 0.25
 """How soon a change in the open, such as a new top card, joins the bare table."""
 COVERED_MEMORY_S = 20.0
 """The same under an arm, so that a resting arm stays one and a thing that was taken for one fades."""
-BRINGING = 1.6
-"""In card lengths. Fingertips that are further from a pile hold no card within the finder's window."""
+AT_PILE = 1.6
+"""In card lengths. A hand whose fingertips are this close to a pile may have a card within reach of it."""
 MAY_HOLD = 0.3
 """The probability of a face-up card in a hand from which it is worth looking for."""
 LEAST_STEP = 0.1
 """In card lengths. The fingertips of a resting hand seem to move by less from look to look."""
+SAME_HAND = 0.6
+"""In card lengths. The fingertips of a hand that has not moved are never found further from where they were."""
 SAME_ARM = 0.5
 """The cosine of the most that an arm turns between two looks."""
 _GAIN_SAMPLES = np.s_[::4, ::4, 1]
@@ -54,7 +56,7 @@ class Arms:
         """The place at which it ends."""
         self.hands: tuple[Hand, ...] = ()
         self._finder = finder
-        self._hands_before = self.hands
+        self._hands_before: tuple[Hand, ...] = ()
         self._width, self._height = np.maximum(np.rint((self.high - self.low) * HANDS_CARD_PX), 1).astype(int).tolist()
         self._last: _Look | None = None
         self._cover: Floats = np.zeros((1, 1), np.float32)
@@ -73,14 +75,26 @@ class Arms:
         self._hands_before, self.hands = self.hands, tuple(hands)
         self._last = _Look(frame.t, picture, bare)
 
+    def drop_ghosts(self, places: Sequence[Point]) -> None:
+        """Forgets the hands that have just turned up at these piles. Call it when nothing has moved there."""
+
+        def is_ghost(hand: Hand) -> bool:
+            is_new = all(norm(hand.tip - one.tip) > SAME_HAND for one in self._hands_before)
+            return is_new and any(norm(hand.tip - place) < AT_PILE for place in places)
+
+        self.hands = tuple(hand for hand in self.hands if not is_ghost(hand))
+
+    def hands_at(self, place: Point) -> list[Hand]:
+        """The hands that are at the pile in that place."""
+        return [hand for hand in self.hands if norm(hand.tip - place) < AT_PILE]
+
     def may_bring_a_card(self, place: Point) -> bool:
-        """Whether a hand near that place holds a face-up card, or is coming nearer."""
-        for hand in self.hands:
-            if (away := norm(hand.tip - place)) < BRINGING:
-                same_arm = (one for one in self._hands_before if one.arm @ hand.arm > SAME_ARM)
-                was_away = min((norm(one.tip - place) for one in same_arm), default=math.inf)
-                if hand.face > MAY_HOLD or was_away - away > LEAST_STEP:
-                    return True
+        """Whether a hand at the pile in that place holds a face-up card, or is coming nearer."""
+        for hand in self.hands_at(place):
+            same_arm = (one for one in self._hands_before if one.arm @ hand.arm > SAME_ARM)
+            was_away = min((norm(one.tip - place) for one in same_arm), default=math.inf)
+            if hand.face > MAY_HOLD or was_away - norm(hand.tip - place) > LEAST_STEP:
+                return True
         return False
 
     def over(self, quad: Quad) -> float:
@@ -94,8 +108,8 @@ class Arms:
         if (last := self._last) is None:
             return picture.astype(np.float32)
         quick, slow = (1 - math.exp((last.t - t) / memory_s) for memory_s in (BARE_MEMORY_S, COVERED_MEMORY_S))
-        clear = cv2.resize(1 - cv2.dilate(self._cover, None), picture.shape[1::-1]) ** 2
+        clear = cv2.resize(1 - cv2.dilate(self._cover, NEIGHBOURS), picture.shape[1::-1]) ** 2
         share = slow + (quick - slow) * clear
-        bare = cv2.blendLinear(last.picture.astype(np.float32), last.bare, share, 1 - share)
+        bare: Floats = cv2.blendLinear(last.picture.astype(np.float32), last.bare, share, 1 - share)
         bare *= exposure_gain(picture[_GAIN_SAMPLES], bare[_GAIN_SAMPLES])
         return cv2.threshold(bare, 255, 255, cv2.THRESH_TRUNC, dst=bare)[1]

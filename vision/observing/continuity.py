@@ -63,6 +63,8 @@ class _Look(NamedTuple):
     """Of that mask, in its pixels."""
     swapped: int
     """How many piles plainly show another rank."""
+    hands_follow_on: bool
+    """The hands of `before` were found in its own picture, and not only repeated from an earlier one."""
 
     @property
     def follows_on(self) -> bool:
@@ -73,7 +75,8 @@ class _Look(NamedTuple):
     def hand_is_moving(self) -> bool:
         """Whether a hand is going too fast to stop before the next look."""
         steps = _steps(self.before.hands, self.seen.hands)
-        return self.follows_on and any(MOVING_HAND[0] < step < MOVING_HAND[1] for step in steps)
+        is_quick = any(MOVING_HAND[0] < step < MOVING_HAND[1] for step in steps)
+        return self.follows_on and self.hands_follow_on and is_quick
 
     @property
     def jumped(self) -> bool:
@@ -127,7 +130,8 @@ class Continuity:
         """The gap that this observation ends or reveals. `changed` is a mask of its movement, with cards that long."""
         before = self._latest.seen if self._latest else seen
         area, swapped = cv2.countNonZero(changed), self._cards_swapped(seen)
-        self._latest = look = _Look(before, seen, self._before_shown_at, changed, area, swapped)
+        hands_follow_on = self._latest is None or before.hands is not self._latest.before.hands
+        self._latest = look = _Look(before, seen, self._before_shown_at, changed, area, swapped, hands_follow_on)
         if self._ended_freeze or seen.t - before.t >= MISSING_S:
             self._looks.clear()
             return self._ended_freeze or Gap(Mishap.MISSING, before.t, seen.t)

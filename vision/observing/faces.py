@@ -11,7 +11,7 @@ from vision.detect.crops import MARGIN, brightened
 from vision.detect.finder import STRIDE_PX, Box, Finder
 from vision.detect.reader import Reader
 from vision.frame import Frame
-from vision.geometry import Point, Quad, apart, centre, length, norm, overlap, point
+from vision.geometry import Floats, Point, Quad, apart, centre, length, norm, overlap, point
 from vision.observing.arms import Arms
 from vision.observing.memory import DeckMemory
 from vision.observing.motion import Motion, Patch
@@ -23,10 +23,8 @@ from vision.picture import Window
 
 IN_THE_AIR = 1.55
 """Cards are read this many card lengths from a pile. In a race, that may be the only view of the lower one."""
-AROUND_PILE = 1.5
-"""How far the finder's window reaches from a pile, in card lengths, before it is rounded to the finder's stride."""
 ROUNDING_UP = 0.2
-"""The share of a stride that is added before that rounding, since a window that is too small loses cards."""
+"""The share of a stride that is added before the finder's window is rounded, since too small a one loses cards."""
 AROUND_CARD = 1.5 * MARGIN
 """How much of the picture around an outline is converted for a reading, in card lengths: a crop's margin, turned."""
 MOST_READS = 4
@@ -91,12 +89,9 @@ class FaceReader:
         """Of the cards that the finder last gave."""
         self._kept: dict[WatchedPile, _Kept] = {}
 
-    def boxes(self, look: Look, places: Sequence[Point], around: float = AROUND_PILE) -> list[Box]:
-        """The cards in one window that takes in these places, and so many card lengths around them."""
-        if not places:
-            return []
-        spans = zip(*(place.tolist() for place in places), strict=True)
-        (left, width), (top, height) = map(_window_side, spans, look.view.extent.tolist(), (around, around))
+    def boxes(self, look: Look, places: Floats) -> list[Box]:
+        """The cards in one window that takes in these (n, 2) places."""
+        (left, width), (top, height) = map(_window_side, places.T.tolist(), look.view.extent.tolist())
         low = point(left, top)
         high = point(left + width / FINDER_CARD_PX, top + height / FINDER_CARD_PX)
         found = self._finder.find(brightened(look.view.flat(look.frame.picture, low, high, (width, height))))
@@ -196,9 +191,9 @@ def _is_box_of(box: Box, outline: Quad) -> bool:
     return apart(box.quad, outline) < SAME_BOX or overlap(box.quad, outline) >= FOUND
 
 
-def _window_side(places: Sequence[float], extent: float, around: float) -> tuple[float, int]:
+def _window_side(places: Sequence[float], extent: float) -> tuple[float, int]:
     """Along one side of the table: where the finder's window begins, in card lengths, and its length in pixels."""
-    wanted = max(places) - min(places) + 2 * around
+    wanted = max(places) - min(places)
     side_px = round(wanted * FINDER_CARD_PX / STRIDE_PX + ROUNDING_UP) * STRIDE_PX
     side = side_px / FINDER_CARD_PX
     start = (min(places) + max(places) - side) / 2

@@ -1,6 +1,6 @@
 """A picture of the table around the piles, against which later frames are checked and aligned."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -104,9 +104,11 @@ class Keyframe:
         if old_descriptors is None or new_descriptors is None:
             return
         matches = cv2.BFMatcher(cv2.NORM_HAMMING, crossCheck=True).match(old_descriptors, new_descriptors)
-        pairs = [(old_points[match.queryIdx], new_points[match.trainIdx]) for match in matches]
-        for quarter in range(4):
-            turned = [(old.pt, new.pt) for old, new in pairs if round((new.angle - old.angle) / 90) % 4 == quarter]
+        by_quarter: list[list[tuple[Sequence[float], Sequence[float]]]] = [[], [], [], []]
+        for match in matches:
+            old, new = old_points[match.queryIdx], new_points[match.trainIdx]
+            by_quarter[round((new.angle - old.angle) / 90) % 4].append((old.pt, new.pt))
+        for turned in by_quarter:
             rough = _similarity(np.array(turned, np.float32).reshape(-1, 2, 2), ROUGH_PX)
             if rough is not None and (views := self._refined(now, rough)):
                 yield views

@@ -70,7 +70,14 @@ class Motion:
 
     def within(self, window: Window) -> bool:
         """Whether anything has changed in that part of the frame."""
-        return not self.still and np.count_nonzero(self._in_thumbnail(window).of(self.changed)) >= LEAST_PIXELS
+        return not self.still and int(np.count_nonzero(self._in_thumbnail(window).of(self.changed))) >= LEAST_PIXELS
+
+    def bounds(self, window: Window) -> Window | None:
+        """The smallest window that holds what has changed in that one, if anything has."""
+        small = self._in_thumbnail(window)
+        left, top, width, height = cv2.boundingRect(small.of(self.changed))
+        edges = small.left + left, small.top + top, small.left + left + width, small.top + top + height
+        return Window(*(round(edge / self.scale) for edge in edges)) if width else None
 
     def patch(self, window: Window) -> Patch:
         """How that part of the frame looks now."""

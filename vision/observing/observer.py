@@ -53,8 +53,12 @@ class Observer:
         """The hints that have been given since the last look."""
         self.mishaps: dict[Mishap, float] = {}
         """When each last happened."""
-        self._networks, self._given, self._given_card_px = networks, list(places), card_px
-        self._memory, self._belief, self._continuity = DeckMemory(), PileBelief(piles), Continuity()
+        self._networks = networks
+        self._given = list(places)
+        self._given_card_px = card_px
+        self._memory = DeckMemory()
+        self._belief = PileBelief(piles)
+        self._continuity = Continuity()
         self._search = Search(networks.finder, networks.reader, self._memory)
         self._watch: PileWatch | None = None
         self._registration: Registration | None = None
@@ -147,9 +151,8 @@ class Observer:
             return seen
         if self._moved_at == frame.t:
             self._continuity.forget_movement()
-        if (
-            gap := self._continuity.gap_before(seen, self.motion.changed, self.view.card_px * self.motion.scale)
-        ) is None:
+        gap = self._continuity.gap_before(seen, self.motion.changed, self.view.card_px * self.motion.scale)
+        if gap is None:
             return seen
         self.mishaps[gap.cause] = gap.until
         return replace(seen, gap=gap)
@@ -193,6 +196,7 @@ class Observer:
         return placement.placing
 
     def _place(self, frame: Frame, view: TableView, piles: list[WatchedPile]) -> None:
+        """Starts to watch those piles afresh."""
         self.view, self._placed_at = view, frame.t
         self._watch = PileWatch(self._networks, self._memory, piles, view.extent)
         self._registration, self._continuity = None, Continuity()

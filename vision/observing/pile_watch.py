@@ -13,7 +13,7 @@ from vision.detect.finder import Finder
 from vision.detect.hand_finder import HandFinder
 from vision.detect.mirror import MirrorReader
 from vision.frame import Frame
-from vision.geometry import Point, centre, norm, point, rectangle
+from vision.geometry import Floats, Point, centre, norm, point, rectangle
 from vision.observing.arms import Arms
 from vision.observing.faces import FaceReader, Look
 from vision.observing.memory import DeckMemory
@@ -27,14 +27,18 @@ NEAR = 1.0
 """Movement within this many card lengths of a pile has it read."""
 CLOSE = 1.5
 """Movement within this many card lengths of the piles has the hands found in every look."""
+AROUND_PILE = 1.5
+"""How far the finder's window reaches from a pile, in card lengths, on a side where something moves."""
+ON_THE_HEAP = 1.0
+"""How far it reaches on the other sides: enough for a card that lies half a length off the pile's middle."""
 FAR_ARMS_S = 0.12
 """Hands that are further off are found this often: in every fourth look."""
+GHOST_S = 0.5
+"""A hand at a pile is looked at for this long after all has come to rest. A card that has gone can pass for one."""
 UNSEEN_HAND_S = 0.15
 """The finder looks this often at a pile near which something moves, in case the hand that brings a card was missed."""
 OUT_OF_SIGHT = 0.85
 """With this share of a pile under an arm, the finder sees no card on it."""
-AT_PILE = 1.5
-"""Two hands within this many card lengths of one pile may be racing."""
 PILE_SQUARE = rectangle(point(0, 0), 0.8, 0.8)
 """In card lengths: the square in which a hand hides a pile, whichever way its top card lies."""
 RECHECK_S = 0.5
@@ -76,8 +80,8 @@ class PileWatch:
         self._faces = FaceReader(networks.finder, networks.reader, memory, piles, self.arms)
         self._helper = networks.helper
         self._arms_seen_at = -math.inf
-        self._arms_are_stale = True
-        """Something has happened since the hands were last found."""
+        self._stirred_at = -math.inf
+        """When something last moved where arms are watched, or a pile was being read."""
         self._found_at = dict.fromkeys(piles, -math.inf)
         """When the finder last looked at each pile."""
         self._rechecked_at = -math.inf
@@ -86,9 +90,7 @@ class PileWatch:
     @property
     def has_race(self) -> bool:
         """Whether two hands are at one pile."""
-        return len(self.arms.hands) > 1 and any(
-            sum(norm(pile.place - hand.tip) < AT_PILE for hand in self.arms.hands) > 1 for pile in self.piles
-        )
+        return len(self.arms.hands) > 1 and any(len(self.arms.hands_at(pile.place)) > 1 for pile in self.piles)
 
     def look(self, frame: Frame, view: TableView, motion: Motion) -> Observation:
         """What this frame shows of the piles. `motion` must have seen it."""
@@ -134,7 +136,7 @@ class PileWatch:
         followed = self._follow_arms_and_tops(look, due)
         unknown = [pile for pile in due if self._may_have_news(look.frame.t, pile, followed.get(pile))]
         self._found_at |= dict.fromkeys(unknown, look.frame.t)
-        boxes = self._faces.boxes(look, [pile.place for pile in unknown])
+        boxes = self._faces.boxes(look, np.vstack([_reach(look, pile) for pile in unknown])) if unknown else []
         if any(pile.is_settling for pile in due):
             self._zones = None
         return self._faces.read(look, due, boxes, followed)
@@ -159,18 +161,41 @@ class PileWatch:
             following.result()
 
     def _follow_arms(self, look: Look) -> None:
-        """Finds the hands: at once if something moves close to the piles, and soon after anything else."""
-        arms, t, motion, zones = self.arms, look.frame.t, look.motion, self._zones_in(look)
-        self._arms_are_stale |= any(pile.reads_due for pile in self.piles) or motion.within(zones.arms)
-        if self._arms_are_stale and (t - self._arms_seen_at >= FAR_ARMS_S or motion.within(zones.close)):
+        """Finds the hands, if that is due, and how much of each pile they hide."""
+        t, arms = look.frame.t, self.arms
+        if self._arms_are_due(look):
             arms.look(look.frame, look.view)
-            self._arms_seen_at, self._arms_are_stale = t, False
+            if not look.motion.within(self._zones_in(look).close):
+                arms.drop_ghosts([pile.place for pile in self.piles])
+            self._arms_seen_at = t
             for pile in self.piles:
                 pile.hidden = arms.over(pile.place + PILE_SQUARE) if arms.hands else 0.0
+
+    def _arms_are_due(self, look: Look) -> bool:
+        """Whether to find the hands: at once if something moves close to the piles, and soon after anything else."""
+        t, motion, zones = look.frame.t, look.motion, self._zones_in(look)
+        if any(pile.reads_due for pile in self.piles) or motion.within(zones.arms):
+            self._stirred_at = t
+        if t - self._arms_seen_at < FAR_ARMS_S:
+            return motion.within(zones.close)
+        if self._stirred_at > self._arms_seen_at:
+            return True
+        may_be_a_ghost = t - self._stirred_at < GHOST_S
+        return may_be_a_ghost and any(self.arms.hands_at(pile.place) for pile in self.piles)
 
     def _spare_left(self, look: Look, pile: WatchedPile) -> bool | None:
         """Whether a back lies on its spare pile's place, or None if that cannot be seen."""
         if pile.spare is None or self.arms.over(rectangle(pile.spare, 1, 1)) > IN_THE_OPEN:
             return None
-        backs = [box for box in self._faces.boxes(look, [pile.spare], NEAR) if not box.face_up]
+        backs = [box for box in self._faces.boxes(look, rectangle(pile.spare, 2 * NEAR, 2 * NEAR)) if not box.face_up]
         return any(box.score > SURE_BACK and norm(centre(box.quad) - pile.spare) < ON_PILE for box in backs)
+
+
+def _reach(look: Look, pile: WatchedPile) -> Floats:
+    """Places that the finder's window must hold to see that pile, the cards last read near it, and what moves there."""
+    frame, view, motion = look
+    low, high = pile.place - AROUND_PILE, pile.place + AROUND_PILE
+    places = [pile.place - ON_THE_HEAP, pile.place + ON_THE_HEAP, *(face.quad for face in pile.near)]
+    if moving := motion.bounds(view.window(low, high, frame.size)):
+        places.append(view.places(moving.corners))
+    return np.asarray(np.vstack(places).clip(low, high))

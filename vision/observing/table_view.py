@@ -93,7 +93,7 @@ class TableView:
     def _is_within(self, low: Point, high: Point, size: Size) -> bool:
         """Whether a picture of that size, which only scales the table, shows all of it between those places."""
         right, bottom = self.pixels(high).tolist()
-        return min(low.tolist()) >= 0 and round(right) <= size[0] and round(bottom) <= size[1]
+        return bool(min(low.tolist()) >= 0 and round(right) <= size[0] and round(bottom) <= size[1])
 
     @cached_property
     def _scale(self) -> float:

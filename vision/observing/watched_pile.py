@@ -13,6 +13,8 @@ PLAIN = 0.85
 """A reading that is worth more leaves no doubt."""
 UNCOVERED = 0.5
 """A card that is less likely than this to lie under another may be the top one."""
+RIVAL = 0.5
+"""Its reading must also be this share as clear as any. On a heap, the reader can take the lower card for the upper."""
 CREEP = 0.3
 """How far a pile's place and size move towards those of each new top card, as a share of the way."""
 SIZES = (0.75, 1.3)
@@ -30,6 +32,8 @@ class WatchedPile:
     """Of a card that lies here, which differs from pile to pile under a tilted camera."""
     top: Quad | None = None
     """Where a card was last read on it."""
+    near: Sequence[Face] = ()
+    """The readings of the cards that were nearest to it, when it was last read."""
     sure_top: Face | None = None
     """Its last reading, if that left no doubt and no other card was near. The reader can follow such a card alone."""
     reads_due: int = READS_AFTER_MOVEMENT
@@ -67,9 +71,11 @@ class WatchedPile:
     def note(self, near: Sequence[Face], *, face_down: bool) -> None:
         """Takes the readings of the cards that are nearest to it, and whether a back lies on it."""
         faces = [face for face in near if norm(face.place - self.place) < ON_PILE]
+        self.near = near
         self.shows = True if faces else False if face_down else None
         self.sure_top = faces[0] if len(near) == len(faces) == 1 and is_sure(faces[0]) else None
-        tops = [face for face in faces if face.covered < UNCOVERED]
+        clearest = max((face.clarity for face in faces), default=0)
+        tops = [face for face in faces if face.covered < UNCOVERED and face.clarity >= RIVAL * clearest]
         if not tops:
             return
         top = max(tops, key=lambda face: face.clarity)

@@ -177,3 +177,11 @@ def test_the_light_is_not_called_good_before_it_has_been_watched_for_long_enough
         remarks = view_remarks(view.aim, view.piles, unread=0, fps=30, mirrored=False)
         verdicts += [remark.fine for remark in remarks if remark.subject == "Light"]
     assert verdicts == [None, in_the_end]
+
+
+@pytest.mark.full
+def test_glare_that_comes_after_the_light_has_proved_good_is_still_told_and_withdrawn():
+    view = View()
+    assert view.advice(seconds=4) == [[]]
+    assert view.advice(lambda image, t: optics.glared(image, GLARE), seconds=6) == [[], ["glare"]]
+    assert view.advice(seconds=3) == [["glare"], []]

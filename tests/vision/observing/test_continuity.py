@@ -71,3 +71,13 @@ def test_a_still_picture_that_ends_with_another_card_on_a_pile_was_frozen():
 @pytest.mark.parametrize("later", [resting(1, ("2S", "9C")), resting(1, down=2.7)], ids=["cards", "hand"])
 def test_a_live_picture_that_jumps_is_a_cut(later):
     assert gaps(resting(2) + later, noise=3) == {Mishap.CUT: (2, 2)}
+
+
+def test_a_step_from_where_a_hand_was_found_some_looks_ago_is_no_sign_of_speed():
+    motion, continuity, stuck = Motion(), Continuity(), []
+    earlier, later = ((Hand(point(3.9, down), point(0, -1), 0.9, 0, 0),) for down in (0.1, 0.4))
+    for number, hands in enumerate([earlier] * 4 + [later] * 2):
+        motion.update(Picture(TABLE))
+        stuck.append(continuity.is_stuck(number / 30, motion))
+        continuity.gap_before(Observation(number / 30, PICTURE, hands=hands), motion.changed, CARD_PX * motion.scale)
+    assert not any(stuck)
