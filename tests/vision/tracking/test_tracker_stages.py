@@ -205,6 +205,14 @@ class TestAnnouncements:
         scene = Scene().plays("6S", SOUTH, 2, palmed=True).plays("4D", NORTH, 2.1, palmed=True)
         assert plays(scene.takes_back("4D", NORTH, 3.2).calls()) == [("6S", SOUTH, LEGAL), ("4D", NORTH, TOO_LATE)]
 
+    def test_nor_is_it_taken_for_a_foul_when_the_other_goes_back_under_the_hand(self):
+        scene = Scene().appears("6S", 2).reaches(NORTH, PILES[0] - point(0, 0.6), 2, stay_s=0, palmed=True)
+        scene.is_hidden(0, 1.98, 2.05).plays("4D", SOUTH, 2.01, palmed=True)
+        calls = scene.reaches(SOUTH, PILES[0], 3.2, stay_s=0.45).appears(None, 3.65).calls()
+        assert "6S" not in buzzed(calls)
+        assert plays(calls)[0] == ("6S", NORTH, LEGAL)
+        assert [str(lift.card) for lift in standing(calls, Event.TAKEBACK)] == ["4D"]
+
     @pytest.mark.parametrize(("reach_s", "ruling"), [(1.3, TOO_LATE), (0.25, ILLEGAL)])
     def test_too_late_goes_by_whether_the_hand_was_on_its_way(self, reach_s, ruling):
         scene = Scene().plays("6S", SOUTH, 3).plays("4D", NORTH, 3.7, reach_s=reach_s)

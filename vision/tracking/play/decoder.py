@@ -30,6 +30,8 @@ HIDDEN_LEAD_S = 0.06
 """How long before its rival an unspotted card is taken to have landed. With a longer lead it would have been seen."""
 OTHERS_CARD = 0.03
 """How likely a player is to take back somebody else's card, beside their own."""
+LIFTS_A_PLAY = 1 / 8
+"""About how many cards are taken back for each that is played."""
 ODDS_WORTH_DECODING = 1.3
 """A turn is decoded again only when the odds of something in it have changed by this factor."""
 
@@ -78,8 +80,7 @@ class Decoder:
 
     def _advanced(self, beam: Sequence[Story], turn: Turn) -> list[Story]:
         """Returns the beam after that turn. The likeliest branches are tried first, so that most others need not be."""
-        spot = turn.spot
-        branches = [(story.weight * chance, story, act) for story in beam for act, chance in self._acts(story, spot)]
+        branches = [(story.weight * chance, story, act) for story in beam for act, chance in self._acts(story, turn)]
         stories, best = [], 0.0
         for weight, story, act in sorted(branches, key=itemgetter(0), reverse=True):
             # Doing nothing gets the lower bar, or the old top card could not disprove a spot that seemed certain.
@@ -90,14 +91,16 @@ class Decoder:
                 best = max(best, stories[-1].weight)
         return _pruned(stories)
 
-    def _acts(self, story: Story, spot: Spot | None) -> list[tuple[Act | None, float]]:
+    def _acts(self, story: Story, turn: Turn) -> list[tuple[Act | None, float]]:
         """Returns what the spot may have been in that story, with the probability of each. None is nothing."""
-        if spot is None:
+        if (spot := turn.spot) is None:
             return [(None, 1.0)]
         nothing = 1 - sum(spot.acts)
         if not story.stack:  # The first card is a flip, however it came.
             return [(None, nothing), (Act.PLAY if self._expects.alone else Act.FLIP, spot.lands)]
         play, flip, lift = spot.acts
+        if len(story.stack) > 1 and not story.stack[-2].views.own:
+            lift += play * _lifts_like_a_play(turn)
         landings = [(Act.PLAY, play + flip)] if self._expects.alone else [(Act.PLAY, play), (Act.FLIP, flip)]
         return [(None, nothing), *landings, *([] if story.stack[-1].flip else [(Act.LIFT, lift)])]
 
@@ -168,8 +171,18 @@ class Decoder:
 
 def _arrival(turn: Turn, spot: Spot, act: Act) -> Arrival:
     """Returns the card that the turn brings."""
-    coming = [view for (role, _), view in turn.views.items() if role is Role.COMING]
-    return Arrival(turn, turn.t, act is Act.FLIP, spot.seats, reduce(with_view, coming, UNSEEN), denied={})
+    views = reduce(with_view, turn.views_as(Role.COMING), UNSEEN)
+    return Arrival(turn, turn.t, act is Act.FLIP, spot.seats, views, denied={})
+
+
+def _lifts_like_a_play(turn: Turn) -> float:
+    """Returns how likely a lift is, beside the play that the spotter sees, if it would uncover an unread card.
+
+    The two look the same: a hand comes and goes, and a new face lies there. Only the sight of a card on its way says
+    that it was brought, and not uncovered.
+    """
+    seen_coming = max((view.probability for view in turn.views_as(Role.COMING)), default=0.0)
+    return LIFTS_A_PLAY * (1 - seen_coming)
 
 
 def _not_by(seats: Shares, others: Shares) -> Shares:
@@ -180,7 +193,7 @@ def _not_by(seats: Shares, others: Shares) -> Shares:
 def _viewed(story: Story, turn: Turn) -> Story:
     """Returns the story after the turn's views of its two top cards."""
     for (role, _), view in turn.views.items():
-        if role is Role.COMING:
+        if role is Role.COMING or (role is Role.UNDER and _left_before_the_top_showed(story, turn, view.track)):
             continue
         other = Role.UNDER if role is Role.TOP else Role.TOP
         of_neighbour = len(story.stack) > 1 and story.stack[-1 - other].views.show_lying(view.track)
@@ -191,6 +204,16 @@ def _viewed(story: Story, turn: Turn) -> Story:
         else:
             story = story.times(1 - view.trust)
     return story
+
+
+def _left_before_the_top_showed(story: Story, turn: Turn, track: CardTrack) -> bool:
+    """Returns whether that track is the card that this turn lifts, and was last read before the new top card was first.
+
+    The spotter takes it for the card underneath only because it takes the lift for a play, so that says nothing more.
+    """
+    if not (story.lifted and story.lifted[-1].lifted_by is turn and track in story.lifted[-1].views.tracks):
+        return False
+    return any(track.seen_at < view.track.born_at for view in turn.views_as(Role.TOP))
 
 
 def _is_being_lifted(story: Story, track: CardTrack) -> bool:

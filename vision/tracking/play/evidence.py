@@ -68,6 +68,10 @@ class Turn:
     views: dict[tuple[Role, CardTrack], View] = field(default_factory=dict)
     """Those in the role `COMING` are of cards that this spot may have brought."""
 
+    def views_as(self, role: Role) -> list[View]:
+        """Returns the views in that role."""
+        return [view for (own, _), view in self.views.items() if own is role]
+
     def see(self, role: Role, reading: Reading, probability: float) -> View:
         """Adds a reading. The spotter has already weighed it with its neighbours, so only the likeliest counts."""
         track = reading.track
