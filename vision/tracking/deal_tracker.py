@@ -134,6 +134,8 @@ class DealTracker:
                 continue
             if latest.rejected > 1 - LIKELY:  # The hand may well have come to take it back.
                 continue
+            if last.card is None and not last.let_go:  # No card has shown, so the hand may be tidying the pile.
+                continue
             if not SLAP_TOLD_S < now - last.t < SLAP_AFTER_CARD_S + SLAP_TOLD_S:
                 continue
             if (t := self._reaches.slap(seat, after=last.t)) is None or now - t < SLAP_TOLD_S:

@@ -31,6 +31,12 @@ def landings(scene, after=1.5):
     return [landing for landing in scene.followed(math.inf).told.landings if landing.t > after]
 
 
+def slaps(scene):
+    """The seats that the tracker takes to have slapped."""
+    follower = scene.followed(0)
+    return [item.seat for seen in scene.observations()[1:] for item in follower.step(seen) if isinstance(item, Slap)]
+
+
 def stories(scene, until, pile=0):
     """Their probabilities, by the names of their cards from the bottom up."""
     told = {}
@@ -247,8 +253,16 @@ class TestAnnouncements:
 
     def test_a_hand_on_a_pile_is_no_slap_when_play_goes_on(self):
         scene = Scene().plays("6S", SOUTH, 2).reaches(SOUTH, PILES[1], 2.7, stay_s=0.4).plays("7C", NORTH, 3.35)
-        follower = scene.followed(0)
-        assert Slap not in {type(item) for seen in scene.observations()[1:] for item in follower.step(seen)}
+        assert slaps(scene) == []
+
+    @pytest.mark.parametrize(("card", "slapped"), [(None, [SOUTH]), ("9C", [])])
+    def test_a_hand_that_waits_at_a_pile_with_a_card_is_no_slap(self, card, slapped):
+        assert slaps(Scene().plays("6S", SOUTH, 2).hovers(card, SOUTH, 2.9, pile=1, stay_s=0.4)) == slapped
+
+    @pytest.mark.parametrize(("hidden_until", "slapped"), [(2.1, [SOUTH]), (9, [])])
+    def test_nor_is_one_that_follows_a_visit_of_which_no_card_has_shown(self, hidden_until, slapped):
+        scene = Scene().plays("6S", SOUTH, 2, palmed=True).is_hidden(0, 1.95, hidden_until)
+        assert slaps(scene.reaches(SOUTH, PILES[1], 2.9, stay_s=0.4)) == slapped
 
 
 def test_a_visit_that_an_outage_cut_short_does_not_hide_later_doubt():

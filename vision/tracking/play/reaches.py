@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 from referee.cards import Seat
@@ -20,13 +21,24 @@ STILL_S = 0.1
 """A hand that has stood still for this long is not on its way."""
 SLAP_S = 0.18
 """An empty hand that stays on the middle for this long has slapped it."""
+HOLDS_A_CARD = 0.5
+"""A hand that is likelier than this to hold a face-up card, over its stay, has come to play and not to slap."""
+
+
+class _Tip(NamedTuple):
+    """The fingertips of one hand."""
+
+    seat: Seat
+    place: complex
+    holding: float
+    """The probability that they hold a face-up card."""
 
 
 class _Moment(NamedTuple):
-    """The fingertips of one observation, each with its seat."""
+    """The hands of one observation."""
 
     t: float
-    tips: list[tuple[Seat, complex]]
+    tips: list[_Tip]
 
 
 class Reaches:
@@ -45,7 +57,7 @@ class Reaches:
             tip = as_complex(hand.tip)
             shoulder = tip + NEAR * as_complex(hand.arm) - middle
             leans = [along(shoulder, way) for way in self._towards]
-            tips.append((self._seats[leans.index(max(leans))], tip))
+            tips.append(_Tip(self._seats[leans.index(max(leans))], tip, hand.face))
         self._moments.append(_Moment(seen.t, tips))
         while seen.t - self._moments[0].t > KEPT_S:
             self._moments.popleft()
@@ -54,7 +66,7 @@ class Reaches:
         """Returns when that seat's hand began its last unbroken move towards the pile."""
         began, furthest = landed, 0.0
         backwards = (moment for moment in reversed(self._moments) if moment.t <= landed)
-        for t, away in _distances(backwards, seat, [self._places[pile]]):
+        for t, away, _ in _nearest(backwards, seat, [self._places[pile]]):
             if away < NEAR and (away > furthest + STILL or away < ON_PILE / 2):
                 began, furthest = t, away
             elif began - t > STILL_S:
@@ -62,21 +74,24 @@ class Reaches:
         return began - UNSEEN_REACH_S
 
     def slap(self, seat: Seat, after: float) -> float | None:
-        """Returns when that seat's hand, having drawn back after that time, came to the middle again and stayed."""
+        """Returns when that seat's hand, having drawn back after that time, came to the middle empty and stayed."""
         middle = sum(self._places) / len(self._places)
-        drawn_back, came = False, None
+        drawn_back, came, holdings = False, 0.0, list[float]()
         since = (moment for moment in self._moments if moment.t >= after)
-        for t, away in _distances(since, seat, [*self._places, middle]):
+        for t, away, holding in _nearest(since, seat, [*self._places, middle]):
             if away > ON_PILE:
-                drawn_back, came = True, None
-            elif drawn_back and came is None:
-                came = t
-            elif came is not None and t - came >= SLAP_S:
-                return came
+                drawn_back, holdings = True, []
+            elif drawn_back:
+                came = came if holdings else t
+                holdings.append(holding)
+                if t - came >= SLAP_S:
+                    return came if fmean(holdings) <= HOLDS_A_CARD else None
         return None
 
 
-def _distances(moments: Iterable[_Moment], seat: Seat, places: Sequence[complex]) -> Iterator[tuple[float, float]]:
-    """Yields each moment's time, and how near that seat's fingertips then were to any of those places."""
+def _nearest(moments: Iterable[_Moment], seat: Seat, places: Sequence[complex]) -> Iterator[tuple[float, float, float]]:
+    """Yields each moment's time, how near that seat's hand then was to any of those places, and its `holding`."""
     for t, tips in moments:
-        yield t, min([abs(tip - place) for own, tip in tips if own is seat for place in places] or [NEAR])
+        own = [(abs(tip.place - place), tip.holding) for tip in tips if tip.seat is seat for place in places]
+        away, holding = min(own) if own else (NEAR, 0.0)
+        yield t, away, holding
