@@ -111,6 +111,7 @@ class Call(Finding):
 
     @property
     def finding(self) -> Finding:
+        """What the call says, without when and how it was said."""
         return Finding(*(getattr(self, name) for name in FINDING_FIELDS))
 
     def rounded(self) -> Self:
@@ -119,4 +120,5 @@ class Call(Finding):
 
 
 def win_among(calls: Iterable[Call]) -> Call | None:
+    """Returns the first of these calls that is a win."""
     return next((call for call in calls if call.event is Event.WIN), None)

@@ -76,6 +76,7 @@ class Counts:
 
     @classmethod
     def dealt(cls, rules: Rules) -> "Counts":
+        """Returns the counts before any card has been played."""
         return cls(rules, rules.dealt)
 
     def after(self, entry: Spent | Mended) -> "Counts":
@@ -126,6 +127,7 @@ class Counts:
         return {one.entry.seat: self.left[one.entry.seat] for one in since if isinstance(one.entry, Mended)}
 
     def rivals(self, seat: Seat) -> list[Seat]:
+        """Returns the other seats."""
         return [other for other in self.rules.seats if other is not seat]
 
     def mixup(self, seat: Seat, rival: Seat) -> Spread:

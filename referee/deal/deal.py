@@ -58,14 +58,17 @@ class Deal:
         self._now = -math.inf
 
     def take(self, item: Input) -> None:
+        """Lets time pass until that input, and applies it."""
         self.wait(item.t)
         self._take(item, replayed=False)
         self._ending.review(item)
 
     def checkpoint(self) -> Checkpoint:
+        """Returns all that `go_back` needs to come back to this moment."""
         return self.findings.writes, [dict(vars(part)) for part in (self, self._middle, self._ending, *self.piles)]
 
     def go_back(self, checkpoint: Checkpoint) -> None:
+        """Undoes all that has happened since that checkpoint."""
         self.findings.wind_back(checkpoint[0])
         for part, state in zip((self, self._middle, self._ending, *self.piles), checkpoint[1], strict=True):
             vars(part).update(state)
@@ -77,6 +80,7 @@ class Deal:
 
     @property
     def win(self) -> Finding | None:
+        """The win that stands, which names no seat while the players are asked who won."""
         return self._ending.win
 
     @property
@@ -86,6 +90,7 @@ class Deal:
 
     @property
     def counts(self) -> dict[Seat, Count]:
+        """The cards that each seat has left, as the players are shown them."""
         return self._ending.counts
 
     @property

@@ -21,6 +21,7 @@ class Findings:
         return (finding for _, finding in self._found.values())
 
     def get(self, key: Key) -> Finding | None:
+        """Returns the finding under that key, if there is one."""
         return self._found[key][1] if key in self._found else None
 
     def __setitem__(self, key: Key, finding: Finding | None) -> None:
@@ -31,9 +32,11 @@ class Findings:
 
     @property
     def writes(self) -> int:
+        """How many writes there have been, which marks a moment for `wind_back`."""
         return len(self._overwritten)
 
     def wind_back(self, writes: int) -> None:
+        """Undoes the latest writes, until only so many are left."""
         while self.writes > writes:
             self._put(*self._overwritten.pop())
 

@@ -24,6 +24,7 @@ class Ledger:
             self.add(call)
 
     def add(self, call: Call) -> None:
+        """Takes the next call, which may replace or withdraw an earlier one."""
         self.made[call.id] = call
         self.by_deal[call.deal].append(call)
         if call.replaces in self._standing:
@@ -33,6 +34,7 @@ class Ledger:
             self._standing[call.id] = call
 
     def stands(self, call: Call) -> bool:
+        """Whether that call has been neither replaced nor withdrawn."""
         return self._standing.get(call.id) is call
 
     def standing(self, deal: int | None = None) -> list[Call]:
@@ -41,6 +43,7 @@ class Ledger:
         return sorted(calls, key=lambda call: (call.deal, call.event is not Event.DEAL, call.t))
 
     def newest_standing(self, count: int) -> list[Call]:
+        """Returns up to so many of the calls that stand, the newest first."""
         return list(islice(reversed(self._standing.values()), count))
 
     def corrected(self, id: int) -> Call | None:
@@ -51,4 +54,5 @@ class Ledger:
 
 
 def standing_calls(calls: Iterable[Call]) -> list[Call]:
+    """Returns those of the calls that have been neither replaced nor withdrawn."""
     return Ledger(calls).standing()

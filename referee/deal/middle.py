@@ -45,9 +45,11 @@ class Middle:
 
     @property
     def tops(self) -> list[PileCard]:
+        """The top card of each pile that has one."""
         return [pile.cards[-1] for pile in self.piles if pile.cards]
 
     def is_flip(self, landing: Landing) -> bool:
+        """Whether that card was turned up and not played, as a pile's first always is."""
         return landing.id in self.flips or not self.piles[landing.pile].cards
 
     def proves_reshuffle(self, flip: Landing) -> bool:
@@ -55,6 +57,7 @@ class Middle:
         return bool(self.piles[flip.pile].cards) and self._spare_cards <= 0 and self._buried(flip.card) > 0
 
     def flip(self, landing: Landing) -> None:
+        """Lays a card that has been turned up."""
         pile = self.piles[landing.pile]
         self._spare_cards -= bool(pile.cards)
         self.began_unseen |= landing.found and not pile.cards
@@ -64,6 +67,7 @@ class Middle:
         self._findings[Event.PLAY, landing.id] = Finding(Event.FLIP, landing.t, landing.pile, card=landing.card)
 
     def verdict(self, landing: Landing) -> Verdict:
+        """Returns the ruling on a card that is about to be played."""
         return self.piles[landing.pile].verdict(landing, buried=self._buried(landing.card))
 
     def play(self, landing: Landing, verdict: Verdict) -> Verdict:
@@ -101,6 +105,7 @@ class Middle:
         self._findings[Event.TAKEBACK, lift.id] = Finding(Event.TAKEBACK, lift.t, landing.pile, card=landing.card)
 
     def reshuffle(self, reshuffle: Reshuffle) -> None:
+        """Makes spare cards of those that lie under the tops."""
         for pile in self.piles:
             under = max(pile.staying - 1, 0)
             self._spare_cards += under
@@ -108,6 +113,7 @@ class Middle:
         self._findings[Event.RESHUFFLE, reshuffle.id] = Finding(Event.RESHUFFLE, reshuffle.t)
 
     def recount(self, recount: Recount) -> None:
+        """Takes the players' word for how many cards a seat has."""
         self.counts = self.counts.after(Mended(recount.seat, recount.left - self.counts.left[recount.seat]))
 
     def _buried(self, card: Card | None) -> int:

@@ -50,6 +50,7 @@ class PileCard:
 
     @property
     def rejected(self) -> bool:
+        """Whether it was ruled against, and so must go back."""
         return self.verdict is not None and self.verdict.ruling.rejects
 
     @property
@@ -62,6 +63,7 @@ class PileCard:
 
     @property
     def good(self) -> bool:
+        """Whether it was flipped, or ruled legal."""
         return self.verdict is None or self.verdict.ruling is Ruling.LEGAL
 
 
@@ -77,6 +79,7 @@ class Pile:
 
     @property
     def top(self) -> Card | None:
+        """The name of the top card, if there is one and it was read."""
         return self.cards[-1].landing.card if self.cards else None
 
     @property
@@ -85,6 +88,7 @@ class Pile:
         return next((height + 1 for height in reversed(range(len(self.cards))) if not self.cards[height].rejected), 0)
 
     def lay(self, landing: Landing, verdict: Verdict | None) -> None:
+        """Puts a card on top. A flip has no verdict."""
         good = verdict is None or verdict.ruling is Ruling.LEGAL
         buried = self.cards[-1].buried.copy() if self.cards else Counter()
         buried[landing.card] += good and not landing.virtual and landing.card != JOKER

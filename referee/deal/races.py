@@ -10,6 +10,7 @@ TOUCH_ERROR_S = 0.05
 
 
 def is_race(finding: Finding) -> bool:
+    """Whether that play lost a race, or tied one."""
     return finding.ruling is Ruling.TOO_LATE or finding.reason is Reason.DEAD_HEAT
 
 
@@ -30,4 +31,5 @@ def rival_of(call: Call, standing: Iterable[Call]) -> Call | None:
 
 
 def margin_error_s(frame_s: float) -> float:
+    """Returns how far out a race's margin may be, with that time between frames."""
     return TOUCH_ERROR_S + frame_s

@@ -59,10 +59,12 @@ class Referee:
 
     @property
     def deal_number(self) -> int:
+        """The number of the deal on the table, from 1."""
         return len(self._deals)
 
     @property
     def deal_has_begun(self) -> bool:
+        """Whether the deal on the table has had a card."""
         return self._deals[-1].begun
 
     @property
@@ -72,18 +74,22 @@ class Referee:
 
     @property
     def latest_deal(self) -> Deal:
+        """The latest deal that has begun."""
         return self._deals[self.latest_number - 1].deal
 
     @property
     def counts(self) -> dict[Seat, Count]:
+        """The cards that each seat has left in the deal on the table."""
         return self.deal.counts
 
     @property
     def deal_is_won(self) -> bool:
+        """Whether the deal on the table is over, even if the players must still say who won."""
         return self.deal.win is not None
 
     @property
     def standing(self) -> Standing:
+        """How the match stands after the latest deal."""
         return self._standings()[self.latest_number - 1]
 
     def win_of(self, number: int) -> Finding | None:
@@ -96,6 +102,7 @@ class Referee:
         return None if isinstance(item, Correction) else item
 
     def sees(self, item: Input, now: float) -> list[Call]:
+        """The calls that one input brings."""
         return self.sees_all([item], now)
 
     def sees_all(self, items: Sequence[Input], now: float) -> list[Call]:

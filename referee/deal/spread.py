@@ -27,6 +27,7 @@ def poisson(mean: float) -> Spread:
 
 
 def negated(spread: Spread) -> Spread:
+    """Returns the spread of minus that number."""
     return {-number: probability for number, probability in spread.items()}
 
 

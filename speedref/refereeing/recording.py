@@ -29,6 +29,7 @@ class RecordingScorer:
             self.referee = Referee(self.referee.rules.changed(seats=seats))
 
     def tell(self, inputs: Sequence[Input], now: float) -> list[Call]:
+        """The calls that these inputs, and the passing of time, bring about."""
         calls = self.referee.sees_all(inputs, now) if inputs else []
         return calls + self.referee.waits(now)
 
@@ -40,6 +41,7 @@ class RecordingSource:
     tracker: Tracker
 
     def watch(self, frame: Frame, scorer: RecordingScorer) -> list[Input]:
+        """What the frame shows that is new."""
         sightings = self.tracker.step(frame, deal_is_won=scorer.referee.deal_is_won)
         scorer.seat(self.tracker.seats)
         return sightings
@@ -68,9 +70,11 @@ class RecordingPipeline(Pipeline[RecordingScorer]):
 
     @property
     def referee(self) -> Referee:
+        """The referee of all its deals."""
         return self.scorer.referee
 
     def watch(self, frame: Frame) -> list[Call]:
+        """The calls that this frame brings about. Frames must come in order."""
         calls = super().watch(frame.at(self.clock.in_life(frame.t)))
         self.clock.see(self.tracker.seen)
         in_film = self.clock.in_film

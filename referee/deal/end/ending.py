@@ -78,10 +78,12 @@ class Ending:
 
     @property
     def win(self) -> Finding | None:
+        """The win that stands, if there is one."""
         return self._findings.get(_WIN)
 
     @property
     def question(self) -> Finding | None:
+        """The question whether a seat is out, while it is being asked."""
         return self._findings.get(_QUESTION)
 
     @property
@@ -115,6 +117,7 @@ class Ending:
         self._evidence = self._evidence.with_lift(lying, lift)
 
     def note_slap(self, slap: Slap, *, may_be_false: bool) -> None:
+        """Takes a slap. One that `may_be_false` stays open until it wins or is called false."""
         self._evidence = self._evidence.with_slap(slap, self._middle.counts)
         if may_be_false:
             self._open_slaps = (*self._open_slaps, slap)[-SLAPS_KEPT:]
@@ -228,6 +231,7 @@ class Ending:
         self._findings[_QUESTION], self.over = None, True
 
     def abandon(self) -> None:
+        """Ends the deal with no winner."""
         self._restore_findings()
         self._findings[_WIN] = self._findings[_QUESTION] = None
         self.over = True

@@ -61,6 +61,7 @@ class Odds:
 
     @property
     def likeliest(self) -> Seat | None:
+        """The seat that is likeliest to have won, if any can have."""
         return max((finale.seat for finale in self.finales), key=self.of, default=None)
 
     def finale_of(self, seat: Seat) -> Finale | None:
