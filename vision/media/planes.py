@@ -78,8 +78,7 @@ class PlanarPicture(Picture):
 
 def _levels(plane: VideoPlane) -> Image:
     """The plane as a (height, width) array, without a copy."""
-    memory = memoryview(plane)  # type: ignore[arg-type]  # PyAV's stubs leave the buffer protocol out before 3.12.
-    return np.ndarray((plane.height, plane.width), np.uint8, memory, strides=(plane.line_size, 1))
+    return np.ndarray((plane.height, plane.width), np.uint8, memoryview(plane), strides=(plane.line_size, 1))
 
 
 @cache
