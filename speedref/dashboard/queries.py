@@ -1,4 +1,4 @@
-"""What the routes of the log share: ids, searches and pages."""
+"""What the routes of the log share: ids, searches, pages and files."""
 
 from datetime import UTC, datetime
 from typing import Annotated
@@ -14,6 +14,13 @@ from speedref.matchlog.store.forms import in_utc
 
 LONGEST_PAGE = 200
 """The most matches or players in one answer, so that no request holds the log for long."""
+A_FILE_AS_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
+"""How the API's description gives a body that is read as it arrives, which FastAPI cannot work out."""
 Number = Annotated[int, Field(ge=1, le=LARGEST_ID)]
 """The number of a player, a match or a deal."""
 Limit = Annotated[int, Query(ge=1, le=LONGEST_PAGE, description="The most on a page.")]

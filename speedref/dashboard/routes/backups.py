@@ -7,7 +7,7 @@ from anyio import from_thread
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import FileResponse
 
-from speedref.dashboard.queries import LogDep
+from speedref.dashboard.queries import A_FILE_AS_BODY, LogDep
 from speedref.dashboard.site import Site, SiteDep
 from speedref.matchlog.backups.comparing import RestoreChanges
 from speedref.matchlog.backups.copying import delete_backup, keep_backup, keep_upload
@@ -22,11 +22,6 @@ LOG_WAIT_S = 2.0
 """How long to wait for calls that are still on their way to the disk."""
 _SQLITE = "application/vnd.sqlite3"
 """The media type of a backup's file."""
-_A_BACKUP = {
-    "required": True,
-    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
-}
-"""How the API's description gives a body that is such a file."""
 
 
 class BackupList(Data):
@@ -69,19 +64,19 @@ def list_backups(log: LogDep) -> BackupList:
 
 @router.post("/backups", status_code=201)
 def make_backup(site: SiteDep) -> Backup:
-    """Backs the log and its replays up into the data folder. The backup stays until it is deleted."""
+    """Backs the log, its starred films and its stored replays up into the data folder, until that is deleted."""
     site.log_writer.flush(LOG_WAIT_S)
     return keep_backup(site.log, BackupKind.BY_HAND)
 
 
 @router.get("/backups/{name}", response_class=FileResponse, responses={200: {"content": {_SQLITE: {}}}})
 def download_backup(backup: BackupDep) -> FileResponse:
-    """Gives the backup's log, without the replays, as a file that `speedref restore` takes."""
+    """Gives the backup's log, without any video, as a file that `speedref restore` takes."""
     name = f"speedref-backup-{backup.made.astimezone():%Y%m%d-%H%M%S}.sqlite"
     return FileResponse(backup.file, media_type=_SQLITE, filename=name)
 
 
-@router.post("/backup-files", status_code=201, openapi_extra={"requestBody": _A_BACKUP})
+@router.post("/backup-files", status_code=201, openapi_extra=A_FILE_AS_BODY)
 def upload_backup(request: Request, log: LogDep) -> Backup:
     """Adds a downloaded backup, sent as the body, to the list. It can then be restored."""
     return keep_upload(log.folder, _pieces_of(request))

@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, create_model, field_validator
 
 from referee.rules import HOUSE_RULES, USUAL_SEATS, Rules, RulesError
-from speedref.dashboard.queries import Instant
+from speedref.dashboard.queries import A_FILE_AS_BODY, Instant
 from speedref.dashboard.site import SiteDep
 from speedref.dashboard.uploads import UploadJob, UploadState
 from speedref.matchlog.edits.housekeeping import LONGEST_TITLE
@@ -16,11 +16,6 @@ from speedref.matchlog.spelling import tidy
 from speedref.protocol.messages import Data
 
 router = APIRouter(prefix="/api/recordings", tags=["recordings"])
-
-_A_VIDEO = {
-    "required": True,
-    "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
-}
 
 
 class AboutRecording(Data):
@@ -62,7 +57,7 @@ else:
     RecordingOptions = create_model("RecordingOptions", __base__=AboutRecording, **_rule_fields)
 
 
-@router.post("", status_code=202, openapi_extra={"requestBody": _A_VIDEO})
+@router.post("", status_code=202, openapi_extra=A_FILE_AS_BODY)
 async def upload(request: Request, site: SiteDep, about: Annotated[RecordingOptions, Query()]) -> UploadId:
     """Takes a video as the body. One that is in the log already gives the same matches, whatever its rules."""
     stated = request.headers.get("content-length", "")
