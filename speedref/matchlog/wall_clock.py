@@ -13,6 +13,8 @@ NEAR_ENOUGH = timedelta(minutes=2)
 """A date that was guessed this well is not put right."""
 CLOCKS_DIFFER_BY = timedelta(minutes=10)
 """How far a device's clock may be ahead of this machine's, so that its "now" is not taken for the future."""
+NEVER_SET_YEAR = 1970
+"""A clock that was never set starts in this year."""
 _TIME_ERROR = 5
 """What Linux's `adjtimex` answers while no time server is keeping the clock."""
 _REFUSED = -1
@@ -53,17 +55,27 @@ class WallClock:
         """Whether a time server or a phone has given it the time."""
         return self._told or self._is_set()
 
-    @property
-    def reckons_from_the_log(self) -> bool:
-        """Whether `now` is only the earliest that it can be, going by the latest match."""
-        return not self.sure and self._booted is not None and self._booted + self._uptime() > self._system()
-
     def now(self) -> datetime:
         """The best guess at the time."""
         if self._booted is None or self._is_set():
             return self._system()
         reckoned = self._booted + self._uptime()
         return reckoned if self._told else max(reckoned, self._system())
+
+    def known_time(self, by_device: datetime | None = None) -> datetime | None:
+        """Returns the time if it is known: by this machine, or by a device while this machine does not have it.
+
+        It is not known from a clock that was never set, nor where `now` only follows the latest match.
+        """
+        if self.sure:
+            now = self.now()
+        elif by_device:
+            now = by_device
+        elif self._booted and self._booted + self._uptime() > self._system():
+            return None
+        else:
+            now = self._system()
+        return now if now.year > NEVER_SET_YEAR else None
 
     def tell(self, now: datetime) -> None:
         """Takes the time from a phone. The system's clock is not changed."""

@@ -12,14 +12,14 @@ from speedref.dashboard.live_edits import edit_of
 from speedref.dashboard.queries import LogDep
 from speedref.dashboard.site import Site, SiteDep
 from speedref.matchlog.edits.entered_results import DealResult, enter_result
-from speedref.matchlog.edits.forms import FIRST_YEAR, EditChange, PlayedOn, SetDate
+from speedref.matchlog.edits.forms import EditChange, PlayedOn, SetDate
 from speedref.matchlog.edits.match_edits import check_version, deals_of, edit_match, first_calls
 from speedref.matchlog.figures.history import match_summary
 from speedref.matchlog.figures.match_detail import match_detail
 from speedref.matchlog.figures.ratings import rate_some, unrated_from
 from speedref.matchlog.figures.summaries import MatchDetail, MatchSummary
 from speedref.matchlog.store.record_rows import find_match
-from speedref.matchlog.wall_clock import CLOCKS_DIFFER_BY, WallClock
+from speedref.matchlog.wall_clock import CLOCKS_DIFFER_BY
 from speedref.protocol.match_setup import Setup
 from speedref.protocol.messages import Data, Scoreboard
 from speedref.protocol.orders import Order, Refused
@@ -80,7 +80,7 @@ def edit(
     """Edits a stored match. The score, the figures and the ratings follow, and any edit can be undone."""
     change = asked.change.model_copy(update={"by_clock": False}) if isinstance(asked.change, SetDate) else asked.change
     if isinstance(change, SetDate):
-        _check_not_future(change.started, site.log.clock, asked.device_time)
+        _check_not_future(change.started, site.log.clock.known_time(asked.device_time))
     site.log.rate()
     with edit_of(site) as connection, connection.begin_nested() as trial:
         check_version(connection, id, asked.version)
@@ -93,16 +93,9 @@ def edit(
     return detail
 
 
-def _now(clock: WallClock, device_time: datetime | None) -> datetime:
-    """Returns the time by this machine, or by the device while this machine does not have it."""
-    return device_time if device_time and not clock.sure else clock.now()
-
-
-def _check_not_future(started: datetime, clock: WallClock, device_time: datetime | None) -> None:
-    """Refuses a date at which no match can have begun yet. A clock that was never set says nothing about that."""
-    now = _now(clock, device_time)
-    knows_the_date = now.year > FIRST_YEAR and (device_time is not None or not clock.reckons_from_the_log)
-    if knows_the_date and started > now + CLOCKS_DIFFER_BY:
+def _check_not_future(started: datetime, now: datetime | None) -> None:
+    """Refuses a date at which no match can have begun yet, if the time is known."""
+    if now and started > now + CLOCKS_DIFFER_BY:
         advice = "give an earlier one, or put this machine's clock right"
         raise Refused(f"that date is still to come, since it is {now:%Y-%m-%d %H:%M} UTC here: {advice}")
 
@@ -133,10 +126,10 @@ def calls_as_first_made(id: str, deal: Annotated[Small, Query(description="Its `
 @router.post("/results", status_code=201)
 def enter(result: EnteredResult, log: LogDep) -> MatchSummary:
     """Adds a finished match that was played with no camera."""
-    now = _now(log.clock, result.device_time)
+    now = log.clock.known_time(result.device_time)
     setup = result.setup
-    started = result.started or now
-    _check_not_future(started, log.clock, result.device_time)
+    started = result.started or now or log.clock.now()
+    _check_not_future(started, now)
     with log.writing() as connection:
         id = enter_result(connection, setup.rules, setup.names, started, result.deals, result.id)
         return match_summary(connection, id)
