@@ -12,7 +12,7 @@ from speedref.dashboard.queries import Instant, Limit, LogDep, Number, SearchDep
 from speedref.dashboard.site import CallerDep, Site, SiteDep
 from speedref.matchlog.edits import housekeeping
 from speedref.matchlog.edits.match_edits import check_version
-from speedref.matchlog.figures.history import date_near, find_matches, match_summary, summaries
+from speedref.matchlog.figures.history import find_matches, match_summary, summaries
 from speedref.matchlog.figures.match_detail import match_detail
 from speedref.matchlog.figures.summaries import MatchDetail, MatchSummary
 from speedref.matchlog.store.record_rows import find_match, find_record_row, record_rows_of
@@ -56,9 +56,10 @@ def list_matches(
     cursor_date: Annotated[Instant | None, Query(description="As `next` gives it.")] = None,
 ) -> MatchList:
     """Lists the matches, the last played first. `next` is the path of the next page."""
+    if (cursor is None) != (cursor_date is None):
+        raise HTTPException(400, "cursor and cursor_date go together: ask for the path that `next` gives")
+    last_shown = (cursor_date, cursor) if cursor_date and cursor else None
     with log.reading() as connection:
-        date = cursor and (cursor_date or date_near(connection, cursor))
-        last_shown = (date, cursor) if date and cursor else None
         found = find_matches(connection, search, limit + 1, last_shown)
         more = None
         if len(found) > limit:
@@ -106,6 +107,6 @@ def merge_matches(id: str, other: OtherMatch, site: SiteDep) -> MatchSummary:
 
 @router.delete("/{id}", status_code=204)
 def delete_match(id: str, site: SiteDep) -> None:
-    """Deletes the match and its replays. If it is being played, the deal on the table starts a new match."""
+    """Deletes the match, its films and its replays. If it is being played, the deal on the table starts a new match."""
     with edit_of(site) as connection:
         housekeeping.delete_match(connection, site.log.replay_store, id)

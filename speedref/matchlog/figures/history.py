@@ -53,13 +53,6 @@ def find_matches(
     return connection.execute(query.order_by(started.desc(), number.desc()).limit(limit)).all()
 
 
-def date_near(connection: Connection, number: int) -> datetime | None:
-    """The date of the match with that number or, if it has gone, of the next to have been added."""
-    query = select(matches.c.started).where(matches.c.number >= number).order_by("number")
-    started: datetime | None = connection.scalar(query.limit(1))
-    return started
-
-
 def summaries(connection: Connection, found: Sequence[Row[Any]]) -> list[MatchSummary]:
     """The summary of each match. Each is checked, and one that is damaged is marked."""
     numbers = [match.number for match in found]

@@ -33,7 +33,7 @@ def test_matches_are_listed_from_the_first_flip_by_when_they_were_played_a_page_
         pages.append(home.http.get(pages[-1]["next"]).json())
     assert [[match["id"] for match in page["matches"]] for page in pages] == [played[1::-1], played[:2:-1], played[2:3]]
     bare = pages[0]["next"].partition("&cursor_date")[0]
-    assert home.http.get(bare).json()["matches"] == pages[1]["matches"]
+    assert "go together" in home.http.get(bare).json()["detail"]
 
 
 def test_history_is_searched_by_player_and_by_date(home):
