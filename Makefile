@@ -46,6 +46,7 @@ bench: $(VENV)/.full
 	$(BIN)/python -m evaluation.benchmarks.instructions --cache $(CACHE)
 	$(BIN)/python -m evaluation.benchmarks.input_cost
 	$(BIN)/python -m evaluation.benchmarks.table_speed
+	$(BIN)/python -m evaluation.benchmarks.film_cost
 	$(BIN)/python -m evaluation.benchmarks.phone_route --cache $(CACHE)
 	$(BIN)/python -m evaluation.benchmarks.log_speed
 	$(BIN)/python -m evaluation.benchmarks.many_tables

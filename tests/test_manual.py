@@ -172,6 +172,7 @@ def test_the_stream_example_prints_the_calls(tmp_path):
         ("benchmarks.cost --video game.mp4 --cache .", "MB at its peak"),
         ("benchmarks.input_cost --late 100 --rounds 1", "times as much"),
         ("benchmarks.table_speed --rounds 1 --seconds 8", "times as much"),
+        ("benchmarks.film_cost --rounds 0 --seconds 4 --deal-seconds 1", "1 s from a noisy sensor"),
         ("benchmarks.phone_route --deals 1 --seconds 6 --link 8:40 --cache .", "| 8 Mbit/s, 40 ms each way |"),
         ("benchmarks.log_speed --small 200 --large 300 --rounds 2", "PostgreSQL, median"),
         (

@@ -3,6 +3,7 @@
 import os
 import time
 from dataclasses import dataclass
+from enum import StrEnum
 from tempfile import TemporaryDirectory
 
 import cv2
@@ -58,7 +59,7 @@ class _TimedPin(MockPWMPin):  # type: ignore[misc]
 
 
 @dataclass
-class _Run:
+class Showing:
     """What one showing of the deal measured."""
 
     frames: int
@@ -68,8 +69,30 @@ class _Run:
     """From the capture of a frame that brought a play's call to the first pin that it raised."""
 
 
-def _run(planes: list[np.ndarray], pages: int) -> _Run:
-    """Shows the live table the film once, with so many pages open."""
+class Filming(StrEnum):
+    """What the web process does with the frames."""
+
+    KEPT = "film kept"
+    NOT_KEPT = "keeping switched off"
+    NONE = "nothing filmed"
+    """It is sent none, which no setting does."""
+
+
+class _UnfedWebProcess(WebProcess):
+    """A web process that is sent no frames."""
+
+    def show(self, frame: Frame) -> None:
+        """Drops the frame."""
+
+
+def mock_pins() -> None:
+    """Gives the live table pins that note when they are raised."""
+    os.environ["GPIOZERO_PIN_FACTORY"] = "mock"
+    Device.pin_factory = MockFactory(pin_class=_TimedPin)
+
+
+def show_deal(planes: list[np.ndarray], pages: int = 0, filming: Filming = Filming.KEPT) -> Showing:
+    """Shows the live table the deal once, with so many pages open."""
     camera = _MemoryCamera(planes)
     inbox = Inbox()
     costs = []
@@ -78,7 +101,10 @@ def _run(planes: list[np.ndarray], pages: int) -> _Run:
         settings = (
             Settings().changed("log", data=folder).changed("web", port=0, open=False).changed("serial", port="off")
         )
-        with WebProcess(settings, inbox.put, inbox.stop) as web:
+        if filming is not Filming.KEPT:
+            settings = settings.changed("log", film_budget_mb=0)
+        web_process = _UnfedWebProcess if filming is Filming.NONE else WebProcess
+        with web_process(settings, inbox.put, inbox.stop) as web:
             while not (web.url or web.failed):
                 time.sleep(0.1)
             with open_pages(web.url or "", pages), open_loop(settings, camera, InputSource(), inbox, web) as loop:
@@ -91,18 +117,17 @@ def _run(planes: list[np.ndarray], pages: int) -> _Run:
                         costs.append(time.thread_time() - began)
                         if match and len(match.ledger.made) > said and _TimedPin.raised_at:
                             delays.append(_TimedPin.raised_at[0] - frame.t)
-                return _Run(loop.feed.frames, loop.feed.dropped, costs, delays)
+                return Showing(loop.feed.frames, loop.feed.dropped, costs, delays)
 
 
 def main(rounds: int = 2, seconds: int = 30) -> None:
     """Prints the drops, delays and costs. The two cases take turns, so that a busy machine slows both alike."""
     cv2.setNumThreads(1)
-    os.environ["GPIOZERO_PIN_FACTORY"] = "mock"
-    Device.pin_factory = MockFactory(pin_class=_TimedPin)
+    mock_pins()
     planes = [cv2.cvtColor(frame.image, cv2.COLOR_BGR2YUV_I420) for frame in fast_deal(FPS, seconds)]
-    runs: dict[int, list[_Run]] = {0: [], PAGES: []}
+    runs: dict[int, list[Showing]] = {0: [], PAGES: []}
     for pages in [0, PAGES] * rounds:
-        runs[pages].append(_run(planes, pages))
+        runs[pages].append(show_deal(planes, pages))
     cost = {pages: np.mean([cost for run in some for cost in run.costs]) for pages, some in runs.items()}
     for pages, some in runs.items():
         dropped = sum(run.dropped for run in some)
