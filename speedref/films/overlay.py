@@ -63,11 +63,17 @@ _PLATE_PLACES = {Seat.SOUTH: (0, 1), Seat.NORTH: (0, 0), Seat.WEST: (0, 0.5), Se
 
 
 class Overlay:
-    """Draws a deal as it stands at one moment. A seat with no name that the font can draw is called by its side."""
+    """Draws a deal as it stands at one moment. A seat with no name that the font can draw is called by its side.
 
-    def __init__(self, names: Mapping[Seat, str | None]) -> None:
+    The `computer` gets no rings, since its cards are projected beside the piles.
+    """
+
+    def __init__(self, names: Mapping[Seat, str | None], computer: Seat | None = None) -> None:
+        self._computer = computer
         self._names: dict[Seat | None, str] = {seat: _shown(names.get(seat), seat) for seat in Seat}
         self._names[None] = "Somebody"
+        if computer:
+            self._names[computer] = "Computer"
 
     def draw(
         self, image: Image, t: float, calls: Sequence[Call], counts: Mapping[Seat, int], piles: PilePlaces | None
@@ -78,13 +84,9 @@ class Overlay:
         inset = MARGIN * line
 
         def place(shares: tuple[float, float]) -> Point:
-            return inset + (picture - 2 * inset) * shares
+            return point(*(inset + (picture - 2 * inset) * shares))
 
-        for call in {call.pile: call for call in calls if call.event is Event.PLAY}.values():
-            if call.ruling in (Ruling.LEGAL, None) and t - call.t < RING_S:
-                ring_pile(image, piles, call.pile, SEAT_COLOURS[call.seat])
-            elif call.ruling and call.ruling in _RULINGS and t - call.t < REJECTED_RING_S:
-                ring_pile(image, piles, call.pile, RULING_COLOURS[call.ruling])
+        self._ring_piles(image, t, calls, piles)
         for seat, count in counts.items():
             plate = self._who(seat), Part(str(count), WHITE, DARK)
             draw_label(image, plate, place(_PLATE_PLACES[seat]), PLATE_HEIGHT * line, _PLATE_PLACES[seat])
@@ -94,6 +96,18 @@ class Overlay:
             draw_label(image, caption, place((1, 1)) - (0, line * (above_plate + LINE_PITCH * row)), line, (1, 1))
         if result := self._result(calls):
             draw_label(image, result, picture * BANNER_AT, BANNER_HEIGHT * line)
+
+    def _ring_piles(self, image: Image, t: float, calls: Sequence[Call], piles: PilePlaces | None) -> None:
+        """Rings each pile whose latest card has just landed, in the colour of its player or of its ruling."""
+        latest = {call.pile: call for call in calls if call.event is Event.PLAY}
+        for call in latest.values():
+            if call.seat and call.seat is self._computer:
+                continue
+            if call.ruling and call.ruling is not Ruling.LEGAL:
+                if t - call.t < REJECTED_RING_S:
+                    ring_pile(image, piles, call.pile, RULING_COLOURS[call.ruling])
+            elif t - call.t < RING_S:
+                ring_pile(image, piles, call.pile, SEAT_COLOURS[call.seat])
 
     def _who(self, seat: Seat | None) -> Part:
         """Returns a name as a part of its own, so that one written from the right reorders nothing beside it."""

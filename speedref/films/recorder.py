@@ -98,8 +98,7 @@ class FilmRecorder:
                 if self._deal and self._deal.key[0] == match:
                     for told in entry.inputs:
                         self._deal.schedule.hear_input(told)
-            if self._deal and (film := self._films.recent.get(self._deal.key)) and film.until is not None:
-                self._take(more_to_come=True)
+            self._take(more_to_come=True)
 
     def stop(self) -> None:
         """Finishes the film, because no frames are coming. If they come again, it goes on."""

@@ -1,13 +1,12 @@
 """Save this deal: a deal's film with the names, the counts and the calls drawn on, as one MP4 for a phone."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from referee.cards import Seat
 from speedref.films.overlay import Overlay
 from speedref.films.stills import undamaged
-from speedref.matchlog.figures.summaries import DealDetail
+from speedref.matchlog.figures.summaries import DealDetail, SeatSummary
 from speedref.matchlog.films.film import GAP_S, Film
 from vision.frame import Frame
 from vision.geometry import Image
@@ -24,9 +23,10 @@ RESULT_SHOWN_S = 2.0
 """A film that ends sooner after its last call is held on its last picture, so that the result can be read."""
 
 
-def save_deal(film: Film, deal: DealDetail, names: Mapping[Seat, str | None], path: Path) -> None:
+def save_deal(film: Film, deal: DealDetail, seats: Sequence[SeatSummary], path: Path) -> None:
     """Writes the film with the calls as they stand in `deal`. Raises `FileError` or `LogError`."""
-    overlay = Overlay(names)
+    computer = next((one.seat for one in seats if one.computer), None)
+    overlay = Overlay({one.seat: one.name for one in seats}, computer)
     calls = sorted(deal.calls, key=lambda call: call.t)
     last_call_at = max((call.t for call in calls if film.extent.shows(call.t)), default=film.extent.starts_at)
     ends_at = max(film.extent.ends_at, last_call_at + RESULT_SHOWN_S)

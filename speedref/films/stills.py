@@ -26,8 +26,6 @@ STILL_PX = 480
 """The side of the picture of a play."""
 AROUND_A_PLAY = 2.2
 """How far that picture looks to each side of the pile, in card lengths: far enough to see where an arm leads."""
-ARRIVING_S = 0.04
-"""It is taken this long before the card touches, when the hand surely still holds it."""
 OPEN_REPLAYS = 3
 """How many replays stay decoded."""
 
@@ -35,8 +33,8 @@ _decoding = threading.Lock()
 
 
 def still_of(film: Film, call: Call) -> bytes:
-    """Returns the picture of a call's card arriving, with a ring round its pile."""
-    frame = film.nearest(call.t - ARRIVING_S)
+    """Returns the picture of a call's card as it touches down, still in its hand, with a ring round its pile."""
+    frame = film.nearest(call.t)
     with undamaged():
         [picture] = deque(decoded(between(film.frames, frame.t, frame.t)), maxlen=1)
     image = picture.to_ndarray(format="bgr24")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from io import BytesIO
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import av
 from av.bitstream import BitStreamFilterContext
@@ -25,8 +25,10 @@ KEY_FRAME_EVERY_S = 1.0
 """A stretch can be cut only at a key frame, and a picture is decoded from the one before it."""
 QUALITY = 25
 """x264's rate factor. A lower one spends its bits on the sensor's noise."""
-PRESET = "superfast"
-"""The cheapest that smooths the edges of its blocks. A Pi 5 has no encoder of its own."""
+PRESET = "ultrafast"
+"""The cheapest, since a Pi 5 has no encoder of its own."""
+WORTH_THEIR_TIME = "cabac=1:deblock=0,0"
+"""Two things that the preset leaves out. With them, real footage is nearly as sharp as from the next, for less time."""
 TICK_S = Fraction(1, 1000)
 """The unit of the frames' times in the encoder and in a file."""
 LAST_FRAME_TICKS = 33
@@ -40,7 +42,7 @@ _OPTIONS = {
     "bufsize": str(BURST_BITS),
     "forced-idr": "1",
     # The rate is capped by the frames' real times. Level 3.1, which every phone plays, is not worked out from those.
-    "x264-params": "force-cfr=0:keyint=infinite:scenecut=0:level=3.1",
+    "x264-params": f"force-cfr=0:level=3.1:keyint=infinite:{WORTH_THEIR_TIME}",
 }
 
 
@@ -80,7 +82,7 @@ class Encoder:
         return [_unpacked(packet, TICK_S) for packet in self._codec.encode(picture)]
 
 
-def _unpacked(packet: "av.Packet", tick_s: Fraction) -> EncodedFrame:
+def _unpacked(packet: "av.Packet[Any]", tick_s: Fraction) -> EncodedFrame:
     return EncodedFrame(float((packet.pts or 0) * tick_s), bytes(packet), packet.is_keyframe)
 
 

@@ -21,7 +21,8 @@ def keep_films(run: RecordingRun, matches: MatchLog, logged: Iterable[LoggedMatc
     """Films the recording as the live table would have, and yields the share that is done after each frame."""
     entries = deque(
         (match.origin + entry.now, Record(match.record.header, (entry,)), match.origin)
-        for match in filter(None, logged)
+        for match in logged
+        if match and _lacks_a_film(matches, match.record)
         for entry in match.record.entries
     )
     if not (entries and matches.films.keeping):
@@ -49,6 +50,11 @@ def keep_films(run: RecordingRun, matches: MatchLog, logged: Iterable[LoggedMatc
     keeper.keep_finished()
     if trouble := matches.films.trouble:
         log.warning("%s", trouble)
+
+
+def _lacks_a_film(matches: MatchLog, record: Record) -> bool:
+    """Says whether any of its deals has no film, as they all have when a video is sent again."""
+    return not all(matches.films.label((record.header.id, deal)) for deal in {call.deal for call in record.calls})
 
 
 def _with_hindsight(piles: list[tuple[float, PilePlaces | None]]) -> Iterator[tuple[float, PilePlaces | None]]:

@@ -1,6 +1,8 @@
 """Each deal's film, the picture of each play, and how much film is kept."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from statistics import median
@@ -10,13 +12,13 @@ from typing import Annotated
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import FileResponse
 
-from referee.deal.calls import Id
+from referee.deal.calls import Call, Id
 from speedref.dashboard.queries import LogDep, Number
 from speedref.dashboard.site import Site, SiteDep
 from speedref.films.saved_deal import save_deal
 from speedref.films.schedule import AFTER_WIN_S
 from speedref.films.stills import still_of
-from speedref.matchlog.errors import NotInLog
+from speedref.matchlog.errors import NotInLog, Refused
 from speedref.matchlog.figures.match_detail import match_detail
 from speedref.matchlog.figures.summaries import FilmSummary
 from speedref.matchlog.films.film import FILM_SIZE, DealKey, Film
@@ -33,9 +35,11 @@ CATCHING_UP_S = 2.0
 """How long a request waits for the log or the encoder to get as far as a call that has just been made."""
 FINISHING_S = AFTER_WIN_S + 2 * CATCHING_UP_S
 """How long it waits for the film of a deal that has just ended."""
+MOST_SAVING = 2
+"""How many deals may be drawn at once: one for each player. Each takes a core."""
 _DEAL = "/matches/{id}/deals/{n}"
 _AN_MP4: dict[int | str, dict[str, object]] = {200: {"content": {"video/mp4": {}}}}
-_saving = threading.Lock()
+_saving = threading.BoundedSemaphore(MOST_SAVING)
 
 
 class FilmDetail(FilmSummary):
@@ -150,16 +154,25 @@ def saved(id: str, n: Number, deal: KeptDeal, log: LogDep) -> Response:
         detail = match_detail(connection, log.replay_store, id)
     if (calls := next((one for one in detail.deals if one.number == n), None)) is None:
         raise NotInLog("all of that deal's calls have been withdrawn")
-    names = {seat.seat: "Computer" if seat.computer else seat.name for seat in detail.match.seats}
-    with _saving, explained(log.films.folder), TemporaryDirectory(prefix="speedref-") as folder:
+    with _turn_to_save(), explained(log.films.folder), TemporaryDirectory(prefix="speedref-") as folder:
         path = Path(folder, "deal.mp4")
         try:
-            save_deal(_read(log.films, deal), calls, names, path)
+            save_deal(_read(log.films, deal), calls, detail.match.seats, path)
         except FileError as error:
             raise NoRoom(f"the video {error.cause}: free some space on the referee's disk") from None
         content = path.read_bytes()
     name = f"speed-{detail.match.started.astimezone():%Y%m%d-%H%M}-deal-{n}.mp4"
     return Response(content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, "video/mp4")
+
+
+@contextmanager
+def _turn_to_save() -> Iterator[None]:
+    if not _saving.acquire(blocking=False):
+        raise Refused("other deals are being saved just now: try again in a moment")
+    try:
+        yield
+    finally:
+        _saving.release()
 
 
 @router.get(
@@ -186,9 +199,16 @@ def still(
 def _picture_of(site: Site, match_id: str, call_id: int) -> bytes:
     """Returns a call's picture, or raises `NotInLog`. The Live page asks before the log and the film have the call."""
     films = site.log.films
-    site.log_writer.flush(CATCHING_UP_S)
-    with site.log.reading() as connection:
-        key, call = find_call(connection, match_id, call_id)
+
+    def logged() -> tuple[DealKey, Call]:
+        with site.log.reading() as connection:
+            return find_call(connection, match_id, call_id)
+
+    try:
+        key, call = logged()
+    except NotInLog:
+        site.log_writer.flush(CATCHING_UP_S)
+        key, call = logged()
 
     def has_got_there() -> bool:
         film = films.recent.get(key)

@@ -26,8 +26,8 @@ REEL_EVERY_S = 2.0
 """How often new frames reach the disk, and so the most film that a power cut loses."""
 RETRY_S = 10.0
 """How often a film that the disk refused is offered again."""
-CLOSING_S = 0.5
-"""How long stopping waits for the last film. If that is too short, the next start finishes it from its reel."""
+CLOSING_S = 0.3
+"""How long stopping waits for each thread. If that is too short, the next start finishes the film from its reel."""
 FAILED = "filming the table failed, so some film may be missing"
 
 
@@ -42,20 +42,23 @@ class LiveFilming:
         self._news = threading.Condition()
         self._frames: deque[Frame] = deque(maxlen=WAITING_FRAMES)
         self._stopping = False
-        self._disk_thread = threading.Thread(target=self._write, name="film keeper", daemon=True)
+        self._encoder_thread = threading.Thread(target=self._encode, name="film encoder", daemon=True)
 
     def __enter__(self) -> Self:
-        threading.Thread(target=self._encode, name="film encoder", daemon=True).start()
-        self._disk_thread.start()
+        self._encoder_thread.start()
+        threading.Thread(target=self._write, name="film keeper", daemon=True).start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.finish()
+        self._encoder_thread.join(CLOSING_S)
+        self._recent.wait_for(lambda: not self._keeper.has_finished_film(), CLOSING_S)
+
+    def finish(self) -> None:
+        """Has the threads finish the film and keep it, since the table has gone."""
         with self._news:
-            self._frames.clear()
             self._stopping = True
             self._news.notify()
-        self._recorder.stop()
-        self._recent.wait_for(lambda: not self._keeper.has_finished_film(), CLOSING_S)
 
     def film(self, frame: Frame) -> None:
         """Queues a frame for the encoder."""
@@ -76,7 +79,7 @@ class LiveFilming:
     def _encode(self) -> None:
         credit_s = CPU_SAVED_S
         paid_at = time.monotonic()
-        while not self._stopping:
+        while True:
             with self._news:
                 self._news.wait_for(lambda: self._frames or self._stopping, NO_FRAMES_S)
                 frame = self._frames.popleft() if self._frames else None
@@ -90,16 +93,15 @@ class LiveFilming:
                 elif credit_s > 0:
                     self._recorder.add(frame)
             credit_s -= time.thread_time() - began
+            if frame is None and self._stopping:
+                return
 
     def _write(self) -> None:
         retried_at = time.monotonic()
-        while not self._stopping:
+        while self._encoder_thread.is_alive() or self._keeper.has_finished_film():
             self._recent.wait_for(self._keeper.has_finished_film, REEL_EVERY_S)
             retry = time.monotonic() - retried_at >= RETRY_S
             retried_at = time.monotonic() if retry else retried_at
             with self._failures.contained(FAILED):
                 self._keeper.keep_finished(retry=retry)
                 self._keeper.extend_reels()
-        with self._failures.contained(FAILED):
-            self._recorder.stop()
-            self._keeper.keep_finished()

@@ -125,6 +125,7 @@ class TableConnection:
                 with self._site.failures.contained("the pages missed some of the table's news"):
                     self._hear(news)
         finally:
+            self._filming.finish()
             self._table_gone.set()
             on_end()
 

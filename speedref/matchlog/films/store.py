@@ -1,5 +1,6 @@
 """The films of one data folder, kept within a budget unless the owner has switched that off."""
 
+import os
 import shutil
 import threading
 from collections.abc import Iterator
@@ -63,7 +64,7 @@ class FilmStore:
     @property
     def keeping(self) -> bool:
         """Whether film may be written to the disk."""
-        return self.budget_bytes > 0 and not self._switch.exists()
+        return self.budget_bytes > 0 and not os.path.lexists(self._switch)
 
     def switch(self, *, keep: bool) -> None:
         """Starts or stops keeping film. Stopping deletes what has been written of the deal in play."""
@@ -119,7 +120,7 @@ class FilmStore:
     def add_to_reel(self, film: Film, *, after: float | None) -> None:
         """Writes the frames after that time of a film that is being made, or with None, all of them."""
         with self._changing():
-            if self.keeping:
+            if self.keeping and self.recent.get(film.key):  # It may have been deleted just now.
                 self._check_room(film.size)
                 add_to_reel(self.video(film.key).with_suffix(".reel"), film, after=after)
 

@@ -126,7 +126,7 @@ class ReplayStore:
 
     def filmed(self, record_id: str, ledger: Ledger) -> dict[int, Call]:
         """Returns, for each call whose replay can be cut from a film, the call that the replay is of."""
-        own = {}
+        own: dict[int, Call] = {}
         for deal, calls in ledger.by_deal.items():
             if extent := self.films.extent((record_id, deal)):
                 own |= {call.id: call for call in calls if moment_of(call) and extent.shows(call.t)}

@@ -11,6 +11,7 @@ from PIL import Image
 from referee.deal.calls import Event, Ruling
 from referee.rules import Rules
 from speedref.matchlog.exchange.deal_report import FORMAT
+from speedref.matchlog.films.film import FILM_SIZE
 from tests.helpers.command import lines, speedref
 from tests.helpers.pictures.filming import TIDY, Shoot
 from tests.helpers.serving import Running, eventually
@@ -68,7 +69,7 @@ def test_a_photo_finish_holds_both_landings_and_the_true_margin(table, shoot):
     assert abs(race["margin_s"] - true_margin) <= race["error_s"]
     assert replay["times"][0] < race["first"]["t"] < race["second"]["t"] < replay["times"][-1]
     last = len(replay["times"]) - 1
-    assert Image.open(io.BytesIO(table.http.get(f"{path}/frames/{last}.jpg").content)).width < 400
+    assert Image.open(io.BytesIO(table.http.get(f"{path}/frames/{last}.jpg").content)).width < FILM_SIZE[0] * 0.6
     assert table.http.get(f"{path}/frames/{last + 1}.jpg").status_code == 404
 
 
@@ -76,6 +77,16 @@ def test_a_photo_finish_holds_both_landings_and_the_true_margin(table, shoot):
 @pytest.mark.parametrize(("call", "moment"), [({"ruling": "illegal"}, "foul"), ({"event": "win"}, "finish")])
 def test_a_foul_and_the_finish_have_replays(table, call, moment):
     assert replay_of(table, **call)[1]["moment"] == moment
+
+
+@pytest.mark.full
+def test_the_deal_is_kept_as_one_film_with_a_picture_of_every_play(table, folder):
+    path = f"/api/matches/{table.get('/api/table')['scoreboard']['match']}"
+    assert table.http.get(f"{path}/deals/1/film.mp4", headers={"range": "bytes=4-7"}).content == b"ftyp"
+    plays = [call["id"] for call in table.get(path)["deals"][0]["calls"] if call["event"] == "play"]
+    pictures = [Image.open(io.BytesIO(table.http.get(f"{path}/calls/{id}/still.jpg").content)) for id in plays]
+    assert {picture.size for picture in pictures} == {(480, 480)}
+    assert [file.parent.name for file in folder.glob("data/*/*.mp4")] == ["films"]
 
 
 @pytest.mark.full

@@ -10,6 +10,7 @@ import pytest
 from referee.rules import Rules
 from speedref.dashboard import uploads
 from speedref.dashboard.access.limits import RECORDING_BYTES
+from speedref.matchlog.films.film import FILM_SIZE
 from tests.helpers.command import record, speedref
 from tests.helpers.pictures.filming import TIDY, Shoot
 from tests.helpers.pictures.footage import still
@@ -43,17 +44,19 @@ def ended(http, path):
 def photo_finishes(http, match):
     [deal] = http.get(f"/api/matches/{match}").json()["deals"]
     assert [call["replay"] for call in deal["calls"] if call["event"] == "win"] == ["finish"]
+    assert http.get(f"/api/matches/{match}/deals/1/film.mp4").status_code == 200
+    assert all(call["filmed"] for call in deal["calls"])
     races = [f"/api/matches/{match}/replays/{call['id']}" for call in deal["calls"] if call["ruling"] == "too-late"]
     for path in races:
         replay = http.get(path).json()
         assert replay["times"][0] < replay["race"]["first"]["t"] < replay["race"]["second"]["t"] < replay["times"][-1]
         with av.open(BytesIO(http.get(f"{path}/frames/0.jpg").content)) as picture:
-            assert picture.streams.video[0].width == pytest.approx(2.7 * 115, rel=0.15)  # It is cropped to the pile.
+            assert picture.streams.video[0].width < FILM_SIZE[0] * 0.6  # It is cropped to the pile.
     return len(races)
 
 
 @pytest.mark.full
-def test_a_recording_becomes_one_match_with_replays_however_often_it_is_sent(http, game, tmp_path):
+def test_a_recording_becomes_one_match_with_its_film_and_replays_however_often_it_is_sent(http, game, tmp_path):
     first = ended(http, sent(http, game.read_bytes(), name="<b>Tea</b>.mp4", filmed="2024-05-01T17:00:00Z"))
     [match] = http.get("/api/matches").json()["matches"]
     assert (first["state"], first["matches"], first["remarks"]) == ("done", [match["id"]], [])

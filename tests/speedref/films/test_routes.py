@@ -116,7 +116,7 @@ def test_a_saved_deal_is_drawn_with_the_names_and_the_calls_as_they_now_stand(ho
     drawn = []
 
     class Noting:
-        def __init__(self, names):
+        def __init__(self, names, computer):
             drawn.append(names)
 
         def draw(self, image, t, calls, counts, piles):

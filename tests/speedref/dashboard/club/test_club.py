@@ -22,7 +22,8 @@ from speedref.matchlog.records import new_header
 from speedref.matchlog.store import changes
 from tests.helpers.club_network import A_TABLE, ClubTableSide, Network, history
 from tests.helpers.dashboard import Dashboard
-from tests.helpers.logged import ScriptedMatch, simulated
+from tests.helpers.films import film_deal
+from tests.helpers.logged import ScriptedMatch, filmed, simulated
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import Running, client_of, eventually, served, site_in
 
@@ -71,6 +72,18 @@ def test_the_club_gets_a_tables_matches_edits_and_replays(club, table):
     assert club.detail(match)["match"]["winner"] == "north"
     assert club.log.replay(match.id, replay.call) == replay
     eventually(lambda: table.get("club")["link"]["unsent"] == 0)
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("club_keeps_film", [True, False])
+def test_the_club_is_sent_the_replays_that_are_cut_from_a_film_and_not_the_film(club, table, club_keeps_film):
+    club.log.films.switch(keep=club_keeps_film)
+    match = won(table)
+    film_deal(table.log, match.id, fps=2)
+    table.catches_up()
+    [finish] = filmed(table.log, match.id)
+    assert club.log.replay(match.id, finish) == (table.log.replay(match.id, finish) if club_keeps_film else None)
+    assert [file.parent.name for file in club.log.folder.rglob("*.mp4")] == ["replays"] * club_keeps_film
 
 
 def test_a_table_pairs_once_and_keeps_its_secret_to_itself(club, tmp_path):
