@@ -20,6 +20,7 @@ VARIETY = 0.2
 """Won for each rank that the cards left in hand could be played on."""
 
 _ONE_OF_EACH_RANK = [Card(rank, SUITS[0]) for rank in range(ACE, KING + 1)]
+"""Stands for the deck where suits do not matter."""
 
 
 class Planner:
@@ -80,12 +81,12 @@ class Planner:
 
 
 def longest_run(view: PlayerView) -> tuple[Move, ...]:
-    """The most cards that this hand could play one after another, if nobody else played."""
+    """Returns the most cards that this hand could play one after another, if nobody else played."""
     return max((run for run, _ in _runs(view)), key=len, default=())
 
 
 def _runs(view: PlayerView) -> Iterator[tuple[tuple[Move, ...], PlayerView]]:
-    """Every way to play on until nothing fits, and the table that it leaves."""
+    """Yields every way to play on until nothing fits, and the table that it leaves."""
     for move in view.moves:
         after = view.after(move)
         for rest, end in list(_runs(after)) or [((), after)]:
@@ -93,4 +94,5 @@ def _runs(view: PlayerView) -> Iterator[tuple[tuple[Move, ...], PlayerView]]:
 
 
 def _ranks_that_fit(view: PlayerView, *tops: Card) -> set[int]:
+    """Returns the ranks that can be played on any of those cards."""
     return {card.rank for card in _ONE_OF_EACH_RANK for top in tops if view.rules.fits(card, top)}

@@ -1,6 +1,7 @@
 """A deal with no real cards: it keeps them, lets the computers play, and turns the spare cards when nobody can.
 
 Every card goes to the referee as a landing, whoever played it, and moves only if the referee calls it legal.
+The referee is also told the person's hand and their pauses, so that the log has all that a lesson needs.
 Times are seconds from the first flip.
 """
 
@@ -9,12 +10,11 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import count
 from random import Random
 
-from referee.cards import Seat
+from referee.cards import Card, Seat
 from referee.deal.calls import Call, Ruling, win_among
-from referee.deal.inputs import Abandoned, Input, Landing, Lift, Origin, Reshuffle, Stuck
+from referee.deal.inputs import Abandoned, Holding, Input, Landing, Lift, Origin, Pause, Reshuffle, Resume, Stuck
 from referee.deal.lull import COUNTDOWN_S
-from referee.deal.pile import TOGETHER_S
-from referee.opponent.chances import Chances
+from referee.deal.pile import RACE_WINDOW_S, TOGETHER_S
 from referee.opponent.computer import ActionKind, Computer
 from referee.play.game import Game, Move
 from referee.rules import Rules
@@ -27,13 +27,17 @@ TAKE_BACK_S = 0.5
 """A person's hand is busy for this long after a foul, so trying every card in turn is slower than looking."""
 MOST_RETURNS = 200
 """After this many in a deal, cards that do not fit just go back: a cat on the keys must not fill the log."""
+MOST_PAUSES = 100
+"""After this many in a deal, pauses are not logged, for the same reason."""
+BUNCHED_S = 1.25 * TOGETHER_S
+"""The least time between one person's cards. Two messages that a network has bunched are not two cards together."""
 
 Tell = Callable[[Sequence[Input], float], list[Call]]
 """Hands inputs to a referee, as `Referee.sees_all` does."""
 
 
 class ScreenDeal:
-    """One deal in which every card is known. People play from the seats that have no computer."""
+    """One deal in which every card is known. A person plays from the seat that has no computer, if there is one."""
 
     def __init__(self, game: Game, computers: Mapping[Seat, Computer], tell: Tell) -> None:
         self.game = game
@@ -46,9 +50,13 @@ class ScreenDeal:
         self.winner: Seat | None = None
         self.dead_ends = 0
         self.calls: list[Call] = []
-        self.chances = {seat: Chances() for seat in game.rules.seats if seat not in computers}
+        self._person = next((seat for seat in game.rules.seats if seat not in computers), None)
+        self._hand_told: tuple[Card, ...] = ()
+        self._race_ends = -math.inf
+        """Until when the person's card may still come, for a place that the computer has just taken."""
         self._ids = count(1)
         self._returns = 0
+        self._pauses = 0
         self._last_card = dict.fromkeys(game.rules.seats, -math.inf)
         self._busy_until = dict.fromkeys(game.rules.seats, -math.inf)
         self._rest()
@@ -70,8 +78,7 @@ class ScreenDeal:
 
     def play(self, seat: Seat, move: Move, now: float) -> None:
         """Plays a person's card. Nothing happens if they do not hold it, or cannot play just now."""
-        # Two messages that a network has bunched are not two cards put down together.
-        self.advance(max(now, self._last_card[seat] + 1.25 * TOGETHER_S))
+        self.advance(max(now, self._last_card[seat] + BUNCHED_S))
         if self.over or self.flips_at is not None or self.now < self._busy_until[seat]:
             return
         view = self.game.view(seat)
@@ -81,6 +88,9 @@ class ScreenDeal:
 
     def look_up(self) -> None:
         """Has the computers start their thoughts again after a pause, as a person has to."""
+        if self.calls and not self.over and self._pauses < MOST_PAUSES:
+            self._pauses += 1
+            self._tell(Pause(id=next(self._ids), t=self.now), Resume(id=next(self._ids), t=self.now))
         self._rest()
         self._play_on()
 
@@ -91,10 +101,11 @@ class ScreenDeal:
         self.over = True
 
     def _due(self) -> float:
-        """Returns when the next flip or the next move of a computer comes."""
+        """Returns when the next flip, the next move of a computer or the end of a race comes."""
         if self.flips_at is not None:
             return self.flips_at
-        return min((computer.due for computer in self._computers.values()), default=math.inf)
+        race_ends = self._race_ends if self._race_ends > self.now else math.inf
+        return min([race_ends, *(computer.due for computer in self._computers.values())])
 
     def _rest(self) -> None:
         for computer in self._computers.values():
@@ -109,17 +120,26 @@ class ScreenDeal:
         """Lets everybody see the table as it is now, which may have a card land and change it again."""
         if self.over or self.flips_at is not None:
             return
+        self._tell_hand()
         for seat, computer in self._computers.items():
             action = computer.step(self.now, self.game.view(seat))
             if action and action.act is ActionKind.LANDS:
                 self._land(seat, action.reach.move, action.reach.set_off)
                 self._play_on()
                 return
-        for seat, chances in self.chances.items():
-            chances.sees(self.game.view(seat), self.now)
-        nothing_fits = not any(self.game.view(seat).moves for seat in self.chances)
-        if nothing_fits and all(computer.stuck for computer in self._computers.values()):
+        # A countdown takes no cards, so it waits for one that may be about to lose a race.
+        person_is_stuck = not self._person_can_play() and self.now >= self._race_ends
+        if person_is_stuck and all(computer.stuck for computer in self._computers.values()):
             self._stall()
+
+    def _person_can_play(self) -> bool:
+        return self._person is not None and bool(self.game.view(self._person).moves)
+
+    def _tell_hand(self) -> None:
+        """Tells the referee the person's hand, if it has changed."""
+        if self._person and (hand := self.game.hand(self._person)) != self._hand_told:
+            self._hand_told = hand
+            self._tell(Holding(id=next(self._ids), t=self.now, cards=hand))
 
     def _land(self, seat: Seat, move: Move, set_off: float | None) -> None:
         """Has the referee rule on a card, and moves it if it is legal."""
@@ -135,8 +155,8 @@ class ScreenDeal:
             if ruling is Ruling.ILLEGAL:
                 self._busy_until[seat] = self.now + TAKE_BACK_S
             return
-        if seat in self.chances:
-            self.chances[seat].plays(self.game.view(seat), move, self.now)
+        if seat is not self._person and self._person_can_play():
+            self._race_ends = self.now + RACE_WINDOW_S
         self.game.play(seat, move, self.now)
         if win := win_among(calls):
             self.over = True

@@ -24,6 +24,7 @@ LISTED: dict[Role, tuple[str, ...]] = {
         "POST /api/table/match",
         "POST /api/table/carry-on",
         "SOCKET /api/play",
+        "POST /api/drills",
         "POST /api/camera/link",
         "POST /api/camera/frames",
         "PUT /api/projector/calibration",

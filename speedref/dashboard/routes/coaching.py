@@ -9,11 +9,12 @@ from referee.deal.calls import Event
 from referee.deal.ledger import standing_calls
 from referee.opponent.coach import next_level
 from referee.opponent.computer import Level
+from referee.opponent.lessons import Lesson, lessons_of
 from speedref.dashboard.queries import LogDep, Number
 from speedref.dashboard.site import SiteDep
 from speedref.matchlog.figures.progress import PlayerCoaching, player_coaching
 from speedref.matchlog.figures.seat_figures import deal_figures
-from speedref.matchlog.practice.deals import recent_deals
+from speedref.matchlog.practice.deals import recent_deals, seen_deal
 from speedref.protocol.messages import Data
 
 router = APIRouter(prefix="/api")
@@ -32,6 +33,16 @@ class TrendDeal(Data):
     fouls: int
 
 
+class Lessons(Data):
+    """What the player missed in an on-screen deal."""
+
+    name: str
+    """The player's, by which to ask for a drill. Empty if they gave none."""
+    whole_deal: bool
+    """False for a deal that was stored without the hand. Only runs among its last five cards can then be found."""
+    positions: list[Lesson]
+
+
 class Coaching(Data):
     """How a practice deal went for the player, and which level to try next."""
 
@@ -45,6 +56,10 @@ class Coaching(Data):
     computer_reaction_s: float | None
     longest_run: int
     fouls: int
+    races_won: int
+    races_lost: int
+    lessons: Lessons | None
+    """Null for a projected deal, in which the hand is never seen."""
     trend: list[TrendDeal]
     """This player's deals at this level and of this kind, oldest first, ending with this one."""
     suggested_level: Level
@@ -72,7 +87,7 @@ def coaching(
     log: LogDep,
     deal: Annotated[Number | None, Query(description="Without it, the latest that was won.")] = None,
 ) -> Answer:
-    """Reaction times, fouls, the trend and a level to try next, for one deal of a practice match."""
+    """Reaction times, fouls, lessons, the trend and a level to try next, for one deal of a practice match."""
     site.log_writer.flush(LOG_WAIT_S)
     record = log.record(id)
     if record is None:
@@ -98,6 +113,8 @@ def coaching(
     trend = [*trend, TrendDeal(won=own.won, reaction_s=reaction_s, fouls=own.fouls)][-TREND_DEALS:]
     margin = sum((win.left or {}).values())
     suggested, why = next_level(level, [past.won for past in trend], margin, reaction_s)
+    seen = seen_deal(record)
+    name = header.names.get(player, "")
     return Answer(
         coaching=Coaching(
             deal=win.deal,
@@ -108,6 +125,9 @@ def coaching(
             computer_reaction_s=_mean(figures[computer].reactions),
             longest_run=own.longest_run,
             fouls=own.fouls,
+            races_won=own.races_won,
+            races_lost=own.races_lost,
+            lessons=Lessons(name=name, whole_deal=seen.has_hands, positions=lessons_of(seen)) if seen else None,
             trend=trend,
             suggested_level=suggested,
             suggestion=why,

@@ -20,8 +20,12 @@ from speedref.dashboard.screen.messages import (
 from speedref.matchlog.logged_referee import LoggedReferee
 from speedref.matchlog.records import Kind, Record, new_header
 
-PLAYER, COMPUTER = RULES.seats
+PLAYER = Seat.SOUTH
+"""The person's seat, which is the near edge of the screen."""
+COMPUTER = Seat.NORTH
+"""The computer's seat."""
 SIDES: dict[Seat | None, Side] = {PLAYER: "you", COMPUTER: "computer"}
+"""What the page calls each seat."""
 CARDS_SHOWN = 5
 """The cards of each pile that the page is sent: enough for it to look like one."""
 
@@ -67,21 +71,25 @@ class ScreenGame:
             self._log()
 
     def play(self, play: PlayCard) -> None:
+        """Plays the person's card, unless the deal is paused or over."""
         if self.running:
             self._deal.play(PLAYER, Move(Card.parse(play.card), play.pile), self._now())
             self._log()
 
     def pause(self) -> None:
+        """Stops the clock."""
         self.advance()
         self._paused = not self._deal.over
 
     def resume(self) -> None:
+        """Starts the clock again from where it stopped."""
         if self._paused:
             self._paused = False
             self._first_flip = self._clock() - self._deal.now
             self._deal.look_up()
 
     def abandon(self) -> None:
+        """Ends the deal with no winner, unless it is over already."""
         self._deal.abandon()
         self._log()
 
@@ -114,7 +122,7 @@ class ScreenGame:
             heard=[
                 Heard(event=said.event, by=SIDES.get(said.seat), pile=said.pile, ruling=said.ruling) for said in fresh
             ],
-            result=self._result(deal.winner) if deal.winner else None,
+            result=Result(winner=SIDES[deal.winner]) if deal.winner else None,
         )
 
     def _begin(self, asked: NewDeal) -> None:
@@ -137,7 +145,3 @@ class ScreenGame:
     def _log(self) -> None:
         if part := self._referee.new_part():
             self._keep(part)
-
-    def _result(self, winner: Seat) -> Result:
-        chances = self._deal.chances[PLAYER]
-        return Result(winner=SIDES[winner], missed_plays=chances.plays_missed, missed_runs=chances.runs_missed)

@@ -59,6 +59,7 @@ class ScreenGames:
         return game
 
     def holds(self, game: ScreenGame, page: object) -> bool:
+        """Whether that page is the one that is playing the game."""
         return self._pages.get(game) is page
 
     def leave(self, game: ScreenGame, page: object) -> None:

@@ -6,7 +6,6 @@ from pydantic import AfterValidator, Field, TypeAdapter
 
 from referee.cards import Card
 from referee.deal.calls import Event, Ruling
-from referee.opponent.chances import MissedPlay, MissedRun
 from referee.opponent.computer import Level
 from referee.opponent.screen_deal import RULES
 from speedref.protocol.match_setup import Name
@@ -60,11 +59,9 @@ class Flight(Data):
 
 
 class Result(Data):
-    """Who won a deal, and the chances that the player missed."""
+    """Who won a deal."""
 
     winner: Side
-    missed_plays: list[MissedPlay]
-    missed_runs: list[MissedRun]
 
 
 class ScreenState(Data):

@@ -1,14 +1,24 @@
-"""How the person did in their latest deals against the computer."""
+"""A person's finished deals against the computer."""
 
 from dataclasses import dataclass
 
-from sqlalchemy import select, tuple_
+from sqlalchemy import ColumnElement, and_, select, tuple_
 
+from referee.opponent.positions import SeenDeal
 from speedref.matchlog.figures.summaries import Performance
 from speedref.matchlog.log import MatchLog
-from speedref.matchlog.records import Kind
+from speedref.matchlog.records import Kind, Record
 from speedref.matchlog.store.record_rows import find_match
 from speedref.matchlog.store.schema import deals, figures, matches, seats, stored_records
+
+FINISHED_DEALS = (
+    select(stored_records.c.id, matches.c.kind, matches.c.level, figures)
+    .select_from(matches.join(stored_records).join(deals).join(seats, seats.c.match == matches.c.number))
+    .join(figures, (figures.c.record == deals.c.record) & (figures.c.deal == deals.c.deal))
+    .where(seats.c.practice, deals.c.win.is_not(None))
+    .where(figures.c.seat == seats.c.seat, seats.c.seat != matches.c.computer)
+)
+"""The person's figures in each practice deal that somebody won, with the id of its record."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,19 +34,30 @@ class PracticeDeal:
     cards_a_minute: float | None
 
 
+def of_person(player: int | None) -> ColumnElement[bool]:
+    """Returns the condition that a seat is this player's against the computer. None stands for all who gave no name."""
+    return and_(seats.c.player == player, seats.c.practice, seats.c.seat != matches.c.computer)
+
+
+def seen_deal(record: Record) -> SeenDeal | None:
+    """Returns an on-screen deal as its player saw it. In any other kind of match, nobody's hand is known."""
+    header = record.header
+    if header.kind is not Kind.SCREEN:
+        return None
+    person = next(seat for seat in header.rules.seats if seat is not header.computer)
+    logged = [item for entry in record.entries for part in (entry.inputs, entry.calls) for item in part]
+    return SeenDeal.of(logged, person, header.rules.dealt_to(person))
+
+
 def recent_deals(
     log: MatchLog, level: str, *, kind: Kind | None = None, like: str | None = None, limit: int = 20
 ) -> list[PracticeDeal]:
-    """The latest finished deals at a level, oldest first.
+    """Returns the latest finished deals at a level, oldest first.
 
     With `like`, the id of a match, they are only those of its player, or of nobody named, up to that match.
     """
     query = (
-        select(stored_records.c.id, figures)
-        .select_from(matches.join(stored_records).join(deals).join(seats, seats.c.match == matches.c.number))
-        .join(figures, (figures.c.record == deals.c.record) & (figures.c.deal == deals.c.deal))
-        .where(matches.c.level == level, seats.c.practice, deals.c.win.is_not(None))
-        .where(figures.c.seat == seats.c.seat, seats.c.seat != matches.c.computer)
+        FINISHED_DEALS.where(matches.c.level == level)
         .order_by(matches.c.started.desc(), matches.c.number.desc(), stored_records.c.place.desc(), deals.c.deal.desc())
         .limit(limit)
     )
@@ -46,10 +67,8 @@ def recent_deals(
         if like is not None:
             match = find_match(connection, like)
             person = select(seats.c.player).where(seats.c.match == match.number, seats.c.seat != match.computer)
-            same_person = seats.c.player.is_not_distinct_from(connection.scalar(person))
-            query = query.where(
-                same_person, tuple_(matches.c.started, matches.c.number) <= (match.started, match.number)
-            )
+            up_to_it = tuple_(matches.c.started, matches.c.number) <= (match.started, match.number)
+            query = query.where(of_person(connection.scalar(person)), up_to_it)
         found = [(row, Performance.of(row._mapping)) for row in connection.execute(query)]
     return [
         PracticeDeal(

@@ -36,7 +36,7 @@ _JSON: dict[Any, Form[Any]] = {
     drill_tries.c.json: DRILL_TRY,
 }
 """How to read each column that holds JSON."""
-_NUMBERED = (seats, ratings, stored_records, entries, inputs, calls, deals, figures, edits, outcomes)
+_NUMBERED = (seats, ratings, stored_records, entries, inputs, calls, deals, figures, edits, outcomes, drill_tries)
 """The tables whose numbers are checked."""
 _sound: set[int] = set()
 """The hashes of texts that have been read before, since reading them is what takes the time."""

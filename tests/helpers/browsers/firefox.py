@@ -11,6 +11,16 @@ from websockets.sync.client import connect
 
 from tests.helpers.serving import PATIENCE_S, eventually
 
+KEYS = {
+    "Space": " ",
+    "Enter": "\ue007",
+    "Escape": "\ue00c",
+    "ArrowLeft": "\ue012",
+    "ArrowRight": "\ue014",
+    "ArrowDown": "\ue015",
+}
+"""WebDriver's codes, by Playwright's names."""
+
 
 class FirefoxTab:
     """`errors` are those of the pages' scripts."""
@@ -30,13 +40,27 @@ class FirefoxTab:
         assert answer["type"] == "success", answer
         return json.loads(answer["result"]["value"])
 
-    def click(self, selector, n=0):
+    def click(self, selector, n=0, pointer="mouse"):
         element = f"document.querySelectorAll({selector!r})[{n}]"
-        box = eventually(lambda: self.evaluate(f"{element}?.getBoundingClientRect()"))
+        placed = f"({element}?.scrollIntoView({{ block: 'nearest' }}), {element}?.getBoundingClientRect())"
+        box = eventually(lambda: self.evaluate(placed))
         move = {"type": "pointerMove", "x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
         actions = [move, {"type": "pointerDown", "button": 0}, {"type": "pointerUp", "button": 0}]
-        mouse = {"type": "pointer", "id": "mouse", "actions": actions}
-        self._ask("input.performActions", context=self._context, actions=[mouse])
+        self._act({"type": "pointer", "id": pointer, "parameters": {"pointerType": pointer}, "actions": actions})
+
+    def tap(self, selector):
+        self.click(selector, pointer="touch")
+
+    def press(self, key):
+        """Takes a character, or a name in `KEYS`."""
+        actions = [{"type": kind, "value": KEYS.get(key, key)} for kind in ("keyDown", "keyUp")]
+        self._act({"type": "key", "id": "keyboard", "actions": actions})
+
+    def resize(self, width, height):
+        self._ask("browsingContext.setViewport", context=self._context, viewport={"width": width, "height": height})
+
+    def _act(self, source):
+        self._ask("input.performActions", context=self._context, actions=[source])
 
     def _ask(self, method, **params):
         self._socket.send(json.dumps({"id": (id := next(self._ids)), "method": method, "params": params}))

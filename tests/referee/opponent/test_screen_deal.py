@@ -6,18 +6,18 @@ import pytest
 
 from referee.cards import DECK, Card
 from referee.deal.calls import Event, Reason, Ruling
+from referee.deal.pile import RACE_WINDOW_S
 from referee.deal.referee import Referee
 from referee.opponent.computer import Computer, Level
 from referee.opponent.screen_deal import MOST_RETURNS, QUICK_COUNTDOWN_S, RULES, TAKE_BACK_S, ScreenDeal
-from referee.play.game import Game, Move
+from referee.play.game import Move
 from speedref.matchlog.figures.seat_figures import deal_figures
+from tests.helpers.screen_deals import stacked
 from tests.helpers.scripted import NORTH, SOUTH, cards
 
 
 def opened(tops, *, south, north, spares="JC JD", level=Level.EASY):
-    game = Game(RULES.changed(handicap={SOUTH: len(cards(south)), NORTH: len(cards(north))}), Random(1))
-    game.held = {SOUTH: list(cards(south)), NORTH: list(cards(north))}
-    game.spares = [[*cards(spares)[pile::2], top] for pile, top in enumerate(cards(tops))]
+    game = stacked(tops, south, north, spares)
     deal = ScreenDeal(game, {NORTH: (computer := Computer(level, Random(1)))}, Referee(RULES).sees_all)
     deal.advance(0.0)
     return deal, computer
@@ -127,26 +127,14 @@ def test_a_dead_end_comes_when_the_spare_cards_have_gone_round_twice():
     assert deal.game.left == {SOUTH: 10, NORTH: 5}
 
 
-def test_a_card_that_fitted_until_the_computer_took_the_pile_was_missed():
-    deal, _ = opened("8S 2D", south="7H 5C", north="9C QC")
-    deal.advance(30.0)
-    missed = deal.chances[SOUTH].plays_missed[0]
-    assert (missed.card, missed.on) == cards("7H 8S")
-    assert missed.open_s == said(deal, Event.PLAY)[0].t
-
-
-def test_losing_a_pile_to_expert_within_a_second_is_no_miss():
-    deal, _ = opened("8S 2D", south="7H 5C", north="9C QC", level=Level.EXPERT)
-    deal.advance(1.5)
-    assert rulings(deal) == [(NORTH, Ruling.LEGAL)]
-    assert deal.chances[SOUTH].plays_missed == []
-
-
-@pytest.mark.parametrize(("card", "runs"), [("4C", [cards("6H 7D 8S")]), ("6H", [])])
-def test_leading_away_from_a_run_misses_it(card, runs):
-    deal, _ = opened("5S KD", south="4C 6H 7D 8S", north="10C")
-    play(deal, card, at=1.0)
-    assert [missed.run for missed in deal.chances[SOUTH].runs_missed] == runs
+def test_a_card_that_loses_the_last_race_before_a_stall_is_still_ruled_on():
+    deal, computer = opened("8S 2D", south="7H 5C", north="9C QC")
+    deal.advance(computer.due)
+    lands = computer.reach.lands
+    play(deal, "7H", at=lands + 0.03)
+    deal.advance(lands + 1)
+    assert rulings(deal) == [(NORTH, Ruling.LEGAL), (SOUTH, Ruling.TOO_LATE)]
+    assert [stall.t for stall in said(deal, Event.STALL)] == [lands + RACE_WINDOW_S]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -16,6 +16,7 @@ from speedref.dashboard.screen.game import ScreenGame
 from speedref.dashboard.screen.games import MOST_GAMES
 from speedref.matchlog.logged_referee import LoggedReferee
 from speedref.matchlog.records import Kind, new_header
+from tests.helpers.logged import ScriptedMatch
 from tests.helpers.screens import fitting, furnish, seated
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import PATIENCE_S, client_of, site_in
@@ -186,11 +187,16 @@ def test_two_wins_over_easy_earn_a_trend_and_a_step_up(player, client, site):
     assert len(client.get(f"/api/matches/{first['match']}/coaching").json()["coaching"]["trend"]) == 1
 
 
-def test_a_slow_player_is_shown_the_plays_that_they_missed(player):
-    result = player.plays_out("hard", reaction_s=6.0)["result"]
-    assert result["winner"] == "computer"
-    assert result["missed_plays"]
-    assert all(fitting([miss["card"]], [miss["on"]]) and miss["open_s"] >= 1 for miss in result["missed_plays"])
+def test_a_slow_player_is_shown_the_plays_that_they_missed(player, client, site):
+    state = player.plays_out("hard", reaction_s=6.0)
+    assert (state["result"]["winner"], site.log_writer.flush(PATIENCE_S)) == ("computer", True)
+    lessons = client.get(f"/api/matches/{state['match']}/coaching").json()["coaching"]["lessons"]["positions"]
+    plays = [lesson for lesson in lessons if lesson["missed"] == "play"]
+    assert plays
+    for play in plays:
+        [move] = play["line"]
+        assert (move["card"], move["pile"]) in fitting(play["hand"], play["tops"])
+        assert play["open_s"] >= 1
 
 
 def logged(site, **header):
@@ -215,6 +221,14 @@ def test_a_projected_match_is_coached_deal_by_deal(client, site):
     assert (first["won"], first["reactions_s"], len(first["trend"])) == (True, [1.5], 1)
     assert (latest["deal"], latest["won"], latest["fouls"], len(latest["trend"])) == (2, False, 1, 2)
     assert client.get(f"{route}?deal=3").json() == {"coaching": None}
+
+
+def test_a_race_that_is_lost_in_the_projected_game_is_coached_as_a_race_and_nothing_else(client, site):
+    match = ScriptedMatch("Ann", log=site.log, kind=Kind.PROJECTED, computer=NORTH, level="easy").flips()
+    match.plays("9C", NORTH, 3.0, virtual=True).plays("7H", SOUTH, 0.03).takes_back("7H")
+    match.plays("10C", NORTH, virtual=True).plays("JC", NORTH, virtual=True)
+    coaching = client.get(f"/api/matches/{match.id}/coaching").json()["coaching"]
+    assert (coaching["races_lost"], coaching["fouls"], coaching["lessons"]) == (1, 0, None)
 
 
 def test_a_match_between_people_has_no_coaching(client, site):

@@ -1,7 +1,7 @@
 // How a practice deal went, and what to try next. It is the same panel on every page.
+import { lessonList } from "../lessons/list.js";
 import { api } from "./api.js";
-import { chip } from "./cards.js";
-import { capital, clock, h } from "./dom.js";
+import { capital, h } from "./dom.js";
 
 export const LEVELS = {
   easy: "Takes its time, and misses things",
@@ -14,11 +14,9 @@ export const LEVELS = {
 /** A win can reach a page a moment before it reaches the log. */
 const TRIES = 8;
 const RETRY_MS = 400;
-const MOST_MISSES = 3;
 
 const seconds = (value) => (value === null ? "–" : `${value.toFixed(1)} s`);
 const tile = (value, label) => h("div", h(".figure", String(value)), h(".muted", label));
-const chips = (names) => names.map((name) => [chip(name), " "]);
 
 const styled = new Promise((done) => {
   document.head.append(h("link", { rel: "stylesheet", href: "/static/lib/coaching.css", onload: done, onerror: done }));
@@ -26,9 +24,9 @@ const styled = new Promise((done) => {
 
 /**
  * Resolves to an element, and never fails. Options: `deal` is the number of a deal that has just been won (without it,
- * the match's latest), `onLevel(level)` adds a button for a change of level, and `missed` is the on-screen game's own.
+ * the match's latest), and `onLevel(level)` adds a button for a change of level.
  */
-export async function coachingPanel(match, { deal, onLevel, missed } = {}) {
+export async function coachingPanel(match, { deal, onLevel } = {}) {
   const panel = (...content) => h("section.panel.coaching", { "aria-label": "Coaching" }, content);
   let coaching;
   try {
@@ -43,15 +41,16 @@ export async function coachingPanel(match, { deal, onLevel, missed } = {}) {
     await styled;
   }
   if (!coaching) return panel(h("p.muted", "Coaching comes once a deal has been won."));
-  return panel(figures(coaching), h(".parts", reactions(coaching), trend(coaching)), missed && misses(missed), advice(coaching, onLevel));
+  return panel(figures(coaching), coaching.lessons && lessonList(coaching.lessons), h(".parts", reactions(coaching), trend(coaching)), advice(coaching, onLevel));
 }
 
-function figures({ reaction_s, reactions_s, longest_run, fouls }) {
+function figures({ reaction_s, reactions_s, longest_run, races_won, races_lost, fouls }) {
   return h(
     ".figures",
     tile(seconds(reaction_s), "average reaction"),
     tile(seconds(reactions_s.length ? Math.min(...reactions_s) : null), "quickest"),
     tile(longest_run, "longest run"),
+    races_won + races_lost > 0 && tile(`${races_won} of ${races_won + races_lost}`, "races won"),
     tile(fouls, fouls === 1 ? "foul" : "fouls"),
   );
 }
@@ -91,21 +90,6 @@ function trend({ trend: deals, level }) {
     h("h3", `Your trend at ${capital(level)}`),
     chart("Average reaction in each deal", bars),
     h("p.muted", deals.length > 1 ? record : "Play again to see how your average reaction changes."),
-  );
-}
-
-function misses({ missed_plays: plays, missed_runs: runs }) {
-  const list = (title, all, worth, line, none) => {
-    const worst = [...all].sort((a, b) => worth(b) - worth(a)).slice(0, MOST_MISSES).sort((a, b) => a.t - b.t);
-    const items = worst.map((miss) => h("li", h("time.muted", clock(miss.t)), h("span", line(miss))));
-    return h("div", h("h3", all.length ? `${title}: ${all.length}` : title), all.length ? h("ul", items) : h("p.muted", none));
-  };
-  const play = ({ card, on, open_s }) => [chip(card), " fitted on ", chip(on), ` for ${seconds(open_s)}`];
-  const run = ({ run, tops, played }) => [chips(run), "would have gone on ", chips(tops), "but you led ", chip(played)];
-  return h(
-    ".parts",
-    list("Plays missed", plays, (miss) => miss.open_s, play, "None. Nothing got past you."),
-    list("Runs missed", runs, (miss) => miss.run.length - miss.reached, run, "None. You broke up no run of three or more."),
   );
 }
 

@@ -1,3 +1,4 @@
+import { practiceSection } from "../lessons/bests.js";
 import { api, attempt } from "../lib/api.js";
 import { barChart, ratingChart, splitBar, trendChart } from "../lib/charts.js";
 import { ask, confirmed, empty, field, fill, h, query, toast, when } from "../lib/dom.js";
@@ -56,6 +57,16 @@ function form({ trend }) {
   return h(".form", trend.filter(({ won, lost }) => won || lost).slice(-8).map(token));
 }
 
+/** Somebody who has only practised has the totals of that. */
+function totals(player, { overall, drills }) {
+  const total = (figure, label) => h("div", h(".figure", String(figure)), h("small.muted", label));
+  if (!player.matches) {
+    return overall.deals > 0 && h(".totals", total(overall.deals, overall.deals === 1 ? "practice deal" : "practice deals"), total(overall.won, "won"), drills && total(drills.drills, drills.drills === 1 ? "drill" : "drills"));
+  }
+  const decided = player.won + player.lost;
+  return h(".totals", total(player.won, "won"), total(player.lost, "lost"), total(decided ? `${Math.round((100 * player.won) / decided)}%` : "–", "of matches"), total(player.figures.deals_won, "deals won"));
+}
+
 function actions(player, redraw) {
   const path = `/players/${player.id}`;
   const rename = () =>
@@ -91,14 +102,12 @@ export async function render(main) {
   const id = Number(query.get("id"));
   const player = await api(`/players/${id}`).catch((error) => ([404, 422].includes(error.status) ? null : Promise.reject(error)));
   if (!player) return fill(main, empty("No such player", "They may have been merged or deleted.", h("a.button.primary", { href: "/players" }, "All players")));
-  const [{ matches, next }, coached] = await Promise.all([api(`/matches?player=${id}&limit=8`), api(`/players/${id}/coaching`)]);
+  const [{ matches, next }, coached, practice] = await Promise.all([api(`/matches?player=${id}&limit=8`), api(`/players/${id}/coaching`), api(`/players/${id}/practice`)]);
   document.title = `${player.name} · speedref`;
-  const decided = player.won + player.lost;
-  const total = (figure, label) => h("div", h(".figure", String(figure)), h("small.muted", label));
   const hero = h(
     "section.felt.hero",
     h(".name", avatar(player), h("div", h("h1.who", player.name), form(player))),
-    h(".totals", total(player.won, "won"), total(player.lost, "lost"), total(decided ? `${Math.round((100 * player.won) / decided)}%` : "–", "of matches"), total(player.figures.deals_won, "deals won")),
+    totals(player, practice),
     actions(player, () => render(main)),
   );
   fill(
@@ -106,7 +115,9 @@ export async function render(main) {
     h(
       ".stack",
       hero,
-      player.trend.length ? [h(".grid.measures", rating(player), rivals(player)), coaching(player, coached)] : h("p.notice", "Statistics start with the first match against another person. Practice is not counted."),
+      player.trend.length > 0 && [h(".grid.measures", rating(player), rivals(player)), coaching(player, coached)],
+      practice.overall.deals > 0 && practiceSection(player.name, practice),
+      !player.trend.length && h("p.muted", practice.overall.deals ? "A rating starts with the first match against another person." : "Personal bests start with the first finished deal against the computer, and a rating with the first match against another person."),
       h(".row.spread", h("h2", "Latest matches"), next && h("a", { href: `/history?player=${id}` }, "See them all")),
       h(".matches", matches.map((match) => matchCard(match, { dateStyle: "medium" }))),
     ),

@@ -1,5 +1,7 @@
+import { dealFigures } from "../lessons/bests.js";
+import { api } from "../lib/api.js";
 import { splitBar } from "../lib/charts.js";
-import { empty, h } from "../lib/dom.js";
+import { empty, fill, h } from "../lib/dom.js";
 import { allPlayers, avatar, counted, crown, pace, reaction } from "../lib/matches.js";
 
 const RECORDS = [
@@ -18,13 +20,17 @@ function record({ title, by, shown }, players) {
 
 function playerCard(player, mostWins) {
   const stat = (value, label) => h("div", h("strong", value), h("small.muted", label));
+  const stats = h(".stats");
+  const showBests = ({ overall }) => fill(stats, dealFigures(overall).map(([figure, label]) => stat(figure, label)));
+  if (player.matches) fill(stats, stat(pace(player.figures), "cards a minute"), stat(reaction(player.figures), "reaction"), stat(String(player.figures.longest_run), "longest run"));
+  else api(`/players/${player.id}/practice`).then(showBests, () => {}); // Their own page says what went wrong.
   const tally = player.matches ? `${counted(player.won, "win")} · ${counted(player.lost, "loss", "losses")}` : "Only practice so far";
   return h(
     "a.player.panel",
     { href: `/player?id=${player.id}` },
     h(".head", avatar(player), h("div", h("h2", h("span.who", player.name), " ", player.won > 0 && player.won === mostWins && crown()), h("span.muted", tally)), player.rating !== null && h("p.rating", h("strong", player.rating), h("small.muted", "rating"))),
-    splitBar(player.won, player.lost),
-    h(".stats", stat(pace(player.figures), "cards a minute"), stat(reaction(player.figures), "reaction"), stat(String(player.figures.longest_run), "longest run")),
+    player.matches > 0 && splitBar(player.won, player.lost),
+    stats,
   );
 }
 

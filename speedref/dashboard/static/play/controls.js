@@ -9,18 +9,25 @@ const FAR_ENOUGH = 0.35;
 
 /** Calls game.play(slot, pile or undefined) and game.aim(pile). */
 export function takeControls(table, game) {
+  takePointers(table, game);
+  onGameKey((event) => keyAction(game, event));
+}
+
+/** The function that a key stands for, if any. */
+export function keyAction(game, { code, key }) {
+  // By its place on the keyboard, since some layouts need Shift for a digit.
+  const digit = /^(?:Digit|Numpad)([1-5])$/.exec(code);
+  const pile = ["ArrowLeft", "ArrowRight"].indexOf(key);
+  if (game.running && digit) return () => game.play(digit[1] - 1);
+  if (game.running && pile >= 0) return () => game.aim(pile);
+}
+
+/** The taps and drags alone. */
+export function takePointers(table, game) {
   table.piles.forEach((pile, n) => pile.addEventListener("click", () => game.aim(n)));
   table.slots.forEach((slot, n) => {
     slot.addEventListener("click", (event) => isFromKeys(event) && game.play(n));
     slot.addEventListener("pointerdown", (event) => event.button === 0 && slot.firstChild && drag(event, n));
-  });
-
-  onGameKey(({ code, key }) => {
-    // By its place on the keyboard, since some layouts need Shift for a digit.
-    const digit = /^(?:Digit|Numpad)([1-5])$/.exec(code);
-    const pile = ["ArrowLeft", "ArrowRight"].indexOf(key);
-    if (game.running && digit) return () => game.play(digit[1] - 1);
-    if (game.running && pile >= 0) return () => game.aim(pile);
   });
 
   function drag(down, n) {

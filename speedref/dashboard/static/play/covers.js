@@ -42,10 +42,12 @@ export function lobby({ deal, back }) {
     const { level, name, hints } = Object.fromEntries(new FormData(event.target));
     choices.set("hints", hints ?? "");
     query.delete("level");
+    query.delete("name");
     history.replaceState(null, "", location.pathname);
     deal(level, name);
   };
-  const name = { name: "name", value: choices.get("name"), maxlength: LONGEST_NAME, autocomplete: "nickname" };
+  const drill = ({ target }) => location.assign(`/drill?${new URLSearchParams({ name: new FormData(target.form).get("name") })}`);
+  const name = { name: "name", value: query.get("name") ?? choices.get("name"), maxlength: LONGEST_NAME, autocomplete: "nickname" };
   return h(
     "form.lobby",
     { onsubmit },
@@ -55,6 +57,7 @@ export function lobby({ deal, back }) {
     h("fieldset.levels", h("legend.unseen", "The computer's level"), Object.entries(LEVELS).map(option)),
     h(".hints", tick("hints", "I am learning: show which cards fit", Boolean(choices.get("hints")))),
     h(".row", h("input", { ...name, placeholder: "Your name (optional)", "aria-label": "Your name, for your history" }), main("Deal")),
+    h("button.quiet", { type: "button", onclick: drill }, "Drill missed runs"),
     back && h("button.quiet", { type: "button", onclick: back }, "Back to the paused deal"),
   );
 }
@@ -65,12 +68,12 @@ export const paused = ({ resume, leave }) =>
 export const offline = () =>
   h(".notice-cover", h("h1", "Reconnecting…"), h("p", "The game is paused until the referee can be reached."));
 
-export function result({ result: { winner, ...missed }, left, level, name, match, now }, { deal, leave }) {
+export function result({ result: { winner }, left, level, name, match, now }, { deal, leave }) {
   const cards = left.you + left.computer;
   const margin = `${cards} ${cards === 1 ? "card" : "cards"}`;
   const won = winner === "you";
   const coaching = h("div");
-  coachingPanel(match, { deal: 1, missed, onLevel: (next) => deal(next, name) }).then((panel) => coaching.replaceWith(panel));
+  coachingPanel(match, { deal: 1, onLevel: (next) => deal(next, name) }).then((panel) => coaching.replaceWith(panel));
   return h(
     ".result",
     { "data-winner": winner },

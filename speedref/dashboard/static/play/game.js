@@ -10,7 +10,7 @@ const TAKE_BACK_MS = 550;
 const BEATS = 3;
 
 const rank = (name) => RANKS.indexOf(name.slice(0, -1));
-const fits = (name, on) => Boolean(on) && [1, RANKS.length - 1].includes(Math.abs(rank(name) - rank(on)));
+export const fits = (name, on) => Boolean(on) && [1, RANKS.length - 1].includes(Math.abs(rank(name) - rank(on)));
 
 export class Game {
   state = null;

@@ -25,6 +25,7 @@ WATCHERS = {"SOCKET /api/stream", "POST /api/queue/places", "DELETE /api/queue/p
 PLAYERS = {
     *(f"POST /api/table/{one}" for one in ("presses", "corrections", "winner", "undo", "abandon", "piles", "match")),
     "POST /api/table/counts",
+    "POST /api/drills",
     *("POST /api/table/carry-on", "PATCH /api/table/controls", "PUT /api/table/check", "SOCKET /api/play"),
     *("POST /api/camera/link", "POST /api/camera/frames", "POST /api/recordings", "DELETE /api/recordings/{id}"),
     *("PUT /api/projector/calibration", "DELETE /api/projector/calibration"),
