@@ -178,3 +178,5 @@ class Correction(Input):
 
     of: Id
     to: Input | None = None
+    by_players: bool = False
+    """It is the players' word, and no second thought of the camera's. The referee treats both alike."""

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from referee.cards import Seat
 from referee.deal.calls import Call
+from speedref.matchlog.calls_to_check import CallToCheck
 from speedref.protocol.match_setup import Setup
 
 DealPhase = Literal["waiting", "playing", "won", "asking", "abandoned"]
@@ -86,6 +87,8 @@ class Scoreboard(Message):
     """The latest change to a finished deal, until the next deal begins."""
     edited: bool = False
     """This deal has been edited in the log. The counts and the score follow the edits, but `lines` do not."""
+    to_check: list[CallToCheck] = []
+    """Once the deal is over, the few plays that the referee was least sure of, until the players settle them."""
 
 
 class PileMark(Data):

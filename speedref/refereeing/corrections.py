@@ -145,7 +145,7 @@ class Corrections:
 
     def _corrections(self, edit: _Edit, now: float) -> list[Input]:
         """Returns the inputs that tell the referee how each input of an edit now stands."""
-        return [Correction(id=next(self._ids), t=now, of=id, to=self._edited(id)) for id in edit]
+        return [Correction(id=next(self._ids), t=now, of=id, to=self._edited(id), by_players=True) for id in edit]
 
     def _edited(self, id: int) -> Input | None:
         """Returns that input with all the players' changes, or None if it is withdrawn."""

@@ -7,6 +7,7 @@ from referee.deal.counts import Count
 from referee.deal.referee import Referee
 from referee.deal.score import result_of
 from referee.rules import Rules
+from speedref.matchlog.calls_to_check import calls_to_check
 from speedref.matchlog.records import Header
 from speedref.protocol.commentary import described
 from speedref.protocol.match_setup import Setup
@@ -50,6 +51,8 @@ def scoreboard(
         )
         for seat in rules.seats
     ]
+    edited = referee.latest_number in referee.rescored
+    finished = referee.ledger.standing(referee.latest_number) if win and not edited else []
     return Scoreboard(
         match=header.id if match else None,
         deal=referee.latest_number,
@@ -66,7 +69,8 @@ def scoreboard(
         can_undo=can_undo,
         question=question.seat if question else None,
         change=change,
-        edited=referee.latest_number in referee.rescored,
+        edited=edited,
+        to_check=calls_to_check(finished, referee.standing_input),
     )
 
 

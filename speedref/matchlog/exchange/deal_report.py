@@ -21,7 +21,7 @@ from speedref.matchlog.records import RECORD, Record
 from speedref.matchlog.store.forms import plain_keys
 from vision.media.files import FileError
 
-FORMAT = 3
+FORMAT = 4
 """Raise it when a record can hold something new, so that an earlier release asks to be upgraded."""
 _LARGEST_BYTES = {"report.json": 10_000, "match.json": 20_000_000, "deal.mp4": 200_000_000}
 """The files of a report, and the most that each may hold."""

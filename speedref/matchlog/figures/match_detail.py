@@ -14,6 +14,7 @@ from speedref.matchlog.edits.match_edits import version_of
 from speedref.matchlog.edits.outcomes import EditedRecord
 from speedref.matchlog.errors import DamagedMatch, stored_match
 from speedref.matchlog.figures.history import summaries
+from speedref.matchlog.figures.players_word import PlayersWord
 from speedref.matchlog.figures.ratings import ratings_around
 from speedref.matchlog.figures.seat_figures import cards_left
 from speedref.matchlog.figures.summaries import (
@@ -28,12 +29,12 @@ from speedref.matchlog.figures.summaries import (
 )
 from speedref.matchlog.films.film import DealKey
 from speedref.matchlog.films.store import FilmStore
+from speedref.matchlog.records import Record
 from speedref.matchlog.store.forms import RulesForm
 from speedref.matchlog.store.record_rows import (
-    RecordRow,
     find_match,
-    read_calls,
     read_header,
+    read_record,
     read_rules,
     record_rows_of,
 )
@@ -51,8 +52,9 @@ def match_detail(connection: Connection, replay_store: ReplayStore, id: str) -> 
     deals: list[DealDetail] = []
     edits: list[LoggedEdit] = []
     for record_row in record_rows:
-        ledger, record = Ledger(read_calls(connection, record_row)), EditedRecord(connection, record_row)
-        numbered = _deals(connection, replay_store, record_row, ledger, record, first=len(deals) + 1)
+        stored, record = read_record(connection, record_row), EditedRecord(connection, record_row)
+        ledger = Ledger(stored.calls)
+        numbered = _deals(connection, replay_store, stored, ledger, record, first=len(deals) + 1)
         deals += numbered.values()
         edits += _logged_edits(record.edits, ledger, numbered)
     if any(edit.deal and not edit.undone for edit in edits):
@@ -73,24 +75,25 @@ def match_detail(connection: Connection, replay_store: ReplayStore, id: str) -> 
 def _deals(
     connection: Connection,
     replay_store: ReplayStore,
-    record_row: RecordRow,
+    stored: Record,
     ledger: Ledger,
     record: EditedRecord,
     first: int,
 ) -> dict[int, DealDetail]:
     """The deals of one record, by their numbers in it. `first` is the first one's number in the match."""
-    rules, moments = read_header(record_row).rules, replay_store.moments(connection, record_row.id, ledger)
+    rules, moments = stored.header.rules, replay_store.moments(connection, stored.header.id, ledger)
+    players = PlayersWord(stored, record.edits)
     deals: dict[int, DealDetail] = {}
     for number in sorted(ledger.by_deal):
         if calls := record.calls(number, ledger):
             changes = [(ledger.made[c.replaces], c) for c in ledger.by_deal[number] if c.replaces in ledger.made]
             win = win_among(calls)
-            extent = replay_store.films.extent((record_row.id, number))
+            extent = replay_store.films.extent((stored.header.id, number))
             deals[number] = DealDetail(
                 number=first + len(deals),
-                match=record_row.id,
+                match=stored.header.id,
                 winner=win.seat if win else None,
-                film=_film_of(replay_store.films, (record_row.id, number)),
+                film=_film_of(replay_store.films, (stored.header.id, number)),
                 dealt={seat: rules.dealt_to(seat) for seat in rules.seats},
                 calls=[
                     LoggedCall(
@@ -101,7 +104,11 @@ def _deals(
                     )
                     for call, left in zip(calls, cards_left(rules, calls), strict=True)
                 ],
-                corrections=[Change(was=was.rounded(), now=now.rounded()) for was, now in changes],
+                corrections=[
+                    Change(was=was.rounded(), now=now.rounded(), by_players=now.id in players.prompted)
+                    for was, now in changes
+                ],
+                to_check=players.to_check(calls, ledger.by_deal[number]),
             )
     return deals
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from referee.cards import Seat
 from referee.deal.calls import Call
+from speedref.matchlog.calls_to_check import CallToCheck
 from speedref.matchlog.edits.forms import EditChange
 from speedref.matchlog.records import Kind, Moment
 from speedref.matchlog.store.forms import MatchFormat, RulesForm
@@ -103,6 +104,8 @@ class Change(LogModel):
     was: Call
     now: Call
     """Its event is `void` if the call was withdrawn."""
+    by_players: bool
+    """False for the camera's own."""
 
 
 class DealDetail(LogModel):
@@ -118,6 +121,8 @@ class DealDetail(LogModel):
     corrections: list[Change]
     film: FilmSummary | None
     """Null if none is kept."""
+    to_check: list[CallToCheck]
+    """The few plays that the referee was least sure of, until the players settle them."""
 
 
 class LoggedEdit(LogModel):
