@@ -69,7 +69,8 @@ def pair(
         print(f"Scan this, or open {' or '.join(addresses)} and type the code.")
     else:
         print(
-            "This dashboard listens on this machine only. Press Let phones in, under Devices, or give --host 0.0.0.0."
+            "This dashboard listens on this machine only. "
+            "Open Set-up, then Devices, and press Let phones in, or give --host 0.0.0.0."
         )
     what = "as a table" if role == "table" else f"to {role}"
     print(f"The code is {code}. It pairs one device within {minutes} minutes, {what}.")

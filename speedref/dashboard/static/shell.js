@@ -2,6 +2,7 @@
 // `needs` if a watcher has no use for it.
 import { empty, h } from "./lib/dom.js";
 import { showLogLoss } from "./lib/log-loss.js";
+import { showLinksInUse } from "./lib/main-bar.js";
 import { device, learnRole, may } from "./lib/role.js";
 
 const RETRY_MS = 2000;
@@ -33,6 +34,7 @@ const styled = new Promise((done) => {
 });
 try {
   const [page] = await Promise.all([import(`./pages/${name}.js`), styled, learnRole()]);
+  if (!page.bare) await showLinksInUse();
   document.querySelector(".top").hidden = Boolean(page.bare);
   if (!page.bare) showLogLoss(main, name);
   main.replaceChildren();

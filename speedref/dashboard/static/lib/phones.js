@@ -1,6 +1,6 @@
 // Letting phones in, and the QR code that makes one the camera.
 import { api } from "./api.js";
-import { fill, h, toast } from "./dom.js";
+import { dialog, fill, h, toast } from "./dom.js";
 
 const RENEW_MS = 5000;
 
@@ -29,6 +29,8 @@ export function cameraInvitation() {
   renew();
   return element;
 }
+
+export const offerPhone = () => dialog("Use a phone as the camera", cameraInvitation());
 
 /** The switch, on the machine's own screen. Elsewhere it is empty. `changed(on)` hears of each press. */
 export function phonesSwitch(changed) {

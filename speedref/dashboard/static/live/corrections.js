@@ -1,17 +1,18 @@
 // The dialog that corrects a call.
 import { api, attempt } from "../lib/api.js";
 import { isRace, namesOf, seatName, worded } from "../lib/calls.js";
-import { RULINGS, card } from "../lib/cards.js";
+import { RULINGS } from "../lib/cards.js";
 import { cardChoices, choice, group, seatChoices } from "../lib/choices.js";
 import { ask, dialog, field, h, toast } from "../lib/dom.js";
 import { number } from "../lib/house-rules.js";
 import { may } from "../lib/role.js";
+import { still } from "../review/still.js";
 
 export const undo = async () => (await attempt("/table/undo", "POST")) && toast("Undone");
 
-async function amend(path, body) {
+export async function amend(path, body, said = "Corrected") {
   document.querySelector("dialog")?.close();
-  if (await attempt(path, "POST", body)) toast("Corrected", ["Undo", undo]);
+  if (await attempt(path, "POST", body)) toast(said, ["Undo", undo]);
 }
 
 const hasReplay = (call) => call.event === "win" || isRace(call) || call.reason === "overruled" || (call.ruling && call.ruling !== "legal");
@@ -44,7 +45,7 @@ export function correctionDialog(board, call) {
   const onPile = call.event === "play" || call.event === "flip";
   const replay = hasReplay(call) && h("a.button.primary", { href: `/replay?match=${board.match}&call=${call.id}` }, isRace(call) ? "Photo finish" : "Replay");
   const said = [replay, isRace(call) && button("This card was first", { first: true })].filter(Boolean);
-  const called = h(".called", onPile && card(call.card), h("p", worded(call, namesOf(board))));
+  const called = h(".called", onPile && still(board.match, call, namesOf(board)), h("p", worded(call, namesOf(board))));
   if (!may("play")) return dialog("This call", called, h(".row", replay));
   dialog(
     "Correct this call",
@@ -52,8 +53,8 @@ export function correctionDialog(board, call) {
     said.length > 0 && h(".row", said),
     call.event === "win" && h(".stack.choices", { role: "group", "aria-label": "Who won?" }, h("h3", "Who won?"), winners(board, call.seat)),
     onPile && [
-      group("Ruling", "", ["legal", "illegal", "too-late"].map((ruling) => choice(RULINGS[ruling].word, ruling === call.ruling, () => correct({ ruling })))),
       group("Whose card", "", [seatChoices(namesOf(board), call.seat, (seat) => correct({ seat })), choice("A flip", call.event === "flip", () => correct({ flip: true }))]),
+      group("Ruling", "", ["legal", "illegal", "too-late"].map((ruling) => choice(RULINGS[ruling].word, ruling === call.ruling, () => correct({ ruling })))),
       cardChoices(call.card, correct),
     ],
     call.input !== null && h(".row", button("It did not happen", { withdraw: true })),

@@ -1,9 +1,10 @@
 // What can be done with a whole match. `page` is as `editDialog` takes it.
 import { api, attempt } from "../lib/api.js";
-import { ask, capital, confirmed, field, h, toast, when } from "../lib/dom.js";
+import { ask, capital, confirmed, dialog, field, h, query, toast, when } from "../lib/dom.js";
 import { knownNames, versus } from "../lib/matches.js";
 import { may } from "../lib/role.js";
 import { editDate } from "./editors.js";
+import { dealPath, hasFilm } from "./film-screen.js";
 import { offeringReload } from "./saving.js";
 
 const people = (match) => match.seats.filter(({ computer }) => !computer);
@@ -48,8 +49,14 @@ async function merge(match) {
 
 async function remove({ id, winner }) {
   const inPlay = winner ? "" : " If it is being played, the deal on the table starts a new match.";
-  const sure = await confirmed("Delete this match?", `Its calls and replays go for good, and it leaves the players' statistics.${inPlay}`, "Delete");
+  const sure = await confirmed("Delete this match?", `Its calls and films go for good, and it leaves the players' statistics.${inPlay}`, "Delete");
   if (sure && (await attempt(`/matches/${encodeURIComponent(id)}`, "DELETE"))) location.replace("/history");
+}
+
+async function removeFilm(page, deal) {
+  if (!(await confirmed(`Delete the film of deal ${deal.number}?`, "It goes for good, with its pictures and replays. The calls stay.", "Delete"))) return;
+  await api(`${dealPath(deal)}/film`, "DELETE");
+  page.show(await api(`/matches/${deal.match}`));
 }
 
 export const deleteButton = (match) => button("button", "Delete", "manage", () => remove(match));
@@ -57,12 +64,13 @@ export const deleteButton = (match) => button("button", "Delete", "manage", () =
 export function actions(page) {
   const { match } = page.detail;
   const named = people(match).some(({ name }) => name);
-  return h(
-    ".row.actions",
-    button(named ? "button" : "button.primary", named ? "Rename" : "Name the players", "play", () => rename(page)),
-    button("button", "Date", "manage", () => editDate(page)),
-    button("button", "Merge", "manage", () => merge(match)),
-    h("a.button", { href: `/api/export.json?match=${match.id}`, download: "" }, "Export"),
-    deleteButton(match),
-  );
+  function menu() {
+    const item = (label, needs, act) => button("button", label, needs, () => (box.close(), act()));
+    const exported = h("a.button", { href: `/api/export.json?match=${match.id}`, download: "", onclick: () => box.close() }, "Export");
+    const deal = page.detail.deals[query.get("deal") - 1];
+    const film = deal && hasFilm(deal) && item(`Delete the film of deal ${deal.number}`, "manage", () => removeFilm(page, deal));
+    const items = [item("Rename", "play", () => rename(page)), item("Date", "manage", () => editDate(page)), item("Merge", "manage", () => merge(match)), exported, film, item("Delete", "manage", () => remove(match))];
+    const box = dialog("This match", h(".menu", items));
+  }
+  return h(".row.actions", !named && button("button.primary", "Name the players", "play", () => rename(page)), h("button", { onclick: menu, "aria-haspopup": "dialog" }, "More"));
 }

@@ -9,6 +9,9 @@ const spaced = (...parts) => parts.filter(Boolean).map((part) => [part, " "]);
 
 export const cardsLeft = (left, names) => Object.entries(left).filter(([, count]) => count).map(([seat, count], n) => [n > 0 && ", ", who(seat, names), ` had ${count} left`]);
 
+/** Whether an edit only says that the call was right, as an answer to a call to check does. */
+export const agrees = ({ change, was }) => change.kind === "call" && Boolean(was) && ["card", "seat", "ruling"].every((part) => [null, was[part]].includes(change[part]));
+
 const WORDS = {
   call: ({ seat, card, ruling }, names) => spaced("Changed to", seat && who(seat, names), card && chip(card), ruling && badge(ruling)),
   add: ({ seat, card, ruling }, names) => spaced("Added:", seat ? who(seat, names) : "flip", chip(card), ruling && badge(ruling)),
@@ -28,7 +31,7 @@ export function editList(page) {
   const line = (edit) => {
     const was = edit.change.kind === "date" ? when(first_dated) : edit.was && worded(edit.was, names);
     const about = h("small.muted", [edit.deal && `Deal ${edit.deal}`, `edited ${when(edit.made)}`].filter(Boolean).join(", "));
-    const words = h("div", { class: edit.undone ? "muted" : "" }, was && h(edit.undone ? "div" : "del", was), h(edit.undone ? "del.words" : ".words", WORDS[edit.change.kind](edit.change, names)), about);
+    const words = h("div", { class: edit.undone ? "muted" : "" }, was && h(edit.undone || agrees(edit) ? "div" : "del", was), h(edit.undone ? "del.words" : ".words", agrees(edit) ? "Checked, and right" : WORDS[edit.change.kind](edit.change, names)), about);
     return h("li", words, edit.undone ? h("span.badge", "Undone") : h("button", { "data-needs": "manage", onclick: () => undoEdit(page, edit) }, "Undo"));
   };
   const edited = [...new Set(edits.filter(({ deal, undone }) => deal && !undone).map(({ deal }) => deal))].sort((one, other) => one - other);

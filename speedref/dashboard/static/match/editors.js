@@ -1,11 +1,12 @@
 // The forms for each kind of edit. `page` is as `editDialog` takes it.
 import { namesOf, who, worded } from "../lib/calls.js";
-import { RULINGS, card, chip } from "../lib/cards.js";
+import { RULINGS, chip } from "../lib/cards.js";
 import { cardChoices, choice, group, seatChoices } from "../lib/choices.js";
 import { clock, field, fill, h } from "../lib/dom.js";
 import { number } from "../lib/house-rules.js";
 import { dateInput } from "../lib/matches.js";
-import { pilesAfter } from "../lib/playback.js";
+import { still } from "../review/still.js";
+import { pilesAfter } from "./drawn-screen.js";
 import { editDialog } from "./saving.js";
 
 /** Times come rounded to the millisecond, so nothing can be placed between two calls that are closer than this. */
@@ -47,9 +48,9 @@ export function editCall(page, deal, call) {
     title: "Change this call",
     deal: deal.number,
     form: (review) => [
-      h(".called", card(call.card), h(".stack", h("p", worded(call, names)), h(".row", h("button", { type: "button", onclick: () => review(removal) }, "It did not happen")))),
-      picker,
+      h(".called", still(deal.match, call, names), h(".stack", h("p", worded(call, names)), h(".row", h("button", { type: "button", onclick: () => review(removal) }, "It did not happen")))),
       group("Whose card", "", [seatChoices(names, call.seat, (seat) => changed("seat", seat)), call.event === "flip" && choice("A flip", true, () => choose({ seat: undefined, ruling: undefined }))]),
+      picker,
       rulings,
     ],
     change: () => (picker.check(), need("another card, player or ruling", Object.values(chosen).some(Boolean)), { kind: "call", call: call.id, ...chosen }),

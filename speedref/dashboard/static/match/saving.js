@@ -13,6 +13,26 @@ export function offeringReload(request) {
 
 const send = ({ match, version }, deal, change, preview = false) => offeringReload(api(`/matches/${match.id}/edits?preview=${preview}`, "POST", { version, deal, change, device_time: new Date() }));
 
+function showSaved(page, after) {
+  page.show(after);
+  const made = after.edits.find(({ id }) => !page.detail.edits.some((known) => known.id === id));
+  const undo = () => send(after, null, { kind: "undo", edit: made.id }).then(page.show, (error) => toast(error.message, error.action));
+  toast(made ? "Saved" : "Undone", made && ["Undo", undo]);
+}
+
+const result = ({ match, deals }) => JSON.stringify([match.seats.map(({ score }) => score), deals.map(({ winner }) => winner)]);
+
+/** Saves an edit with no dialog, unless it would change a winner or the score. `page` is as `editDialog` takes it. */
+export async function editAtOnce(page, deal, change) {
+  try {
+    const wouldBe = await send(page.detail, deal, change, true);
+    if (result(wouldBe) === result(page.detail)) showSaved(page, await send(page.detail, deal, change));
+    else editDialog(page, { title: "That changes the result", deal, change: () => change });
+  } catch (error) {
+    toast(error.message, error.action);
+  }
+}
+
 /**
  * `page` is { detail, show(detail) }. `form(review)` gives the fields, and `change(values)` the edit that they ask for.
  * A button among the fields may call `review(change)` itself. With no form, the dialog opens at what will change.
@@ -48,10 +68,7 @@ export function editDialog(page, { title, deal, form, change }) {
   async function saved(wanted) {
     const after = await send(detail, deal, wanted);
     box.close();
-    page.show(after);
-    const made = after.edits.find(({ id }) => !detail.edits.some((known) => known.id === id));
-    const undo = () => send(after, null, { kind: "undo", edit: made.id }).then(page.show, (error) => toast(error.message, error.action));
-    toast(made ? "Saved" : "Undone", made && ["Undo", undo]);
+    showSaved(page, after);
   }
 
   const onsubmit = (event) => (event.preventDefault(), tried(async () => preview(change(Object.fromEntries(new FormData(asking))))));

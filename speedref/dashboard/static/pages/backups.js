@@ -13,7 +13,7 @@ const KINDS = {
   uploaded: "Uploaded",
 };
 const counted = (count, one, many) => `${count} ${count === 1 ? one : many}`;
-const held = ({ matches, replays }) => counted(matches, "match", "matches") + (replays ? ` and ${counted(replays, "replay", "replays")}` : "");
+const held = ({ matches, films, replays }) => new Intl.ListFormat("en-GB").format([counted(matches, "match", "matches"), films && counted(films, "film", "films"), replays && counted(replays, "replay", "replays")].filter(Boolean));
 
 export async function render(main) {
   const [news, list] = [h(".stack", { role: "status" }), h(".stack")];

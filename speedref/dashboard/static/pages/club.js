@@ -54,7 +54,7 @@ function linkPanel() {
     go.disabled = false;
   }
 
-  const how = h("p.muted", "At the club, open Devices, choose Another table and press Pair a device.");
+  const how = h("p.muted", "At the club, open Set-up and then Devices, choose Another table and press Pair a device.");
   const form = h("form.stack", { "data-needs": "manage", onsubmit }, how, h(".row.typing", field("The club's code", code), go), refusal);
   const element = h("section.panel.stack.link", { hidden: true }, about, problem, form);
 

@@ -18,6 +18,9 @@ function dayName(iso) {
 
 const given = (values) => new URLSearchParams(Object.entries(values).filter(([, value]) => value));
 
+/** Clocks that are this close agree. The log would not date a match again for less. */
+const NEAR_ENOUGH_MS = 120_000;
+
 /** A Pi has no clock of its own, so with no network it cannot know the date. */
 async function clockNotice(redraw) {
   const { now, sure } = await api("/clock");
@@ -29,7 +32,7 @@ async function clockNotice(redraw) {
   };
   const words = h("p", `speedref has not been given the time, and thinks that it is ${when(now)}. Matches are kept in order, but their dates may be wrong.`);
   const notice = h(".notice.stack", words, h(".row", { "data-needs": "manage" }, h("button.primary", { onclick: tell }, "Use this device's time")));
-  return !sure && notice;
+  return !sure && Math.abs(Date.parse(now) - Date.now()) > NEAR_ENOUGH_MS && notice;
 }
 
 export async function render(main) {
@@ -104,7 +107,7 @@ export async function render(main) {
     const link = (suffix, text, more = "") => [h("a.button", { href: `/api/export.${suffix}?${search}${more}`, download: "" }, `Export ${suffix.toUpperCase()}`), h("p.muted", text)];
     dialog(
       String(search) ? "Export the matches found" : "Export every match",
-      h(".exports", link("json", "Every card and call, to import into another speedref. No replays."), link("csv", "Each player's figures in each deal, for a spreadsheet.", `&${zone}`)),
+      h(".exports", link("json", "Every card and call, to import into another speedref. No films."), link("csv", "Each player's figures in each deal, for a spreadsheet.", `&${zone}`)),
     );
   }
 

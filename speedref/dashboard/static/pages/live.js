@@ -3,13 +3,15 @@ import { keepAwake } from "../lib/awake.js";
 import { namesOf } from "../lib/calls.js";
 import { JOKER } from "../lib/cards.js";
 import { empty, fill, h, showNotices } from "../lib/dom.js";
+import { showQueueLink } from "../lib/main-bar.js";
 import { choices } from "../lib/memory.js";
+import { offerPhone } from "../lib/phones.js";
 import { queueStrip } from "../lib/queue.js";
 import { may } from "../lib/role.js";
 import { playSignal } from "../lib/signals.js";
 import { follow } from "../lib/stream.js";
 import { showCalls } from "../live/calls.js";
-import { controls, offerPhone } from "../live/controls.js";
+import { controls } from "../live/controls.js";
 import { winners } from "../live/corrections.js";
 import { noCamera } from "../live/no-camera.js";
 import { picture } from "../live/picture.js";
@@ -17,6 +19,7 @@ import { question } from "../live/question.js";
 import { changeInWords, showOffer } from "../live/score-notices.js";
 import { seats } from "../live/seats.js";
 import { saySignal, sayWin } from "../live/speech.js";
+import { toCheck } from "../live/to-check.js";
 import { rematch, review, victory } from "../live/victory.js";
 
 export function render(main) {
@@ -25,10 +28,11 @@ export function render(main) {
   const players = seats((ms) => serverTime(ms));
   const buttons = controls(state);
   const asked = question();
+  const doubts = toCheck();
   const [heading, banner, notices, offer] = [h("h1"), h(".banner", { role: "status" }), h(".stack.notices", { role: "status" }), h(".offer", { "data-needs": "play" })];
   const [list, latest, count] = [h("ol.calls"), h("ol.latest.panel", { "aria-label": "The latest call" }), h(".countdown", { "aria-hidden": true })];
   const [queue, upNext] = [queueStrip(), queueStrip({ most: 2 })];
-  const [hint, won, frame] = [h("p.muted"), victory(upNext.element), h(".frame", camera.element)];
+  const [hint, won, frame] = [h("p.muted"), victory(upNext.element, doubts.element), h(".frame", camera.element)];
   const [invitation, welcome] = [h("section.panel.stack.wanted", { hidden: true }), h(".notice.row.spread", { hidden: true, "data-needs": "play" })];
   const jokers = h(".notice.row.spread", { hidden: true }, h("p", "A joker is on the table, and this match has none, so plays with it are not judged."), h("a.button", { href: "/new?jokers=wild", "data-needs": "play" }, "Play with wild jokers"));
   const changed = h("p.notice.changed", { role: "status", hidden: true });
@@ -36,7 +40,7 @@ export function render(main) {
   const table = h(
     ".table",
     h(".row.spread.bar", heading, buttons.element),
-    h(".stack.news", changed, offer, jokers, welcome, notices, queue.element),
+    h(".stack.news", changed, offer, jokers, welcome, notices, queue.element, doubts.element),
     h(".view", latest, players.element, invitation, frame, h("section.panel.commentary", h(".row.spread", h("h2", "Play by play"), hint), list)),
     asked.element,
     won.element,
@@ -104,7 +108,7 @@ export function render(main) {
       const change = h("p", board.change && changeInWords(board));
       if (change.textContent !== changed.textContent) fill(changed, [...change.childNodes]).hidden = !board.change;
       jokers.hidden = board.setup.jokers === "wild" || !board.lines.some(({ call }) => call.card === JOKER);
-      [players, buttons, asked].forEach((part) => part.show(board));
+      [players, buttons, asked, doubts].forEach((part) => part.show(board));
       camera.showCalls(board.lines.map(({ call }) => call));
       camera.start();
       showCalls(list, board);
@@ -129,7 +133,10 @@ export function render(main) {
       countdown(signal);
       if (state.board) saySignal(state.board, signal);
     },
-    queue: (now) => [queue, upNext].forEach((strip) => strip.show(now)),
+    queue(now) {
+      [queue, upNext].forEach((strip) => strip.show(now));
+      showQueueLink(now);
+    },
     call: ({ call }) => call.buzz && players.flood(call),
   });
 }
@@ -142,7 +149,7 @@ function bannerFor(board, sight) {
   if (board.paused) return say("Paused", h("button.primary", { "data-needs": "play", onclick: () => attempt("/table/controls", "PATCH", { paused: false }) }, "Play on"));
   if (board.phase === "asking") return say("Who won?", winners(board, null));
   if (board.champion) return say([name(board.champion), " wins the match"], h(".row", rematch(board), review(board)));
-  if (board.winner) return say([name(board.winner), " wins the deal"], h("p", "Deal again when you are ready."));
+  if (board.winner) return say([name(board.winner), " wins the deal"], h(".row", h("p", "Deal again when you are ready."), review(board)));
   if (sight && sight.state !== "watching") return say({ opening: "Opening the camera…", lost: "I cannot see", ended: "The video has ended" }[sight.state]);
   if (board.phase === "abandoned") return say("Gather up the cards", h("p", board.match ? "Then deal again." : "The new match starts with the next deal."));
   if (board.phase !== "waiting") return null;

@@ -2,11 +2,16 @@ import { api } from "../lib/api.js";
 import { namesOf, seatName, who, worded } from "../lib/calls.js";
 import { coachingPanel } from "../lib/coaching.js";
 import { clock, empty, fill, h, query, when } from "../lib/dom.js";
-import { MEASURES, counted, crown, formatName, tags, versus } from "../lib/matches.js";
-import { playback } from "../lib/playback.js";
+import { MEASURES, crown, formatName, tags, versus } from "../lib/matches.js";
 import { actions, deleteButton } from "../match/actions.js";
-import { cardsLeft, editList } from "../match/edit-list.js";
+import { correctionsPanel } from "../match/corrections.js";
+import { agrees, cardsLeft, editList } from "../match/edit-list.js";
 import { addCard, canAddCard, canEdit, editCall, editResult } from "../match/editors.js";
+import { hasFilm } from "../match/film-screen.js";
+import { filmTools } from "../match/film-tools.js";
+import { player } from "../match/player.js";
+import { editAtOnce } from "../match/saving.js";
+import { callsToCheck } from "../review/calls-to-check.js";
 
 const managing = (label, onclick, more) => h("button", { "data-needs": "manage", onclick, ...more }, label);
 
@@ -28,7 +33,7 @@ function scoreboard({ match, rules, house_rules, ratings, edits }) {
     ...house_rules,
     Object.keys(rules.fewer_cards).length > 0 && "handicap",
   ];
-  const edited = edits.some(({ undone, change }) => !undone && !change.by_clock) && h("span.badge", "Edited");
+  const edited = edits.some((edit) => !edit.undone && !edit.change.by_clock && !agrees(edit)) && h("span.badge", "Edited");
   return [
     h(".heading", h("h1", match.title ?? versus(match)), h("p.muted", [when(match.started), formatName(match.format), ...house].filter(Boolean).join(" · ")), h(".row", tags(match), edited)),
     h(".contenders", match.seats.map(side)),
@@ -44,6 +49,7 @@ function dealButton(deal, names, onclick) {
     { "data-seat": deal.winner, style: { "flex-grow": Math.max(seconds, 1) }, onclick },
     h("small.muted", `Deal ${deal.number} · ${clock(seconds)}`),
     deal.winner ? h("span", h("span.who", names[deal.winner]), margin > 0 && h("small", ` by ${margin}`)) : h("span.muted", "No winner"),
+    deal.to_check.length > 0 && h("small.doubted", { "data-needs": "manage" }, `${deal.to_check.length} to check`),
   );
 }
 
@@ -51,16 +57,6 @@ function figures(match) {
   const head = h("tr", h("td"), match.seats.map((seat) => h("th.who", { scope: "col", "data-seat": seat.seat }, seatName(seat))));
   const rows = MEASURES.map(([label, of]) => h("tr", h("th", { scope: "row" }, label), match.seats.map((seat) => h("td", String(of(seat.figures))))));
   return h("section.panel.stack", h("h2", "The match in figures"), h("table.compared", h("thead", head), h("tbody", rows)));
-}
-
-function corrections(deal, names) {
-  const line = ({ was, now }) => h("li", h("time.muted", clock(was.t - deal.calls[0].t)), h("div", h("del", worded(was, names)), h("div", worded(now, names))));
-  const count = deal.corrections.length;
-  return [
-    h("h2", `Corrections in deal ${deal.number}`),
-    h("p.muted", count ? `${counted(count, "call")} changed, by the players or on what the camera saw later.` : "No call was corrected during play."),
-    count > 0 && h("ul.corrections", deal.corrections.map(line)),
-  ];
 }
 
 /** For a match of which no card is known. */
@@ -79,34 +75,48 @@ function resultsOnly(page) {
 function playByPlay(page, stage, from) {
   const { match, deals, piles, edits } = page.detail;
   const names = namesOf(match);
-  const [coaching, changes] = [h("div", { hidden: true }), h("section.panel.stack")];
+  const [coaching, after] = [h("div", { hidden: true }), h(".grid.after")];
+  const editable = match.kind !== "screen"; // Its every card is known.
+  const doubts = h("div.doubts");
   const buttons = deals.map((deal) => dealButton(deal, names, () => open(deal)));
   const stopped = (act) => () => (stage.firstChild.stop(), act());
 
   function open(deal, from) {
-    const own = edits.filter((edit) => edit.deal === deal.number && !edit.undone);
+    const own = edits.filter((edit) => edit.deal === deal.number && !edit.undone && !agrees(edit));
     const isEdited = (call) => own.some(({ id, change }) => call.id === id || call.id === change.call || (call.event === "win" && change.kind === "result"));
-    const beside = (call) => [
+    const beside = (call, cue) => [
       isEdited(call) && h("small.muted", "edited"),
-      canEdit(call) && managing("✎\uFE0E", () => editCall(page, deal, call), { class: "quiet pencil", "aria-label": `Edit ${worded(call, names).textContent}` }),
+      editable && canEdit(call) && managing("✎\uFE0E", () => (cue(), editCall(page, deal, call)), { class: "quiet pencil", "aria-label": `Edit ${worded(call, names).textContent}` }),
     ];
     const add = canAddCard(deal) && managing("Add a card", stopped(() => addCard(page, deal, stage.firstChild.shown())));
-    const below = h(".row.mending", { "data-needs": "manage" }, add, managing("Set the result", stopped(() => editResult(page, deal))));
+    const below = editable && h(".row.mending", { "data-needs": "manage" }, add, managing("Set the result", stopped(() => editResult(page, deal))));
     buttons.forEach((button, n) => button.setAttribute("aria-current", deals[n] === deal));
     stage.firstChild?.stop();
-    fill(stage, playback(deal, names, piles, { from, beside, below }));
-    fill(changes, corrections(deal, names));
+    fill(stage, player(deal, names, piles, { from, above: hasFilm(deal) && filmTools(deal, match.started), beside, below }));
+    fill(after, figures(match), correctionsPanel(deal, names));
+    fill(doubts, deal.to_check.length > 0 && toCheck(deal));
+    query.delete("call");
     query.set("deal", deal.number);
     history.replaceState(null, "", `/match?${query}`);
     coaching.hidden = true;
     if (match.practice && deal.winner) coach(deal);
   }
+  function toCheck(deal) {
+    const panel = callsToCheck({
+      needs: "manage",
+      answer: ({ id }, change) => editAtOnce(page, deal.number, { kind: change ? "call" : "remove", call: id, ...change }),
+      open: (call) => stage.firstChild.watch(deal.calls.indexOf(call)),
+    });
+    panel.show({ ...deal, names });
+    return panel.element;
+  }
   async function coach(deal) {
     const panel = await coachingPanel(deal.match, { deal: deal.calls[0].deal });
     if (query.get("deal") === String(deal.number)) fill(coaching, panel).hidden = false;
   }
-  open(deals[query.get("deal") - 1] ?? deals[0], from);
-  return [h(".timeline", { role: "group", "aria-label": "Deals" }, buttons), stage, coaching, editList(page), h(".grid.after", figures(match), changes)];
+  const holdsCall = (deal) => deal.match === query.get("id") && deal.calls.some(({ id }) => String(id) === query.get("call"));
+  open(deals.find(holdsCall) ?? deals[query.get("deal") - 1] ?? deals[0], from);
+  return [deals.length > 1 && h(".timeline", { role: "group", "aria-label": "Deals" }, buttons), doubts, stage, coaching, editList(page), after];
 }
 
 /** The log answers 409 for a match that is damaged. */
@@ -134,10 +144,12 @@ export async function render(main) {
 
   /** The page stays where it was, and the keys carry on from the calls. */
   function showAgain(detail) {
-    const scrolled = scrollY;
+    const [scrolled, wasChecking] = [scrollY, document.activeElement.closest(".to-check")];
     show(detail);
     scrollTo(0, scrolled);
-    main.querySelector(".calls, .results")?.focus({ preventScroll: true });
+    ((wasChecking && main.querySelector(".to-check")) || main.querySelector(".calls, .results"))?.focus({ preventScroll: true });
   }
+  const cameToWatch = query.has("call");
   show(stored);
+  if (cameToWatch) stage.querySelector(".stage")?.scrollIntoView({ block: "nearest" });
 }

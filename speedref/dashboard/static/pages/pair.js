@@ -51,7 +51,7 @@ export async function render(main) {
       field("Call this device", name),
       problem,
       h("button.primary", "Pair"),
-      h("p.muted", "Get a code under Devices on a screen that manages speedref, or from ", h("code", "speedref pair"), ". Or hold any pad down for 5 seconds, and this page lets itself in to play."),
+      h("p.muted", "Get a code under Set-up, Devices on a screen that manages speedref, or from ", h("code", "speedref pair"), ". Or hold any pad down for 5 seconds, and this page lets itself in to play."),
     ),
   );
   if (scanned) pair();

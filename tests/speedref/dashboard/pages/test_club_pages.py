@@ -67,8 +67,12 @@ def test_a_watcher_sees_no_controls_until_a_manager_lets_it_play(table, phone):
     assert not {"Play", "Devices"} & set(visible(guest, "nav a"))
     guest.keyboard.press("a")
     button(guest, "More").tap()
-    assert visible(guest, "dialog :is(button, select)") == ["✕", "Save this deal", "Save the deal before"]
-    button(guest, "Close").tap()
+    assert visible(guest, "dialog :is(button, select)") == ["✕"]
+    guest.get_by_role("dialog").get_by_role("link", name="Set-up").tap()
+    guest.get_by_role("heading", name="Set-up").wait_for()
+    assert shows(guest, "main :is(button, select, input:enabled)", "Report the latest deal", "Report the deal before")
+    guest.get_by_role("link", name="Live").tap()
+    guest.locator(".seat").first.wait_for()
 
     owner = phone("manage", "/devices")
     owner.get_by_label("Role of").first.select_option("play")

@@ -165,7 +165,7 @@ def test_another_winner_and_another_date_move_the_ratings_and_the_history(home, 
     saves(page)
     assert (texts(page, ".rating"), fits(page)) == (steps[::-1], True)
     assert home.detail(match)["deals"][2]["calls"][-1]["cards_left"] == {"south": 2, "north": 0}
-    tap(page, "Date")
+    tap(page, "More", "Date")
     expect(page.get_by_label("When it began")).to_have_value("2026-03-03T09:00")
     page.get_by_label("When it began").fill("2026-03-01T09:30")
     tap(page, "Next")
@@ -185,7 +185,7 @@ def test_a_page_that_was_opened_before_two_players_were_merged_cannot_undo_that(
     tap(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("This match has changed since the page was opened")
     assert was_refused(page)
-    tap(page, "Close", "Rename")
+    tap(page, "Close", "More", "Rename")
     page.get_by_label("Title").fill("The final")
     tap(page, "Save")
     expect(page.get_by_role("alert")).to_contain_text("This match has changed since the page was opened")
@@ -206,7 +206,8 @@ def test_each_role_sees_only_its_own_controls_and_a_player_can_name_the_seats(ho
         assert texts(page, ".actions > *") == listing
         page.locator("a.match").tap()
         page.locator(".edits").wait_for()
-        assert texts(page, ".actions > *, .pencil, .mending button, .edits button") == own
+        tap(page, "More")
+        assert texts(page, ".menu > *, .pencil, .mending button, .edits button") == own
     tap(page, "Rename")
     page.get_by_label("North seat").fill("Right")
     assert page.get_by_label("Title").count() == 0
@@ -277,3 +278,13 @@ def test_a_machine_that_never_had_the_time_takes_it_from_a_phone(home, phone, ex
     guest.reload()
     guest.locator("a.match").wait_for()
     assert texts(guest, ".notice") == []
+
+
+def test_a_clock_that_nobody_set_brings_no_notice_while_the_phones_agrees(home, phone):
+    home.log.clock = WallClock(lambda: False, lambda: on(1))
+    page = phone("/history")
+    for ahead, notices in ((timedelta(minutes=1), 0), (timedelta(minutes=3), 1), (timedelta(minutes=-3), 1)):
+        page.clock.set_fixed_time(on(1) + ahead)
+        page.reload()
+        page.get_by_text("No matches yet").wait_for()
+        assert page.locator(".notice").count() == notices

@@ -23,10 +23,11 @@ def log(tmp_path):
         yield site.log
 
 
-def press(page, name):
-    """The button in the open dialog, if there is one."""
-    scope = page.get_by_role("dialog") if page.get_by_role("dialog").count() else page
-    scope.get_by_role("button", name=name, exact=True).click()
+def press(page, *names):
+    """Each button in turn, in the open dialog if there is one."""
+    for name in names:
+        scope = page.get_by_role("dialog") if page.get_by_role("dialog").count() else page
+        scope.get_by_role("button", name=name, exact=True).click()
 
 
 def fits(page):
@@ -63,6 +64,8 @@ def test_history_is_browsed_by_player_and_by_the_phones_own_date(log, visit, exp
     assert "2026-03-02 09:00" in download.value.path().read_text()
     page.goto(f"{log.url}/history")
     cards.first.click()
+    expect(page.locator(".calls li")).not_to_have_count(0)
+    expect(page.locator(".pencil, .mending")).to_have_count(0)
     expect(page.get_by_label("Coaching")).to_contain_text("longest run")
 
 
@@ -74,7 +77,7 @@ def test_a_deal_is_stepped_through_and_played_to_its_end(log, visit, expect, siz
     page = visit(f"{log.url}/match?id={match.id}", size)
     tops, south = page.locator(".pile .card:last-child"), page.locator(".place[data-seat=south] .figure")
     expect(tops).to_have_text(["8♠\ufe0e♠\ufe0e", "2♦\ufe0e♦\ufe0e"])
-    press(page, "Step on")
+    press(page, "Next call")
     page.keyboard.press("ArrowRight")
     expect(tops.first).to_have_accessible_name("9 of clubs")
     expect(page.locator(".caption a")).to_have_attribute("href", f"/replay?match={match.id}&call={race.call}")
@@ -85,7 +88,7 @@ def test_a_deal_is_stepped_through_and_played_to_its_end(log, visit, expect, siz
     expect(page.locator(".caption")).to_contain_text("Left wins")
     expect(south).to_have_text("0")
     expect(page.get_by_role("img", name="Cards left against time: Left from 3 to 0, Right from 3 to 3")).to_be_visible()
-    expect(page.locator(".corrections del")).to_contain_text("Right")
+    expect(page.locator(".corrections")).to_have_count(0)  # The one that it had was the camera's own.
     page.get_by_role("button", name="Deal 2").click()
     expect(page.get_by_role("img", name="Left from 3 to 3, Right from 3 to 0")).to_be_visible()
     assert fits(page)
@@ -101,22 +104,21 @@ def test_a_match_is_named_merged_exported_deleted_and_imported_again(log, visit,
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_have_text("The final")
     expect(page.get_by_role("dialog")).to_have_count(0)
-    press(page, "Merge")
+    press(page, "More", "Merge")
     expect(page.get_by_role("dialog")).to_contain_text("cannot be undone")
     press(page, "Merge")
     expect(page.locator("dialog select:invalid")).to_have_value("")
     page.get_by_label("The other part").select_option(first.id)
     press(page, "Merge")
     expect(page.locator(".contender.winner")).to_have_text("2Grandma ★")
+    press(page, "More")
     with page.expect_download() as download:
         page.get_by_role("link", name="Export").click()
     download.value.save_as(saved := tmp_path / "saved.json")
     assert len(json.loads(saved.read_bytes())["matches"][0]["records"]) == 2
-    press(page, "Delete")
-    press(page, "Cancel")
+    press(page, "More", "Delete", "Cancel")
     assert log.record(first.id) is not None
-    press(page, "Delete")
-    press(page, "Delete")
+    press(page, "More", "Delete", "Delete")
     expect(page.get_by_text("No matches yet")).to_be_visible()
     saved.write_text(re.sub(r'"started": ?"[^"]*"', '"started": "one day"', saved.read_text()))
     page.locator("input[type=file]").set_input_files(saved)
