@@ -62,7 +62,9 @@ class Finder(Network):
 
 def planes_of(picture: Image) -> Floats:
     """The network's (1, 3, height, width) input: RGB from 0 to 1."""
-    return cv2.dnn.blobFromImage(picture, 1 / 255, swapRB=True)
+    blue, green, red = cv2.split(picture)
+    planes: Floats = np.multiply([[red, green, blue]], np.float32(1 / 255), dtype=np.float32)
+    return planes
 
 
 def _decoded(output: Floats, least: float) -> list[Box]:

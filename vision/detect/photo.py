@@ -1,8 +1,9 @@
 """Finds and names the uncovered cards in a still picture, whatever their size."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -33,9 +34,9 @@ LEAST_ON_TOP = 0.3
 LEAST_JOKER_ON_TOP = 0.7
 """The same for a joker. It has no index to vouch for it, so any figure in a mat's ornament could pass for one."""
 NO_DOUBT = 0.97
-"""Two readings that are this sure of everything are enough. Three cards in four need no more."""
-HOPELESS = 0.3
-"""A box that is less likely than this to be a face, however it is turned, gets no closer look."""
+"""Two readings that are this sure of everything are enough. Most cards need no more."""
+LIKELY_A_FACE = 0.5
+"""A box must be likelier than this to be a face to get a closer look, and still be so after it."""
 _WIDER_LOOK = 1.05
 """The size of the outline for a doubtful card's further readings, which takes in an index that was cut off."""
 _SAME_BOX = 0.12
@@ -62,6 +63,13 @@ class SeenCard:
     """The picture was seen in a mirror, and was turned back to read this."""
 
 
+class _Candidate(NamedTuple):
+    """A face that may be on top, with the finder's score for the box that led to it."""
+
+    reading: Reading
+    score: float
+
+
 def read_photo(
     image: Image, finder: Finder, reader: Reader, lettering: Lettering = Lettering.AUTO, *, mirrored: bool | None = None
 ) -> list[SeenCard]:
@@ -71,11 +79,11 @@ def read_photo(
     """
     tops = [] if mirrored else _top_cards(image, finder, reader)
     if mirrored is None and any(top.mirrored > WORTH_TURNING for top in tops):
-        turned = np.ascontiguousarray(image[:, ::-1])
+        turned = cv2.flip(image, 1)
         others = (_closer_look(turned, _fitted(turned, _reflected(top.quad, turned), reader), reader) for top in tops)
         mirrored = sum(map(mirror_odds, tops, others)) > SURELY_MIRRORED
     if mirrored:
-        turned = np.ascontiguousarray(image[:, ::-1])
+        turned = cv2.flip(image, 1)
         tops = [replace(top, quad=_reflected(top.quad, image)) for top in _top_cards(turned, finder, reader)]
     namer = Namer(lettering)
     for top in tops:
@@ -94,16 +102,39 @@ def _reflected(quad: Quad, image: Image) -> Quad:
 
 
 def _top_cards(image: Image, finder: Finder, reader: Reader) -> list[Reading]:
-    """Readings of the faces that no card lies on, clearest first."""
-    candidates: list[tuple[Reading, float]] = []
-    for box in boxes_at_every_scale(image, finder):
-        if box.face_up and all(apart(box.quad, r.quad) > _SAME_BOX * length(r.quad) for r, _ in candidates):
-            fitted = _fitted(image, box.quad, reader)
-            if fitted.face < HOPELESS:
-                continue
-            reading = _closer_look(image, fitted, reader)
-            if reading.face > 0.5:
-                candidates.append((reading, box.score))
+    """Returns readings of the faces that no card lies on, clearest first.
+
+    The largest view costs as much as all the others together, so it is searched only if the cards may be small.
+    """
+    largest_scale, *other_scales = _scales(image)
+    candidates = _with_faces([], _boxes(image, other_scales, finder), image, reader)
+    tops = _uncovered(candidates)
+    shortest_looked_for = FINDER_RANGE_PX[0] * SCALE_STEP / largest_scale
+    if tops and _is_plain(tops[0]) and SMALLEST_SHARE * length(tops[0].quad) >= shortest_looked_for:
+        return tops
+    return _uncovered(_with_faces(candidates, _boxes(image, [largest_scale], finder), image, reader))
+
+
+def _with_faces(known: list[_Candidate], boxes: Iterable[Box], image: Image, reader: Reader) -> list[_Candidate]:
+    """Returns the faces that are known, and those that the reader finds in these boxes."""
+    candidates = list(known)
+    for box in boxes:
+        is_known = any(apart(box.quad, face.quad) <= _SAME_BOX * length(face.quad) for face, _ in candidates)
+        if is_known or not box.face_up:
+            continue
+        fitted = _fitted(image, box.quad, reader)
+        if fitted.face > LIKELY_A_FACE and (reading := _closer_look(image, fitted, reader)).face > LIKELY_A_FACE:
+            candidates.append(_Candidate(reading, box.score))
+    return candidates
+
+
+def _is_plain(reading: Reading) -> bool:
+    """Whether it is plainly a face, with an index that is plain too."""
+    return bool(min(reading.face, reading.indices.max()) >= PLAINLY_A_CARD)
+
+
+def _uncovered(candidates: list[_Candidate]) -> list[Reading]:
+    """Returns those of the faces that no card lies on, clearest first."""
     tops: list[Reading] = []
     for reading, score in sorted(candidates, key=lambda pair: -_on_top(*pair)):
         wholes = [other for other, _ in candidates if _is_all_of(other.quad, reading.quad)]
@@ -136,26 +167,26 @@ def _on_top(reading: Reading, score: float) -> float:
     return reading.face * (1 - reading.covered) * math.sqrt(score)
 
 
-def boxes_at_every_scale(image: Image, finder: Finder) -> list[Box]:
-    """The finder's boxes in every view, best first. A card usually appears at two scales."""
-    boxes = [
-        replace(box, quad=(box.quad + 0.5) * (point(*image.shape[1::-1]) / view.shape[1::-1]) - 0.5)
-        for view in _views(image)
-        for box in finder.find_in(view, point(0, 0), (view.shape[1], view.shape[0]), 1.0)
-        if FINDER_RANGE_PX[0] <= length(box.quad) <= FINDER_RANGE_PX[1]
-    ]
+def _scales(image: Image) -> list[float]:
+    """Returns the size of each view as a share of the picture's, the largest first."""
+    longer_side = max(image.shape[:2])
+    largest_side = min(max(longer_side, SMALLEST_VIEW_PX), LARGEST_VIEW_PX)
+    steps = int(math.log(largest_side / SMALLEST_VIEW_PX, SCALE_STEP))
+    return [largest_side / SCALE_STEP**step / longer_side for step in range(steps + 1)]
+
+
+def _boxes(image: Image, scales: Iterable[float], finder: Finder) -> list[Box]:
+    """Returns the finder's boxes in the views at these falling scales, best first. Most cards appear in two."""
+    whole = point(*image.shape[1::-1])
+    boxes = []
+    view = image
+    for scale in scales:
+        width, height = (max(round(side * scale), 1) for side in whole.tolist())
+        view = cv2.resize(view, (width, height), interpolation=cv2.INTER_AREA)
+        for box in finder.find_in(view, point(0, 0), (width, height), 1.0):
+            if FINDER_RANGE_PX[0] <= length(box.quad) <= FINDER_RANGE_PX[1]:
+                boxes.append(replace(box, quad=(box.quad + 0.5) * (whole / (width, height)) - 0.5))
     return sorted(boxes, key=lambda box: -box.score)
-
-
-def _views(image: Image) -> Iterator[Image]:
-    """The picture at ever smaller sizes."""
-    height, width = image.shape[:2]
-    side, view = min(LARGEST_VIEW_PX, max(width, height, SMALLEST_VIEW_PX)), image
-    while side >= SMALLEST_VIEW_PX:
-        size = [max(round(edge * side / max(width, height)), 1) for edge in (width, height)]
-        view = cv2.resize(view, size, interpolation=cv2.INTER_AREA)
-        yield view
-        side /= SCALE_STEP
 
 
 def _fitted(image: Image, quad: Quad, reader: Reader) -> Reading:

@@ -82,7 +82,8 @@ def _as_bgr(photo: Pillow.Image) -> Image:
             strip = Pillow.fromarray(to_bytes(np.asarray(strip) * (255 / (white or 1))))
         elif strip.has_transparency_data:
             strip = Pillow.alpha_composite(Pillow.new("RGBA", strip.size, _BAIZE), strip.convert("RGBA"))
-        image[box[1] : box[3]] = cv2.cvtColor(np.asarray(strip.convert("RGB")), cv2.COLOR_RGB2BGR)
+        in_rgb = strip if strip.mode == "RGB" else strip.convert("RGB")
+        cv2.cvtColor(np.asarray(in_rgb), cv2.COLOR_RGB2BGR, dst=image[box[1] : box[3]])
     return image
 
 

@@ -41,7 +41,8 @@ class FrameCost(NamedTuple):
 
 def frame_costs(path: Path, rules: Rules) -> Iterator[FrameCost]:
     """Referees a recording on one thread, and yields each frame's cost. What the caller does meanwhile is left out."""
-    with _TimedVideo(path) as video:
+    video = _TimedVideo(path)
+    with video:
         run = RecordingRun(video, rules, shipped_networks(), Lettering.AUTO, infer_seats=True)
         began = video.clocks_without_decoding()
         for frame, _ in run:

@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 
@@ -23,6 +25,20 @@ def test_corners_are_clockwise_and_start_along_a_short_edge(networks, card_px, a
     assert apart(seen.corners, rectangle(point(320, 240), 0.7 * card_px, card_px, angle)) < 0.03 * card_px
     assert norm(b - a) < length(seen.corners)
     assert (b - a)[0] * (c - b)[1] - (b - a)[1] * (c - b)[0] == pytest.approx(area(seen.corners), rel=0.1)
+
+
+@pytest.mark.parametrize("neighbour_px", [None, 80])
+def test_a_card_that_only_the_largest_view_shows_is_read(networks, neighbour_px):
+    image = photo(("7H", 60, 60, 0.1), size=(320, 120), card_px=44)
+    if neighbour_px:
+        image[:, 160:] = photo(("2S", 240, 60, 0), size=(320, 120), card_px=neighbour_px)[:, 160:]
+    assert names(image, networks) == (["2S", "7H"] if neighbour_px else ["7H"])
+
+
+def test_a_large_plain_card_spares_the_largest_view(networks):
+    finder, reader = Mock(wraps=networks[0]), networks[1]
+    assert names(photo(("9D", 160, 120, 0.2), size=(320, 240)), (finder, reader)) == ["9D"]
+    assert max(call.args[0].shape[1] for call in finder.find_in.call_args_list) < 320
 
 
 @pytest.mark.parametrize("offset", [(25, 10), (70, 0), (100, 135)])
