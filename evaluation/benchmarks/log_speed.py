@@ -81,7 +81,7 @@ def _pages(size: int) -> dict[str, tuple[str, ...]]:
     history = "/api/matches?limit=24"
     return {
         "history": (players, history),
-        "history, its oldest page": (f"{history}&cursor=30",),
+        "history, its oldest page": (f"{history}&cursor=30&cursor_date={date_of(30):%FT%TZ}",),
         "history of one player": (players, f"{history}&player=1"),
         "the same, on the first day": (players, f"{history}&player=1&since=2010-01-01&before=2010-01-02"),
         "history since the first day": (players, f"{history}&since=2010-01-01"),
