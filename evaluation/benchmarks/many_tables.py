@@ -1,6 +1,7 @@
 """`make bench`: 50 simulated tables send their matches, edits and replays to one club at once, on both databases."""
 
 import tempfile
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -33,10 +34,12 @@ REPLAY_BYTES = 100_000
 """The size of the random bytes that stand for a replay's video."""
 PATIENCE_S = 600
 """How long the club may take to catch up before it counts as stuck."""
+_EDITING = threading.Lock()
+"""An edit referees its deal again. These tables share one core, so fifty at once would each hold their log too long."""
 
 
 def _play(deals: list[Record], matches: int, number: int, log: MatchLog) -> list[Replay]:
-    """Logs and edits one table's matches, and returns their replays.
+    """Logs one table's matches, edits one of them, and returns their replays.
 
     Players move from table to table, so that every table changes the same totals.
     """
@@ -52,10 +55,10 @@ def _play(deals: list[Record], matches: int, number: int, log: MatchLog) -> list
         video = rng.randbytes(REPLAY_BYTES)
         replays.append(Replay(match=header.id, call=5, moment=Moment.RACE, times=(0,), focus=(0, 0, 1, 1), video=video))
         log.store(replays[-1])
-        with log.writing() as connection:
-            edit_match(
-                connection, header.id, 1, SetResult(kind="result", winner=rng.choice(RULES.seats)), header.started
-            )
+        if match == number % matches:
+            result = SetResult(kind="result", winner=rng.choice(RULES.seats))
+            with _EDITING, log.writing() as connection:
+                edit_match(connection, header.id, 1, result, header.started)
     return replays
 
 
