@@ -48,7 +48,7 @@ def _matches_with_rows_in(table: Table) -> Select[Any]:
     return select(match).select_from(rows).where(match.in_(bindparam("numbers"))).group_by(match)
 
 
-def _texts_in(column: Column[str]) -> Select[Any]:
+def _texts_in(column: Column[str]) -> Select[Any, str]:
     """Returns a query for each match's texts in that column, a line for each."""
     lines = func.aggregate_strings(column, "\n")
     return _matches_with_rows_in(column.table).add_columns(lines).where(column.is_not(None))
