@@ -39,7 +39,7 @@ async def page(name: str = "live") -> FileResponse:
 @_pages.get("/styles/{name}.css")
 async def page_style(name: str) -> Response:
     """Answers with a page's own styles, which are empty if it has none."""
-    own = STATIC / "pages" / f"{name}.css"
+    own = STATIC / "styles" / f"{name}.css"
     return FileResponse(own) if name in PAGES and own.exists() else Response(media_type="text/css")
 
 
