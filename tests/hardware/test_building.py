@@ -20,7 +20,7 @@ BUILDING, SERIAL = ((DOCS / name).read_text(encoding="utf-8") for name in ("buil
 def test_the_wiring_diagram_shows_every_default_pin_at_its_place_on_the_header():
     header = MockFactory().board_info.headers["J8"].pins
     drawn = {}
-    for part in ElementTree.parse(DOCS / "wiring.svg").iterfind("{*}g[@id]"):
+    for part in ElementTree.parse(DOCS / "pictures/wiring.svg").iterfind("{*}g[@id]"):
         place, pin, label = (text.text for text in part.iterfind("{*}text"))
         assert header[int(place)].name == pin
         assert label.startswith(part.get("id").replace("_", " "))
