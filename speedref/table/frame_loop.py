@@ -109,6 +109,7 @@ class FrameLoop:
         return self._clock() - self.feed.behind_s
 
     def _see(self, frame: Frame) -> None:
+        """Gives a frame to the table, and to the web process unless nothing has moved since the last."""
         self.table.see(frame)
         tracker = self.table.input_source.tracker
         if not self.table.blind and (self.table.paused or tracker is None or not tracker.still):
@@ -118,6 +119,7 @@ class FrameLoop:
             self._web.show(frame)
 
     def _press(self, press: Press) -> None:
+        """Opens pairing for a pad that is held down, and gives any other press to the table."""
         if press.held:
             self._web.send(OpenPairing())
             self.table.announcer.show(Cue(Signal.PAIRING))

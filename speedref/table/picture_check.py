@@ -39,12 +39,20 @@ class PictureCheck:
     def __init__(
         self, table: LiveTable, feed: Feed, notes: Callable[[], list[str]], post: Callable[[Message], None]
     ) -> None:
-        self._table, self._feed, self._notes, self._post = table, feed, notes, post
+        self._table = table
+        self._feed = feed
+        self._notes = notes
+        self._post = post
         self._aim = Aim()
-        self._reported_at = self._blinked_at = self._seen_at = -math.inf
+        self._reported_at = -math.inf
+        self._blinked_at = -math.inf
+        self._seen_at = -math.inf
         self._blind_since = math.inf
         self._said: tuple[FeedState, str | None] = FeedState.OPENING, None
-        self._tally, self._dropping = (-math.inf, 0, 0), False
+        """The camera's state and its problem, as they were last logged."""
+        self._tally = (-math.inf, 0, 0)
+        """When the dropped frames were last counted, and the feed's counts of frames and of dropped ones then."""
+        self._dropping = False
         self._remarked: list[str] = []
         self._tops: dict[int, Quad] = {}
 
@@ -61,7 +69,7 @@ class PictureCheck:
         self._table.hold(frame.t, blind=self._aim.blind)
 
     def check(self, now: float) -> None:
-        """Call it when no frame is waiting."""
+        """Holds the table if the camera has gone, and blinks if it cannot see. Call it when no frame is waiting."""
         state = self._feed.state
         if state is not FeedState.WATCHING:
             self._table.hold(self._seen_at if math.isfinite(self._seen_at) else now, blind=True)
@@ -113,12 +121,14 @@ class PictureCheck:
         return phone.part_around([pile.place for pile in tracker.piles], tracker.card_px, tracker.size)
 
     def _blink(self, now: float, blind: bool) -> None:
+        """Shows the signal for a table that cannot see, if that is due."""
         self._blind_since = min(self._blind_since, now) if blind else math.inf
         if 0 <= now - self._blind_since < BLIND_FOR_S and now - self._blinked_at >= BLIND_EVERY_S:
             self._blinked_at = now
             self._table.announcer.show(Cue(Signal.BLIND))
 
     def _say(self, state: FeedState, problem: str | None) -> None:
+        """Logs a change in the camera's state."""
         if (state, problem) != self._said and state is not FeedState.OPENING:
             self._said = state, problem
             news = {FeedState.WATCHING: f"watching {self._feed.name}", FeedState.ENDED: f"{self._feed.name} has ended"}
@@ -138,6 +148,7 @@ class PictureCheck:
         return remarks
 
     def _drops(self, now: float) -> str | None:
+        """Returns the advice for a table that is dropping too many frames, if it is."""
         then, frames, dropped = self._tally
         if now - then >= DROPS_OVER_S:
             self._dropping = self._feed.dropped - dropped > TOO_MANY_DROPS * (self._feed.frames - frames) > 0
@@ -146,6 +157,7 @@ class PictureCheck:
         return f"Frames are being dropped: close other programs{setting}." if self._dropping else None
 
     def _mark(self, number: int, place: Point) -> PileMark:
+        """Returns a pile's place and its top card's corners, as shares of the picture."""
         tracker = self._table.input_source.tracker
         size, top = (tracker and tracker.size) or (1, 1), self._tops.get(number)
         corners = None if top is None else (top / size).round(4).tolist()

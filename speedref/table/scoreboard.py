@@ -17,6 +17,7 @@ from vision.detect.lettering import Lettering
 
 
 def line_of(call: Call) -> CallLine:
+    """A call with the words that describe it."""
     return CallLine(call=call.rounded(), text=described(call))
 
 
