@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Iterator
 from itertools import chain, cycle
 from tempfile import TemporaryDirectory
@@ -68,8 +69,8 @@ def _film_long_deal(images: Iterator[Image], piles: PilePlaces | None, deal_s: i
         return sum(file.stat().st_size for file in log.films.folder.iterdir()) / 1e6, filming_s * FPS / len(numbers)
 
 
-def main(rounds: int = 2, seconds: int = 15, deal_seconds: int = 120) -> None:
-    """Prints the sizes, and then the drops. The cases take turns, so that a busy machine slows all alike."""
+def main(rounds: int = 3, seconds: int = 15, deal_seconds: int = 120) -> None:
+    """Prints the sizes, and then the drops. The cases take turns to go first, so a busy machine slows all alike."""
     cv2.setNumThreads(1)
     mock_pins()
     planes = [cv2.cvtColor(frame.image, cv2.COLOR_BGR2YUV_I420) for frame in fast_deal(FPS, seconds)]
@@ -79,10 +80,13 @@ def main(rounds: int = 2, seconds: int = 15, deal_seconds: int = 120) -> None:
         print(f"{deal_seconds} s from {camera}: {megabytes:.1f} MB (target {MOST_MB} for 120 s),", end=" ")
         print(f"filmed with {share:.0%} of a core", flush=True)
     showings: dict[Filming, list[Showing]] = {filming: [] for filming in Filming}
-    for filming in list(Filming) * rounds:
-        showings[filming].append(show_deal(planes, filming=filming))
+    turns = deque(Filming)
+    for _ in range(rounds):
+        for filming in turns:
+            showings[filming].append(show_deal(planes, filming=filming))
+        turns.rotate()
     for filming, some in showings.items() if rounds else ():
-        dropped = sum(showing.dropped for showing in some)
+        dropped = " + ".join(str(showing.dropped) for showing in some)
         frames = sum(showing.frames for showing in some)
         cost_ms = 1000 * np.mean([cost for showing in some for cost in showing.costs])
         print(f"{filming}: {dropped} of {frames} frames dropped; the loop costs {cost_ms:.2f} ms a frame")
