@@ -69,7 +69,7 @@ export function actions(page) {
     const exported = h("a.button", { href: `/api/export.json?match=${match.id}`, download: "", onclick: () => box.close() }, "Export");
     const deal = page.detail.deals[query.get("deal") - 1];
     const film = deal && hasFilm(deal) && item(`Delete the film of deal ${deal.number}`, "manage", () => removeFilm(page, deal));
-    const items = [item("Rename", "play", () => rename(page)), item("Date", "manage", () => editDate(page)), item("Merge", "manage", () => merge(match)), exported, film, item("Delete", "manage", () => remove(match))];
+    const items = [item("Rename", "play", () => rename(page)), item("Date", "manage", () => editDate(page)), item("Merge", "manage", () => merge(match)), exported, film, item("Delete the match", "manage", () => remove(match))];
     const box = dialog("This match", h(".menu", items));
   }
   return h(".row.actions", !named && button("button.primary", "Name the players", "play", () => rename(page)), h("button", { onclick: menu, "aria-haspopup": "dialog" }, "More"));

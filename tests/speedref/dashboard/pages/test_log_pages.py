@@ -116,9 +116,9 @@ def test_a_match_is_named_merged_exported_deleted_and_imported_again(log, visit,
         page.get_by_role("link", name="Export").click()
     download.value.save_as(saved := tmp_path / "saved.json")
     assert len(json.loads(saved.read_bytes())["matches"][0]["records"]) == 2
-    press(page, "More", "Delete", "Cancel")
+    press(page, "More", "Delete the match", "Cancel")
     assert log.record(first.id) is not None
-    press(page, "More", "Delete", "Delete")
+    press(page, "More", "Delete the match", "Delete")
     expect(page.get_by_text("No matches yet")).to_be_visible()
     saved.write_text(re.sub(r'"started": ?"[^"]*"', '"started": "one day"', saved.read_text()))
     page.locator("input[type=file]").set_input_files(saved)
