@@ -138,7 +138,7 @@ def test_a_video_is_dropped_on_the_page_and_ends_on_its_match(tmp_path, visit, f
         page.wait_for_url("**/match?id=*")
         page.get_by_text("Tea.mp4").wait_for()
         assert server.get("/api/matches")["matches"][0]["format"] == {"kind": "to-points", "target": 12}
-        page.locator("a[href^='/replay']").first.wait_for(state="attached")
+        eventually(lambda: page.locator(".screen video").evaluate("(video) => video.videoWidth"))
 
 
 def test_phones_are_let_in_by_a_button(tmp_path, visit):
