@@ -54,7 +54,8 @@ def _play(deals: list[Record], matches: int, number: int, log: MatchLog) -> list
             time.sleep(PART_EVERY_S)
         video = rng.randbytes(REPLAY_BYTES)
         replays.append(Replay(match=header.id, call=5, moment=Moment.RACE, times=(0,), focus=(0, 0, 1, 1), video=video))
-        log.store(replays[-1])
+        with log.writing() as connection:
+            log.replay_store.add(connection, replays[-1])
         if match == number % matches:
             result = SetResult(kind="result", winner=rng.choice(RULES.seats))
             with _EDITING, log.writing() as connection:

@@ -83,13 +83,12 @@ class MatchLog:
         self.clock = clock or WallClock()
         database = database or database_of(self.folder)
         self.in_folder = not database
-        self._replays = self.folder / REPLAY_FOLDER
         self._offer: tuple[object, str] | None = None
         """The way back from a loss, with the state of the folder that it was worked out for."""
         self._screen_matches: deque[str] = deque(maxlen=MOST_ON_SCREEN)
         self._database = Postgres(database, Path(folder)) if database else Database(Path(folder))
         self.films = FilmStore(self.folder, film_budget_mb * 1e6)
-        self.replay_store = ReplayStore(self._replays, replay_budget_mb * 1e6, self.films)
+        self.replay_store = ReplayStore(self.folder / REPLAY_FOLDER, replay_budget_mb * 1e6, self.films)
         with suppress(NoRoom), explained(Path(folder)):
             self.folder.mkdir(parents=True, exist_ok=True)
         if database:
@@ -186,7 +185,7 @@ class MatchLog:
                 with self.writing() as connection:
                     behind = rate_some(connection)
 
-    def store(self, item: Record | Dropped | Replay) -> None:
+    def store(self, item: Record | Dropped) -> None:
         """Puts the item on the disk. Storing it again changes nothing."""
         match_id = item.header.id if isinstance(item, Record) else item.match
         with self.writing() as connection:
@@ -194,20 +193,10 @@ class MatchLog:
                 return
             if isinstance(item, Record):
                 self._store_part(connection, item)
-            elif isinstance(item, Replay):
-                if not self.replay_store.make_room(connection, item):
-                    return
             elif record_row := find_record_row(connection, match_id):
                 housekeeping.delete_record_row(connection, self.replay_store, record_row)
             else:
                 housekeeping.bar(connection, self.replay_store, match_id)
-        if isinstance(item, Replay):
-            self.write_replay(item)
-            with self.writing() as connection:
-                if is_deleted(connection, match_id):
-                    self.replay_store.discard_file(connection, item.match, item.call)
-                else:  # Again, in case the club was told before the file was there.
-                    note_change(connection, item.match, item.call)
 
     def keep_film(self, film: Film) -> None:
         """Puts a finished film on the disk, and lines its replays up for the club."""
@@ -221,11 +210,6 @@ class MatchLog:
                     filmed = self.replay_store.filmed(film.match, ledger)
                     for id in sorted({filmed[call.id].id for call in ledger.standing() if call.id in filmed}):
                         note_change(connection, film.match, id)
-
-    def write_replay(self, replay: Replay) -> None:
-        """Writes the file of a replay that has its row."""
-        with explained(self._replays):
-            self.replay_store.write(replay)
 
     def mend_dates(self) -> None:
         """Puts right the matches that began before this machine had the time, once it has."""

@@ -72,6 +72,12 @@ class ScriptedMatch:
         return Replay(match=self.id, call=self.said[-1].id, moment=moment, times=(0.5, 0.6), focus=focus, video=video)
 
 
+def store_replay(log, replay):
+    """Stores a replay as a file of its own, as a club does and earlier releases did."""
+    with log.writing() as connection:
+        log.replay_store.add(connection, replay)
+
+
 def simulated(seed, header, manners=None, deals=1):
     """Whole deals as one page, until somebody has won the match."""
     logged, ids = LoggedReferee(header), count(1000, 1000)

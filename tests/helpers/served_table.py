@@ -6,7 +6,7 @@ from speedref.dashboard.hub import Hub
 from speedref.matchlog.records import Moment, Replay
 from speedref.protocol.messages import Status
 from tests.helpers.live import ScriptedTable
-from tests.helpers.logged import FILM
+from tests.helpers.logged import FILM, store_replay
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import app_of, served, site_in
 
@@ -45,4 +45,4 @@ def race(table):
     table.lands("9C", NORTH)
     call = table.call_on("9C")
     film = {"times": (call.t - 0.05, call.t), "focus": (0, 0, 1, 1), "video": FILM.read_bytes()}
-    table.log.store(Replay(match=table.board.match, call=call.id, moment=Moment.RACE, **film))
+    store_replay(table.log, Replay(match=table.board.match, call=call.id, moment=Moment.RACE, **film))

@@ -74,8 +74,7 @@ def _take(connection: Connection, log: MatchLog, delivery: Delivery) -> None:
 
 def _take_replay(connection: Connection, log: MatchLog, replay: Replay) -> None:
     try:
-        if log.replay_store.make_room(connection, replay):
-            log.write_replay(replay)  # Before the count moves on, so that a kill here has it sent again.
+        log.replay_store.add(connection, replay)  # Before the count moves on, so that a kill here has it sent again.
     except NoRoom as error:  # The last of the disk is for matches.
         raise Refused(str(error)) from None
 

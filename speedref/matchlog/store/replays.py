@@ -3,8 +3,8 @@
 A club stores the replays that its tables send, and earlier releases stored all of theirs. Each has a row, and a file
 beside the log, so that checking the log at start-up never has to read video.
 
-A row is written before its file, and a file is removed only once its row's removal is committed. So a power cut can
-leave a row with no file, which counts as no replay, and a change that fails loses none.
+A file is written before its row is committed, and removed only once its row's removal is. So a change that fails loses
+no replay. A row with no file counts as no replay.
 """
 
 import json
@@ -23,7 +23,7 @@ from speedref.matchlog.films.store import FilmStore
 from speedref.matchlog.records import Moment, Replay
 from speedref.matchlog.store.changes import forget_change, note_change
 from speedref.matchlog.store.column_types import upsert
-from speedref.matchlog.store.database import ROOM_FOR_CALLS, NoRoom
+from speedref.matchlog.store.database import ROOM_FOR_CALLS, NoRoom, explained
 from speedref.matchlog.store.record_rows import find_record_row, read_calls
 from speedref.matchlog.store.schema import changes, discarded_replays, replays
 from speedref.system.safe_files import write_whole
@@ -43,12 +43,12 @@ class ReplayStore:
         self._folder = folder
         self._budget = budget_bytes
 
-    def make_room(self, connection: Connection, replay: Replay) -> bool:
-        """Adds a replay's row, and drops the oldest that no longer fit. Says whether its file is to be written."""
+    def add(self, connection: Connection, replay: Replay) -> None:
+        """Stores a replay, unless it is here already or no video is kept, and drops the oldest that no longer fit."""
         listed = connection.scalar(select(replays).filter_by(record_id=replay.match, call=replay.call)) is not None
         is_stored = listed and self._path(replay.match, replay.call).exists()
         if is_stored or len(replay.video) > self._budget or not self.films.keeping:
-            return False
+            return
         if shutil.disk_usage(self._folder.parent).free < len(replay.video) + ROOM_FOR_CALLS:
             raise NoRoom(f"the disk of {self._folder.parent} is nearly full, so replays are not kept: free some space")
         connection.execute(delete(replays).filter_by(record_id=replay.match, call=replay.call))
@@ -61,12 +61,9 @@ class ReplayStore:
         numbers = {name: json.dumps(getattr(replay, name), default=float) for name in ("times", "focus")}
         connection.execute(insert(replays), row | numbers)
         note_change(connection, replay.match, replay.call)
-        return True
-
-    def write(self, replay: Replay) -> None:
-        """Writes the file of a replay that has its row."""
-        self._folder.mkdir(exist_ok=True)
-        write_whole(self._path(replay.match, replay.call), replay.video)
+        with explained(self._folder):
+            self._folder.mkdir(exist_ok=True)
+            write_whole(self._path(replay.match, replay.call), replay.video)
 
     def remove_all(self, connection: Connection, record_id: str) -> None:
         """Removes a record's replays and films."""
@@ -75,17 +72,12 @@ class ReplayStore:
         for call in connection.scalars(select(changes.c.call).filter_by(record_id=record_id)).all():
             if call:
                 forget_change(connection, record_id, call)
-        self.discard_file(connection, record_id, ITS_FILMS)
+        self._discard_file(connection, record_id, ITS_FILMS)
 
     def remove_stored(self, connection: Connection) -> None:
         """Removes every stored replay."""
         for row in connection.execute(select(replays)).all():
             self._remove(connection, row)
-
-    def discard_file(self, connection: Connection, record_id: str, call: int) -> None:
-        """Notes that a replay's file is to go, if the transaction is committed."""
-        discarding = upsert(connection, discarded_replays).on_conflict_do_nothing()
-        connection.execute(discarding, {"record_id": record_id, "call": call})
 
     def has_discarded(self, connection: Connection) -> bool:
         """Says whether any file is waiting to go."""
@@ -149,8 +141,13 @@ class ReplayStore:
 
     def _remove(self, connection: Connection, row: Row[Any]) -> None:
         connection.execute(delete(replays).filter_by(number=row.number))
-        self.discard_file(connection, row.record_id, row.call)
+        self._discard_file(connection, row.record_id, row.call)
         forget_change(connection, row.record_id, row.call)
+
+    def _discard_file(self, connection: Connection, record_id: str, call: int) -> None:
+        """Notes that a replay's file is to go, if the transaction is committed."""
+        discarding = upsert(connection, discarded_replays).on_conflict_do_nothing()
+        connection.execute(discarding, {"record_id": record_id, "call": call})
 
     def _path(self, record_id: str, call: int) -> Path:
         return self._folder / f"{name_of_record(record_id)}-{call}.mp4"

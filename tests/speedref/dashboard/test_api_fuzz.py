@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from speedref.matchlog.log import MatchLog
-from tests.helpers.logged import FILM, ScriptedMatch
+from tests.helpers.logged import FILM, ScriptedMatch, store_replay
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import Running, eventually
 
@@ -26,7 +26,7 @@ parameters = {{ "path.id" = 1 }}
 def test_schemathesis_finds_no_server_error_and_no_answer_that_openapi_does_not_describe(tmp_path):
     with MatchLog(tmp_path / "data") as log:
         match = ScriptedMatch("Left", "Right", log).deals_to(SOUTH).flips().plays("7H", SOUTH).plays("9C", NORTH, 0.05)
-        log.store(film := replace(match.replay(), video=FILM.read_bytes()))
+        store_replay(log, film := replace(match.replay(), video=FILM.read_bytes()))
     (tmp_path / "schemathesis.toml").write_text(REAL_IDS.format(match=match.id, call=film.call))
     with Running(tmp_path, "demo") as demo:
         eventually(lambda: len(demo.get("/api/matches")["matches"]) > 1)

@@ -11,7 +11,7 @@ from speedref.protocol.match_setup import Setup
 from speedref.protocol.messages import Flash, Scoreboard, Signalled
 from speedref.protocol.orders import NameSeats, NewMatch
 from speedref.protocol.pipe import STALE_S
-from tests.helpers.logged import ScriptedMatch, filmed
+from tests.helpers.logged import ScriptedMatch, filmed, store_replay
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import client_of, site_in
 
@@ -82,7 +82,7 @@ def test_a_name_cannot_turn_the_score_round_or_be_invisible(site, http):
 
 def test_a_race_that_is_turned_round_keeps_its_photo_finish(site, http):
     match = ScriptedMatch(log=site.log).flips().plays("7H", SOUTH).plays("9C", NORTH, after=0.05)
-    site.log.store(match.replay())
+    store_replay(site.log, match.replay())
     [late] = (call for call in match.corrects("7H", t=1.1).said if call.ruling == "too-late")
     assert filmed(site.log, match.id)[late.id] is Moment.RACE
     race = http.get(f"/api/matches/{match.id}/replays/{late.id}").json()["race"]

@@ -20,7 +20,7 @@ from speedref.matchlog.spelling import folded
 from speedref.matchlog.store import schema
 from speedref.protocol.match_setup import Setup
 from tests.helpers.dashboard import on
-from tests.helpers.logged import SHORT, ScriptedMatch
+from tests.helpers.logged import SHORT, ScriptedMatch, store_replay
 from tests.helpers.scripted import EAST, NORTH, SOUTH, WEST
 
 
@@ -62,7 +62,7 @@ def test_players_are_listed_by_name_a_page_at_a_time(home):
 
 def test_a_match_shows_its_standing_calls_its_corrections_and_the_cards_left(home):
     match = ScriptedMatch("Left", log=home.log).flips().plays("7H", NORTH)
-    home.log.store(match.replay())
+    store_replay(home.log, match.replay())
     match.corrects("7H", seat=SOUTH).plays("6H", SOUTH).plays("AD", NORTH, pile=1).plays("5H", SOUTH)
     detail = home.get(f"matches/{match.id}")
     [deal] = detail["deals"]
@@ -202,7 +202,7 @@ def test_a_deleted_player_leaves_their_matches_and_a_deleted_match_leaves_no_fig
     ScriptedMatch("Left", "Right", home.log).deals_to(NORTH, NORTH)
     before = home.player("Left")
     match = ScriptedMatch("Left", "Grandma", home.log).deals_to(SOUTH, SOUTH)
-    home.log.store(match.replay())
+    store_replay(home.log, match.replay())
     assert home.http.delete(f"/api/matches/{match.id}").status_code == 204
     assert (home.player("Left"), list(home.results()), list(tmp_path.rglob("*.mp4"))) == (before, ["Left", "Right"], [])
     home.http.delete(f"/api/players/{home.player('Right')['id']}")

@@ -10,7 +10,7 @@ from speedref.matchlog.store.database import NoRoom
 from speedref.protocol import orders
 from speedref.settings.sections import LogSettings
 from tests.helpers.films import FilmedTable, film_deal
-from tests.helpers.logged import ScriptedMatch
+from tests.helpers.logged import ScriptedMatch, store_replay
 from tests.helpers.scripted import SOUTH
 from tests.helpers.serving import PATIENCE_S
 
@@ -85,7 +85,7 @@ def test_settings_that_leave_no_room_for_video_keep_none(home, budget):
 
 def test_every_film_and_stored_replay_can_be_deleted_at_once(home):
     star(home, match := filmed_match(home))
-    home.log.store(match.replay())
+    store_replay(home.log, match.replay())
     assert (home.http.delete("/api/films").json()["films"], video_files(home)) == (0, [])
     assert home.log.record(match.id) == match.record
 

@@ -27,7 +27,7 @@ from tests import RELEASED
 from tests.helpers.club_network import A_TABLE, history
 from tests.helpers.dashboard import Dashboard
 from tests.helpers.folders import contents, cut_by_a_power_cut
-from tests.helpers.logged import ScriptedMatch
+from tests.helpers.logged import ScriptedMatch, store_replay
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.served_table import served_table
 from tests.helpers.serving import client_of, site_in
@@ -35,7 +35,7 @@ from tests.helpers.serving import client_of, site_in
 
 def played(log, south="Ann", **header):
     match = ScriptedMatch(south, "Bo", log, **header).deals_to(SOUTH, SOUTH)
-    log.store(match.replay())
+    store_replay(log, match.replay())
     return match
 
 

@@ -18,7 +18,7 @@ from speedref.matchlog.store.record_rows import find_record_row
 from speedref.matchlog.writer import LogWriter
 from tests.helpers.club_network import A_TABLE
 from tests.helpers.dashboard import Dashboard, on
-from tests.helpers.logged import ScriptedMatch
+from tests.helpers.logged import ScriptedMatch, store_replay
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import PATIENCE_S, site_in
 
@@ -44,7 +44,7 @@ def evening(tmp_path_factory):
         home = Dashboard(site)
         for day, id in enumerate((BEFORE, HARMED, AFTER), 1):
             match = ScriptedMatch("Ann", "Bo", site.log, id=id, started=on(day)).deals_to(SOUTH, SOUTH)
-            site.log.store(match.replay())
+            store_replay(site.log, match.replay())
             home.edits(match, "result", deal=1, winner="south", left={"north": 2})
         ScriptedMatch("Ann", "Bo", site.log, id=UNFINISHED, started=on(4)).flips()
         with site.log.writing() as connection:

@@ -26,7 +26,7 @@ from speedref.matchlog.store import migrating
 from speedref.matchlog.writer import LogWriter
 from tests import CHECKOUT
 from tests.helpers.folders import contents
-from tests.helpers.logged import ScriptedMatch
+from tests.helpers.logged import ScriptedMatch, store_replay
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import PATIENCE_S, eventually
 
@@ -40,7 +40,7 @@ def run_sql(path, statement):
 def played(tmp_path):
     with MatchLog(tmp_path / "data") as log:
         match = ScriptedMatch("Left", "Right", log).deals_to(SOUTH, NORTH)
-        log.store(match.replay())
+        store_replay(log, match.replay())
     return match
 
 
@@ -83,7 +83,7 @@ def test_a_change_that_cannot_be_committed_takes_no_replay_with_it(tmp_path, pla
             with log.writing() as connection:
                 delete_match(connection, log.replay_store, played.id)
         else:
-            log.store(replace(played.replay(), call=2))
+            store_replay(log, replace(played.replay(), call=2))
 
     with MatchLog(tmp_path / "data", replay_budget_mb=0.0015) as log:
         [file] = log.folder.glob("replays/*")
@@ -246,7 +246,7 @@ WRITER = """
 import os, sys
 from speedref.matchlog.writer import LogWriter
 from speedref.matchlog.log import MatchLog
-from tests.helpers.logged import NORTH, SOUTH, ScriptedMatch
+from tests.helpers.logged import NORTH, SOUTH, ScriptedMatch, store_replay
 def say(*words): os.write(1, (" ".join(map(str, words)) + "\\n").encode())
 say("ready")
 with MatchLog(sys.argv[1], replay_budget_mb=0.5) as log, LogWriter(log) as kept:
@@ -255,7 +255,7 @@ with MatchLog(sys.argv[1], replay_budget_mb=0.5) as log, LogWriter(log) as kept:
         for page in match.pages:
             kept.keep(page, lambda page=page: say(page.header.id, page.entries[-1].number + 1))
         kept.flush(60)
-        log.store(match.replay(200_000))
+        store_replay(log, match.replay(200_000))
 """
 
 

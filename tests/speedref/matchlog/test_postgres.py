@@ -18,7 +18,7 @@ from speedref.matchlog.store.migrating import formats, migrate
 from tests import RELEASED
 from tests.helpers.command import speedref
 from tests.helpers.dashboard import Dashboard
-from tests.helpers.logged import ScriptedMatch
+from tests.helpers.logged import ScriptedMatch, store_replay
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import site_in
 
@@ -116,7 +116,7 @@ def test_one_command_moves_a_log_whole_and_a_backup_brings_it_back_to_sqlite(pos
         before = Dashboard(site)
         before.imports((RELEASED / "22f784f/export.json").read_bytes()).raise_for_status()
         match = ScriptedMatch("Zoë", "Bo", site.log).deals_to(SOUTH, NORTH, SOUTH)
-        site.log.store(replay := match.replay())
+        store_replay(site.log, replay := match.replay())
         before.edits(match, "result", 1, winner="north")
         stored = whole(before)
     moved = speedref("move-log", "--data", data, "--database", address)

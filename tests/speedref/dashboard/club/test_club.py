@@ -23,7 +23,7 @@ from speedref.matchlog.store import changes
 from tests.helpers.club_network import A_TABLE, ClubTableSide, Network, history
 from tests.helpers.dashboard import Dashboard
 from tests.helpers.films import film_deal
-from tests.helpers.logged import ScriptedMatch, filmed, simulated
+from tests.helpers.logged import ScriptedMatch, filmed, simulated, store_replay
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import Running, client_of, eventually, served, site_in
 
@@ -62,7 +62,7 @@ def names(dashboard, match):
 def test_the_club_gets_a_tables_matches_edits_and_replays(club, table):
     match = won(table)
     replay = match.replay(size=5000)
-    table.log.store(replay)
+    store_replay(table.log, replay)
     table.edits(match, "result", 1, winner="north", left={"south": 2})
     setup = {"names": {"south": "Cy", "north": "Ann"}}
     table.http.post("/api/results", json={"setup": setup, "deals": [{"winner": "south"}] * 2}).raise_for_status()
@@ -203,7 +203,7 @@ def test_a_table_cannot_delete_any_part_of_a_merged_match_that_the_club_has_edit
 def test_a_table_whose_clock_is_behind_loses_no_change_after_a_replay_is_deleted(club, table, monkeypatch):
     monkeypatch.setattr(changes, "time", Mock(time_ns=lambda: 0))
     gone = won(table)
-    table.log.store(gone.replay())
+    store_replay(table.log, gone.replay())
     table.catches_up()
     club.network.down = True
     table.http.delete(f"/api/matches/{gone.id}").raise_for_status()
@@ -255,7 +255,7 @@ def test_matches_that_the_club_has_imported_from_a_table_are_not_doubled_and_fol
 )
 def test_a_damaged_row_at_a_table_holds_up_no_later_match(club, tmp_path, damage):
     table = ClubTableSide(tmp_path / "table", club.url, club.code())
-    table.log.store(ScriptedMatch("Ann", "Bo", table.log).deals_to(SOUTH).replay())
+    store_replay(table.log, ScriptedMatch("Ann", "Bo", table.log).deals_to(SOUTH).replay())
     with table.log.writing() as connection:
         connection.exec_driver_sql(damage)
     with table:

@@ -9,7 +9,7 @@ from speedref.dashboard.club.messages import ClubLink
 from speedref.matchlog.log import MatchLog
 from tests.conftest import PHONE
 from tests.helpers.dashboard import Dashboard
-from tests.helpers.logged import ScriptedMatch
+from tests.helpers.logged import ScriptedMatch, store_replay
 from tests.helpers.scripted import SOUTH
 from tests.helpers.serving import Running, eventually, served, site_in
 
@@ -31,7 +31,7 @@ def test_a_lost_log_is_offered_back_and_a_backup_is_made_fetched_restored_and_de
 
     with MatchLog(tmp_path / "data") as log:
         match = ScriptedMatch("Ann", "Bo", log).deals_to(SOUTH, SOUTH)
-        log.store(match.replay())
+        store_replay(log, match.replay())
     with Running(tmp_path, "serve") as server:
         eventually(lambda: server.get("/api/backups")["backups"])
     os.truncate(tmp_path / "data/matches.sqlite", 0)

@@ -7,7 +7,7 @@ import pytest
 from speedref.dashboard.app import create_app
 from speedref.matchlog.records import Kind
 from tests.conftest import DESKTOP, PHONE
-from tests.helpers.logged import ScriptedMatch
+from tests.helpers.logged import ScriptedMatch, store_replay
 from tests.helpers.scripted import NORTH, SOUTH
 from tests.helpers.serving import served, site_in
 
@@ -72,7 +72,7 @@ def test_history_is_browsed_by_player_and_by_the_phones_own_date(log, visit, exp
 @sizes
 def test_a_deal_is_stepped_through_and_played_to_its_end(log, visit, expect, size):
     match = ScriptedMatch("Left", "Right", log).flips().plays("7H", SOUTH).plays("9C", NORTH, 0.1)
-    log.store(race := match.replay())
+    store_replay(log, race := match.replay())
     match.takes_back("9C").plays("6H", NORTH).corrects("6H", seat=SOUTH).plays("5H", SOUTH).deals_to(NORTH)
     page = visit(f"{log.url}/match?id={match.id}", size)
     tops, south = page.locator(".pile .card:last-child"), page.locator(".place[data-seat=south] .figure")
