@@ -189,10 +189,11 @@ class MatchLog:
         """Puts the item on the disk. Storing it again changes nothing."""
         match_id = item.header.id if isinstance(item, Record) else item.match
         with self.writing() as connection:
-            if is_deleted(connection, match_id):
-                return
             if isinstance(item, Record):
-                self._store_part(connection, item)
+                if not is_deleted(connection, match_id):
+                    self._store_part(connection, item)
+            elif is_deleted(connection, match_id):  # It was filmed until the table heard of that.
+                self.replay_store.remove_all(connection, match_id)
             elif record_row := find_record_row(connection, match_id):
                 housekeeping.delete_record_row(connection, self.replay_store, record_row)
             else:

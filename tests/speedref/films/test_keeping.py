@@ -5,9 +5,11 @@ import shutil
 import pytest
 
 from speedref.matchlog.backups.copying import back_up
+from speedref.matchlog.films.files import name_of_record
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.store.database import NoRoom
 from speedref.protocol import orders
+from speedref.protocol.match_setup import Setup
 from speedref.settings.sections import LogSettings
 from tests.helpers.films import FilmedTable, film_deal
 from tests.helpers.logged import ScriptedMatch, store_replay
@@ -98,6 +100,18 @@ def test_deleting_a_match_deletes_its_films_and_even_one_that_is_finished_later(
     assert len(list(home.log.films.folder.iterdir())) == 2
     home.log.keep_film(film)
     assert (len(list(home.log.films.folder.iterdir())), has_film(home, other)) == (2, True)
+
+
+def test_a_match_that_is_deleted_in_play_leaves_no_film_of_the_moment_before_the_table_hears(home):
+    table = FilmedTable(home.log)
+    table.flips("8S", "2D").lands("7H", SOUTH)
+    deleted = table.board.match
+    home.http.delete(f"/api/matches/{deleted}").raise_for_status()
+    table.waits(2)
+    table.keeper.extend_reels()
+    table.asks(orders.NewMatch(Setup(), keeps_deal=True))
+    table.keeper.extend_reels()
+    assert list(home.log.films.folder.glob(f"{name_of_record(deleted)}*")) == []
 
 
 def test_a_full_disk_loses_the_film_and_no_call_and_the_film_is_kept_if_room_is_soon_made(home, monkeypatch):
