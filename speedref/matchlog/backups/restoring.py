@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select, update
 
@@ -20,13 +21,14 @@ from speedref.matchlog.backups.copying import (
 from speedref.matchlog.backups.kept import BackupKind
 from speedref.matchlog.errors import LogError, Refused
 from speedref.matchlog.figures.summaries import LogModel
-from speedref.matchlog.films.files import copy_film, copy_films, count_films, labelled
+from speedref.matchlog.films.files import Label, copy_film, copy_films, count_films, labelled
+from speedref.matchlog.films.film import DealKey
 from speedref.matchlog.films.store import ROOM_LEFT_BYTES
 from speedref.matchlog.log import MatchLog
 from speedref.matchlog.store.changes import last_change
 from speedref.matchlog.store.database import FILE_NAME, FILM_FOLDER, REPLAY_FOLDER, SET_ASIDE, copy_database, explained
 from speedref.matchlog.store.migrating import copy_tables
-from speedref.matchlog.store.schema import changes, stored_records
+from speedref.matchlog.store.schema import changes, deals, stored_records
 
 SCRATCH_FOLDER = "restoring.part"
 """Where a copy of the backup is worked on, in the data folder."""
@@ -47,6 +49,13 @@ class Restored(LogModel):
     """The name of the backup that holds the log as it was. Null if that had no match."""
 
 
+class _Contents(NamedTuple):
+    """The ids of a log's records, and their deals."""
+
+    records: set[str]
+    deals: set[DealKey]
+
+
 def restore_backup(
     log: MatchLog, backup: Path, *, keep_newer: bool = True, at_table: AtTable = lambda: None
 ) -> Restored:
@@ -59,16 +68,16 @@ def restore_backup(
     with ONE_COPY_AT_A_TIME, explained(log.folder):
         with _scratch_copy(log, file) as saved, log.writing() as present:
             replaced = keep_backup(log, BackupKind.BEFORE_RESTORE) if count_matches(present) else None
-            had = _record_ids(present)
+            had = _contents(present)
             if _combine(log, present, saved, keep_newer, at_table) is saved:
                 _number_changes_after(saved, last_change(present))
                 copy_tables(saved, present)
             count, wanted = count_matches(present), log.replay_store.file_names(present)
-            has = _record_ids(present)
+            has = _contents(present)
             found = _fetch_replays(wanted, log.folder, file.parent)
         if replaced:
-            _put_films_away(log, had - has, replaced.file.parent)
-        _fetch_films(log, has, file.parent)
+            _put_films_away(log, had, has, replaced.file.parent)
+        _fetch_films(log, has.deals, file.parent)
         for kept in replaced.file.parent.glob(f"{REPLAY_FOLDER}/*.mp4") if replaced else ():
             if kept.name not in wanted:
                 (log.folder / REPLAY_FOLDER / kept.name).unlink(missing_ok=True)
@@ -142,19 +151,27 @@ def _number_changes_after(connection: Connection, last: int) -> None:
         connection.execute(update(changes).values(number=changes.c.number + shift))
 
 
-def _record_ids(connection: Connection) -> set[str]:
-    return set(connection.scalars(select(stored_records.c.id)))
+def _contents(connection: Connection) -> _Contents:
+    """Returns what the log has that a film can belong to."""
+    played = connection.execute(select(stored_records.c.id, deals.c.deal).join(deals))
+    return _Contents(set(connection.scalars(select(stored_records.c.id))), {(id, deal) for id, deal in played})
 
 
-def _put_films_away(log: MatchLog, record_ids: set[str], backup: Path) -> None:
-    """Moves those records' films to the backup that still has their calls."""
-    copy_films(log.films.folder, backup / FILM_FOLDER, lambda label: label.match in record_ids, link_or_copy)
-    for record_id in {label.match for _, label in labelled(backup / FILM_FOLDER) if label}:
-        log.films.delete(record_id)
+def _put_films_away(log: MatchLog, had: _Contents, has: _Contents, backup: Path) -> None:
+    """Moves the films of the records and deals that have gone to the backup that still has their calls."""
+    gone = _Contents(had.records - has.records, had.deals - has.deals)
+
+    def has_gone(label: Label) -> bool:
+        return label.match in gone.records or label.key in gone.deals
+
+    copy_films(log.films.folder, backup / FILM_FOLDER, has_gone, link_or_copy)
+    for _, label in labelled(backup / FILM_FOLDER):
+        if label:
+            log.films.delete(*label.key)
 
 
-def _fetch_films(log: MatchLog, record_ids: set[str], backup: Path) -> None:
-    """Gets those records' films from the backup, or from beside a log that was set aside, as far as they fit."""
+def _fetch_films(log: MatchLog, wanted: set[DealKey], backup: Path) -> None:
+    """Gets those deals' films from the backup, or from beside a log that was set aside, as far as they fit."""
     if not log.films.keeping:
         return
     budget_left = log.films.budget_bytes - sum(film.size for film in log.films.kept())
@@ -163,7 +180,7 @@ def _fetch_films(log: MatchLog, record_ids: set[str], backup: Path) -> None:
     offered = [(video, label) for source in sources for video, label in labelled(source) if label]
     for video, label in sorted(offered, key=lambda one: (one[1].starred, one[1].number), reverse=True):
         size = video.stat().st_size
-        if label.match in record_ids and size <= room and not log.films.label((label.match, label.deal)):
+        if label.key in wanted and size <= room and not log.films.label(label.key):
             copy_film(video, label, log.films.folder, link_or_copy)
             room -= size
 

@@ -38,6 +38,11 @@ class Label(BaseModel):
     piles: tuple[tuple[float, PilePlaces | None], ...]
     """Each time from which the piles were somewhere else in the picture, and where."""
 
+    @property
+    def key(self) -> DealKey:
+        """Which deal its film shows."""
+        return self.match, self.deal
+
 
 def name_of_record(record_id: str) -> str:
     """Returns how the names of a record's files begin. The id is hashed, so that none can name a file elsewhere."""

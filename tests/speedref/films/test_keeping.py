@@ -174,3 +174,13 @@ def test_a_backup_in_the_folder_has_the_starred_films_and_one_elsewhere_has_all(
         home.http.delete(f"/api/matches/{match.id}")
     home.http.post(f"/api/backups/{backup['name']}/restore").raise_for_status()
     assert [has_film(home, match) for match in (starred, plain)] == [True, False]
+
+
+@pytest.mark.full
+def test_going_back_to_the_middle_of_a_match_puts_away_the_films_of_its_later_deals(home):
+    match = filmed_match(home)
+    backup = home.http.post("/api/backups").json()
+    film_deal(home.log, match.deals_to(SOUTH).id, deal=2, fps=2)
+    done = home.http.post(f"/api/backups/{backup['name']}/restore", json={"keep_newer": False}).json()
+    assert (done["films"], has_film(home, match), home.log.films.find((match.id, 2))) == (1, True, None)
+    assert home.http.post(f"/api/backups/{done['replaced']}/restore").json()["films"] == 2
