@@ -1,6 +1,5 @@
 """The replay of a call, and for a race its photo finish."""
 
-from dataclasses import replace
 from itertools import pairwise
 from typing import Annotated
 
@@ -11,6 +10,7 @@ from referee.deal.ledger import Ledger
 from referee.deal.races import is_race, margin_error_s, rival_of
 from speedref.dashboard.site import SiteDep
 from speedref.films.stills import replay_frames
+from speedref.matchlog.films.filmed_calls import as_filmed, before_overruling
 from speedref.matchlog.records import Moment, Replay
 from speedref.protocol.messages import Data
 
@@ -80,7 +80,7 @@ def describe(replay: ReplayDep, site: SiteDep) -> ReplayOut:
 
 def _race(call: Call, rival: Call, ledger: Ledger, replay: Replay) -> Race:
     """Returns the photo finish between two cards."""
-    first, second = sorted((_as_filmed(one, ledger) for one in (call, rival)), key=lambda one: one.t)
+    first, second = sorted((as_filmed(one, ledger) for one in (call, rival)), key=lambda one: one.t)
     ruled = [one for one in (call, rival) if one.reason is Reason.OVERRULED]
     winners = [one.input for one in (call, rival) if ruled and one.ruling is Ruling.LEGAL]
     frame_s = min((later - earlier for earlier, later in pairwise(replay.times)), default=0.0)
@@ -89,21 +89,9 @@ def _race(call: Call, rival: Call, ledger: Ledger, replay: Replay) -> Race:
         second=second.rounded(),
         margin_s=round(second.t - first.t, 3),
         error_s=round(margin_error_s(frame_s), 3),
-        dead_heat=_before_overruling(call, ledger).reason is Reason.DEAD_HEAT,
+        dead_heat=before_overruling(call, ledger).reason is Reason.DEAD_HEAT,
         ruled_first=winners[0] if len(winners) == 1 else None,
     )
-
-
-def _before_overruling(call: Call, ledger: Ledger) -> Call:
-    """Returns the call as it was before the players overruled it."""
-    while call.reason is Reason.OVERRULED and call.replaces in ledger.made:
-        call = ledger.made[call.replaces]
-    return call
-
-
-def _as_filmed(call: Call, ledger: Ledger) -> Call:
-    """Returns the call with the time that the camera saw. Turning a race round swaps the two times."""
-    return replace(call, t=_before_overruling(call, ledger).t)
 
 
 @router.get("/frames/{number}.jpg", response_class=Response, responses={200: {"content": {"image/jpeg": {}}}})

@@ -9,6 +9,7 @@ import pytest
 
 from speedref.films import saved_deal
 from speedref.films.overlay import SEAT_COLOURS, Overlay
+from speedref.matchlog.films.filmed_calls import find_call
 from speedref.protocol import orders
 from tests.helpers.dashboard import on
 from tests.helpers.films import FilmedTable, film_deal, shows
@@ -78,6 +79,26 @@ def test_after_a_merge_the_deals_count_through_the_match_and_each_part_keeps_its
     assert home.get(f"matches/{match.id}/deals/2/film")["seconds"] == film.extent.seconds
     assert shows(still(home, later.id, later.said[-1].id), 6)
     assert shows(still(home, match.id, later.said[-1].id), 1)
+
+
+def test_a_call_that_a_later_part_has_yet_to_log_does_not_get_the_picture_of_an_earlier_parts(home, match):
+    later = ScriptedMatch("Ann", "Bo", home.log, started=on(2)).flips()
+    home.http.post(f"/api/matches/{match.id}/merge", json={"match": later.id}).raise_for_status()
+    assert home.http.get(f"/api/matches/{later.id}/calls/{later.said[-1].id + 1}/still.jpg").status_code == 404
+
+
+def test_each_card_of_a_race_that_is_turned_round_keeps_its_own_picture(home, small_films):
+    table = FilmedTable(home.log)
+    table.flips("8S", "2D").lands("7H", SOUTH, then=0.1)
+    table.lands("9C", NORTH, then=1.2)
+
+    def filmed_at():
+        with home.log.reading() as connection:
+            return [find_call(connection, table.board.match, table.call_on(card).id)[1].t for card in ("7H", "9C")]
+
+    as_seen = filmed_at()
+    table.asks(orders.Correct(input=table.call_on("9C").input, first=True))
+    assert (table.call_on("9C").t < table.call_on("7H").t, filmed_at()) == (True, as_seen)
 
 
 def test_a_deal_in_play_has_its_pictures_at_once_and_its_film_when_it_is_over(home, small_films):
