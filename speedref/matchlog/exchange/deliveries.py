@@ -107,9 +107,9 @@ def next_delivery(log: MatchLog, table: Credentials, after: int) -> Delivery | N
 
 
 def _replay(connection: Connection, log: MatchLog, id: str, call: int) -> dict[str, Any]:
-    """Returns the fields that deliver a replay, if it is still here."""
+    """Returns the fields that deliver a replay, if it is still here and the owner has not switched film off."""
     with suppress(DamagedMatch):
-        if replay := log.replay_store.find(connection, id, call):
+        if log.films.keeping and (replay := log.replay_store.find(connection, id, call)):
             return {"replay": {name: getattr(replay, name) for name in SentReplay.model_fields}}
     return {}
 

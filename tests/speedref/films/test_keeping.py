@@ -5,8 +5,10 @@ import shutil
 import pytest
 
 from speedref.matchlog.backups.copying import back_up
+from speedref.matchlog.exchange.deliveries import Credentials, next_delivery
 from speedref.matchlog.films.files import name_of_record
 from speedref.matchlog.log import MatchLog
+from speedref.matchlog.store.changes import last_change
 from speedref.matchlog.store.database import NoRoom
 from speedref.protocol import orders
 from speedref.protocol.match_setup import Setup
@@ -83,6 +85,16 @@ def test_settings_that_leave_no_room_for_video_keep_none(home, budget):
     with LogSettings(data=str(home.log.folder), **{budget: 0}).opened() as log:
         film_deal(log, ScriptedMatch(log=log).deals_to(SOUTH).id, fps=1)
     assert video_files(home) == []
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_a_replay_that_was_waiting_for_the_club_is_not_sent_once_keeping_is_off(home, keep):
+    filmed_match(home)
+    home.log.films.switch(keep=keep)
+    with home.log.reading() as connection:
+        before_the_replay = last_change(connection) - 1
+    delivery = next_delivery(home.log, Credentials.model_construct(), before_the_replay)
+    assert (delivery.replay is not None) is keep
 
 
 def test_every_film_and_stored_replay_can_be_deleted_at_once(home):
