@@ -100,9 +100,10 @@ class FilmStore:
 
     def read(self, key: DealKey) -> Film | None:
         """Returns a deal's film as it is kept, or None if it is not, or is damaged."""
-        label = self.label(key)
+        if (label := self.label(key)) is None:  # A deal's first call comes this way, and must wait for no page.
+            return None
         with self._reading:  # Requests that come together share one reading.
-            return self._read(key, label.number, label.extent) if label else None
+            return self._read(key, label.number, label.extent)
 
     def _read_afresh(self, key: DealKey, *_version: object) -> Film | None:
         label = self.label(key)

@@ -1,6 +1,8 @@
 """The budget, the switch, a full disk, and what becomes of a film when its match is deleted or restored."""
 
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 
@@ -124,6 +126,22 @@ def test_a_match_that_is_deleted_in_play_leaves_no_film_of_the_moment_before_the
     table.asks(orders.NewMatch(Setup(), keeps_deal=True))
     table.keeper.extend_reels()
     assert list(home.log.films.folder.glob(f"{name_of_record(deleted)}*")) == []
+
+
+def test_a_deal_begins_while_a_page_is_reading_another_film(home, monkeypatch):
+    match, table, is_reading, has_begun = filmed_match(home), FilmedTable(home.log), Event(), Event()
+
+    def read_slowly(*_):
+        is_reading.set()
+        return has_begun.wait(PATIENCE_S)
+
+    monkeypatch.setattr("speedref.matchlog.films.store.read_film", read_slowly)
+    with ThreadPoolExecutor() as pages:
+        saw_it_begin = pages.submit(home.log.films.read, (match.id, 1))
+        assert is_reading.wait(PATIENCE_S)
+        table.flips("8S", "2D")
+        has_begun.set()
+        assert saw_it_begin.result()
 
 
 def test_a_full_disk_loses_the_film_and_no_call_and_the_film_is_kept_if_room_is_soon_made(home, monkeypatch):
