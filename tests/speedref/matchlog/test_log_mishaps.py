@@ -284,4 +284,7 @@ def test_twenty_kills_at_random_moments_lose_nothing_that_was_acknowledged(tmp_p
             if listed and not listed[0].winner:
                 assert unfinished_matches(log)[-1].entries == stored[listed[0].id]
     assert len(promised) >= 17
+    with MatchLog(tmp_path, replay_budget_mb=0.5) as log:
+        for id in stored:  # A table sends again what its club was killed in the middle of.
+            store_replay(log, replace(whole.replay(200_000), match=id))
     assert sum(file.stat().st_size for file in tmp_path.glob("replays/*")) <= 500_000
