@@ -162,6 +162,13 @@ class Holding(Input):
 
 
 @dataclass(frozen=True, kw_only=True)
+class Tried(Input):
+    """A person went for a card on screen while the game was taking none, as in a countdown. It changes no call."""
+
+    card: Card
+
+
+@dataclass(frozen=True, kw_only=True)
 class Rescore(Input):
     """The players have edited finished deals in the log. It takes the place of any earlier `Rescore`."""
 

@@ -19,6 +19,7 @@ from referee.deal.inputs import (
     Rescore,
     Slap,
     Stuck,
+    Tried,
 )
 from referee.deal.ledger import Ledger
 from referee.deal.score import Standing, standing_after
@@ -114,7 +115,7 @@ class Referee:
             if isinstance(item, Rescore):
                 self.rescored, changed = item.wins, 1
                 continue
-            if isinstance(item, GivenUp | Holding):
+            if isinstance(item, GivenUp | Holding | Tried):
                 continue
             number = self._deal_of(item)
             changed = min(changed, number)

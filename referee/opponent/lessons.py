@@ -86,7 +86,7 @@ def lessons_of(deal: SeenDeal) -> list[Lesson]:
         if laid.stays and laid.own:
             lessons.append(_missed_run(laid, before, after))
         elif laid.stays and deal.has_hands:
-            lessons.append(_missed_play(laid, before, after, deal.pauses))
+            lessons.append(_missed_play(laid, before, after, deal))
     return [lesson for lesson in lessons if lesson]
 
 
@@ -121,7 +121,7 @@ def _usable_tops(lead: Laid, before: Sequence[Laid], after: Sequence[Laid]) -> l
     return [top for pile, top in enumerate(lead.tops) if pile not in changing]
 
 
-def _missed_play(cover: Laid, before: Sequence[Laid], after: Sequence[Laid], pauses: Sequence[float]) -> Lesson | None:
+def _missed_play(cover: Laid, before: Sequence[Laid], after: Sequence[Laid], deal: SeenDeal) -> Lesson | None:
     """Returns the lesson of a card of the computer's, if it took a place that the player had let go by.
 
     It is a missed run if a whole run went with that place.
@@ -136,14 +136,15 @@ def _missed_play(cover: Laid, before: Sequence[Laid], after: Sequence[Laid], pau
     if not lost:
         return None
     opened = max(laid.t for laid in before if laid.stays and laid.move.pile == pile)
-    open_s = cover.t - max(opened, _free_from(cover.t, before, pauses))
-    sent_back = [laid for laid in (*before, *after) if laid.own and not laid.stays]
-    tried = {laid.move.card for laid in sent_back if opened <= laid.t <= cover.t + LATE_TRY_S}
+    open_s = cover.t - max(opened, _free_from(cover.t, before, deal.pauses))
+    sent_back = [(laid.t, laid.move.card) for laid in deal.laid if laid.own and not laid.stays]
+    not_taken = [(one.t, one.card) for one in deal.tries]
+    tried = {card for t, card in (*sent_back, *not_taken) if opened <= t <= cover.t + LATE_TRY_S}
     went_for_it = any(move.card in tried for move in on_that_pile)
     was_playing_another = any(laid.own and laid.t - cover.t <= RACE_WINDOW_S for laid in after)
     # No try is heard once the deal is paused or over.
     ended = after[-1].t if after else cover.t
-    went_unheard = any(cover.t <= stop <= cover.t + LATE_TRY_S for stop in (*pauses, ended))
+    went_unheard = any(cover.t <= stop <= cover.t + LATE_TRY_S for stop in (*deal.pauses, ended))
     if open_s < IN_SIGHT_S or went_for_it or was_playing_another or went_unheard:
         return None
     run = longest_run(view)

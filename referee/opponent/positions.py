@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from referee.cards import DECK, Card, Seat
 from referee.deal.calls import Call, Event, Ruling
-from referee.deal.inputs import Holding, Input, Landing, Pause
+from referee.deal.inputs import Holding, Input, Landing, Pause, Tried
 from referee.opponent.screen_deal import RULES
 from referee.play.game import Move, PlayerView
 from referee.rules import HAND_SIZE
@@ -36,6 +36,8 @@ class SeenDeal:
 
     laid: Sequence[Laid]
     pauses: Sequence[float]
+    tries: Sequence[Tried]
+    """The cards that the player went for while the game was taking none."""
     has_hands: bool
     """Whether the hands were logged. Otherwise only the last few can be worked out, and no pause is known."""
 
@@ -47,6 +49,7 @@ class SeenDeal:
         """
         laid: list[Laid] = []
         pauses: list[float] = []
+        tries: list[Tried] = []
         set_off: dict[int | None, float] = {}
         tops: dict[int, Card] = {}
         hand: tuple[Card, ...] = ()
@@ -56,11 +59,13 @@ class SeenDeal:
                     hand = tuple(card for card in dict.fromkeys(item.cards) if card in DECK)
                 case Pause():
                     pauses.append(item.t)
+                case Tried():
+                    tries.append(item)
                 case Landing(set_off=float(moment)):
                     set_off[item.id] = moment
                 case Call(event=Event.FLIP | Event.PLAY, card=Card() as card, pile=int(pile), replaces=None):
                     if card not in DECK or pile >= RULES.piles:  # Only a file that was made by other means has these.
-                        return cls((), (), has_hands=False)
+                        return cls((), (), (), has_hands=False)
                     is_open = len(tops) == RULES.piles
                     one = Laid(
                         call=item.id,
@@ -75,7 +80,7 @@ class SeenDeal:
                     laid.append(one)
                     if one.stays:
                         tops[pile] = card
-        return cls(laid if hand else _with_last_hands(laid, dealt), pauses, has_hands=bool(hand))
+        return cls(laid if hand else _with_last_hands(laid, dealt), pauses, tries, has_hands=bool(hand))
 
 
 def view_of(hand: Iterable[Card], tops: Iterable[Card]) -> PlayerView:

@@ -1,7 +1,7 @@
 """A deal with no real cards: it keeps them, lets the computers play, and turns the spare cards when nobody can.
 
 Every card goes to the referee as a landing, whoever played it, and moves only if the referee calls it legal.
-The referee is also told the person's hand and their pauses, so that the log has all that a lesson needs.
+The referee is also told the person's hand, tries and pauses, so that the log has all that a lesson needs.
 Times are seconds from the first flip.
 """
 
@@ -12,7 +12,7 @@ from random import Random
 
 from referee.cards import Card, Seat
 from referee.deal.calls import Call, Ruling, win_among
-from referee.deal.inputs import Abandoned, Holding, Input, Landing, Lift, Origin, Pause, Reshuffle, Resume, Stuck
+from referee.deal.inputs import Abandoned, Holding, Input, Landing, Lift, Origin, Pause, Reshuffle, Resume, Stuck, Tried
 from referee.deal.lull import COUNTDOWN_S
 from referee.deal.pile import RACE_WINDOW_S, TOGETHER_S
 from referee.opponent.computer import ActionKind, Computer
@@ -54,6 +54,8 @@ class ScreenDeal:
         self._hand_told: tuple[Card, ...] = ()
         self._race_ends = -math.inf
         """Until when the person's card may still come, for a place that the computer has just taken."""
+        self._tried: set[Card] = set()
+        """The cards that have been logged as tried since the piles last changed, so that each is logged once."""
         self._ids = count(1)
         self._returns = 0
         self._pauses = 0
@@ -77,14 +79,22 @@ class ScreenDeal:
             self.now = max(self.now, now)
 
     def play(self, seat: Seat, move: Move, now: float) -> None:
-        """Plays a person's card. Nothing happens if they do not hold it, or cannot play just now."""
+        """Plays a person's card. Nothing happens if they do not hold it. If they cannot play now, it is a try."""
         self.advance(max(now, self._last_card[seat] + BUNCHED_S))
         if self.over or self.flips_at is not None or self.now < self._busy_until[seat]:
+            self.tries(seat, move.card, now)
             return
         view = self.game.view(seat)
         if move.card in view.hand and (move in view.moves or self._returns < MOST_RETURNS):
             self._land(seat, move, set_off=None)
             self._play_on()
+
+    def tries(self, seat: Seat, card: Card, now: float) -> None:
+        """Logs that a person went for a card when they could not play, so that it is not coached as one they missed."""
+        self.advance(now)
+        if self.calls and not self.over and card in self.game.hand(seat) and card not in self._tried:
+            self._tried.add(card)
+            self._tell(Tried(id=next(self._ids), t=self.now, card=card))
 
     def look_up(self) -> None:
         """Has the computers start their thoughts again after a pause, as a person has to."""
@@ -158,6 +168,7 @@ class ScreenDeal:
         if seat is not self._person and self._person_can_play():
             self._race_ends = self.now + RACE_WINDOW_S
         self.game.play(seat, move, self.now)
+        self._tried.clear()
         if win := win_among(calls):
             self.over = True
             self.winner = win.seat
@@ -179,6 +190,7 @@ class ScreenDeal:
 
     def _flip(self) -> None:
         self.flips_at = None
+        self._tried.clear()
         self._tell(
             *(
                 Landing(id=next(self._ids), t=self.now, pile=pile, card=self.game.flip(pile).card, origin=Origin.SPARE)

@@ -17,6 +17,7 @@ from speedref.dashboard.screen.messages import (
     ScreenOrder,
     ScreenProblem,
     ScreenState,
+    TryCard,
 )
 from speedref.dashboard.site import SiteDep
 
@@ -132,6 +133,8 @@ class _PageConnection:
         elif isinstance(order, PlayCard):
             self._answered += 1
             game.play(order)
+        elif isinstance(order, TryCard):
+            game.tries(order)
         elif order.type == "pause":
             game.pause()
         elif order.type == "resume":

@@ -16,6 +16,7 @@ from speedref.dashboard.screen.messages import (
     Result,
     ScreenState,
     Side,
+    TryCard,
 )
 from speedref.matchlog.logged_referee import LoggedReferee
 from speedref.matchlog.records import Kind, Record, new_header
@@ -74,6 +75,12 @@ class ScreenGame:
         """Plays the person's card, unless the deal is paused or over."""
         if self.running:
             self._deal.play(PLAYER, Move(Card.parse(play.card), play.pile), self._now())
+            self._log()
+
+    def tries(self, tried: TryCard) -> None:
+        """Logs a card that the person went for when they could not play, unless the deal is paused or over."""
+        if self.running:
+            self._deal.tries(PLAYER, Card.parse(tried.card), self._now())
             self._log()
 
     def pause(self) -> None:

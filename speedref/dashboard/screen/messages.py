@@ -13,6 +13,7 @@ from speedref.protocol.messages import Data
 from speedref.protocol.orders import Order
 
 Side = Literal["you", "computer"]
+CardName = Annotated[str, Field(max_length=3), AfterValidator(lambda name: str(Card.parse(name)))]
 
 
 class NewDeal(Order):
@@ -27,8 +28,15 @@ class PlayCard(Order):
     """Plays a card from the player's hand."""
 
     type: Literal["play"]
-    card: Annotated[str, Field(max_length=3), AfterValidator(lambda name: str(Card.parse(name)))]
+    card: CardName
     pile: int = Field(ge=0, lt=RULES.piles)
+
+
+class TryCard(Order):
+    """Tells of a card that the player went for while the page was taking none. It is never played, however late."""
+
+    type: Literal["try"]
+    card: CardName
 
 
 class Bare(Order):
@@ -37,7 +45,7 @@ class Bare(Order):
     type: Literal["pause", "resume", "ping"]
 
 
-ScreenOrder = NewDeal | PlayCard | Bare
+ScreenOrder = NewDeal | PlayCard | TryCard | Bare
 SCREEN_ORDERS: TypeAdapter[ScreenOrder] = TypeAdapter(Annotated[ScreenOrder, Field(discriminator="type")])
 
 

@@ -19,6 +19,7 @@ from referee.deal.inputs import (
     Origin,
     Recount,
     Rescore,
+    Tried,
 )
 from referee.deal.ledger import Ledger
 from referee.deal.referee import Referee
@@ -132,7 +133,7 @@ def _deal_with(record: Record, ids: set[int | None]) -> tuple[list[Input], float
     begun = False
     for entry in record.entries:
         for item in entry.inputs:
-            if isinstance(item, Rescore | GivenUp | Holding) or (isinstance(item, Cleared) and not begun):
+            if isinstance(item, Rescore | GivenUp | Holding | Tried) or (isinstance(item, Cleared) and not begun):
                 continue
             if isinstance(item, Correction):
                 place = deal_of.get(item.of)

@@ -73,6 +73,29 @@ def test_a_card_is_not_missed_by_somebody_who_tried_it_or_was_busy(card, pile, a
     assert lines(deal.plays(card, covered + after_s, pile).lessons(), Missed.PLAY) == missed
 
 
+@pytest.mark.parametrize(
+    ("card", "after_s", "missed"), [("7H", 0.6, []), ("7H", 1.9, []), ("7H", 2.2, ["7H"]), ("5C", 0.6, ["7H"])]
+)
+def test_a_card_that_was_tried_once_the_countdown_had_begun_is_no_miss_and_no_foul(card, after_s, missed):
+    deal, covered = seven_that_fits()
+    deal.plays(card, covered + after_s)
+    assert deal.deal.flips_at is not None
+    assert [call for call in deal.deal.calls if call.event is Event.PLAY and call.seat is SOUTH] == []
+    assert lines(deal.lessons(), Missed.PLAY) == missed
+
+
+def test_a_card_that_was_tried_while_a_foul_held_the_hand_up_is_no_miss():
+    deal, covered = seven_that_fits("7H 5C 3C")
+    assert lines(deal.plays("5C", covered + 0.7).plays("7H", covered + 1.0).lessons(), Missed.PLAY) == []
+
+
+def test_drumming_on_the_cards_in_a_countdown_cannot_fill_the_log():
+    deal, covered = seven_that_fits()
+    for tap in range(30):
+        deal.plays(("7H", "5C", "KD")[tap % 3], covered + 0.6 + tap / 50)
+    assert tuple(one.card for one in seen_deal(deal.record).tries) == cards("7H 5C")
+
+
 def test_a_card_that_still_fits_the_other_pile_is_not_missed():
     assert lines(opened("8S 6D", south="7H 2C", north="9C 3S").lessons(), Missed.PLAY) == []
 

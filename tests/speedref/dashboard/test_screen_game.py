@@ -15,6 +15,7 @@ from referee.rules import Rules
 from speedref.dashboard.screen.game import ScreenGame
 from speedref.dashboard.screen.games import MOST_GAMES
 from speedref.matchlog.logged_referee import LoggedReferee
+from speedref.matchlog.practice.deals import seen_deal
 from speedref.matchlog.records import Kind, new_header
 from tests.helpers.logged import ScriptedMatch
 from tests.helpers.screens import fitting, furnish, seated
@@ -87,6 +88,18 @@ def test_a_foul_is_answered_and_the_card_stays_in_the_hand(player):
     after = player.says("play", card=wrong, pile=0)
     assert (after["answered"], after["hand"], after["piles"]) == (1, before["hand"], before["piles"])
     assert after["heard"][0] == {"event": "play", "by": "you", "pile": 0, "ruling": "illegal"}
+
+
+def test_a_try_is_logged_once_the_deal_has_begun_and_is_never_played(player, client, site):
+    state = player.says("deal", level="easy")
+    player.says("try", card=state["hand"][0])
+    assert listed(client, site) == []
+    state = player.waits(3.0)
+    card, _ = fitting(state["hand"], [pile[-1] for pile in state["piles"]])[0]
+    after = player.says("try", card=card)
+    assert (after["hand"], after["answered"], listed(client, site)) == (state["hand"], 0, [state["match"]])
+    assert [str(one.card) for one in seen_deal(site.log.record(state["match"])).tries] == [card]
+    assert client.get(f"/api/matches/{state['match']}").is_success
 
 
 def test_nothing_moves_during_a_pause(player):

@@ -50,7 +50,11 @@ export class Game {
   play(slot, pile = undefined) {
     const card = this.#slots[slot];
     const waiting = this.#pending.some((play) => play.card === card);
-    if (!this.running || !card || waiting || this.state.flips_at !== null || performance.now() < this.#busyUntil) return false;
+    if (!this.running || !card || waiting) return false;
+    if (this.state.flips_at !== null || performance.now() < this.#busyUntil) {
+      this.#send({ type: "try", card }); // The card stays in the hand, but the coach must not call it missed.
+      return false;
+    }
     const piles = this.#piles();
     const fitting = (depth) => [this.#aim, 1 - this.#aim].find((n) => fits(card, piles[n].at(-depth)));
     // A card that fitted a moment ago goes to that pile, so that the referee can tell a lost race from a foul.

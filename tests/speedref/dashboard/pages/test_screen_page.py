@@ -1,5 +1,6 @@
 """The on-screen game in a real browser."""
 
+import json
 from types import SimpleNamespace
 
 import pytest
@@ -131,6 +132,18 @@ def test_a_card_is_shown_as_played_before_the_server_answers_and_goes_back_if_re
     assert shown_at_once == hand[slot]
     page.click("text=Carry on")
     eventually(lambda: page.evaluate(TABLE) == [hand, tops])
+
+
+def test_a_card_that_is_tapped_in_a_countdown_stays_in_the_hand_and_is_sent_as_a_try(server, visit):
+    page, sent = visit("about:blank", PHONE), []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda text: sent.append(json.loads(text))))
+    page.goto(server.url)
+    page.click(".lobby button.primary")
+    page.wait_for_selector(".count")
+    hand, _ = page.evaluate(TABLE)
+    page.locator(".slot").first.tap()
+    eventually(lambda: page.evaluate(TABLE)[0] == hand and {"type": "try", "card": hand[0]} in sent)
+    assert "play" not in [message["type"] for message in sent]
 
 
 def test_a_hidden_tab_pauses_and_a_reload_comes_back_to_the_same_deal(server, visit):

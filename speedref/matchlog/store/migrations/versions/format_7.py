@@ -1,4 +1,4 @@
-"""The hand of a person who plays on screen, how they did in drills, and which corrections are the players'."""
+"""The hand and the tries of a person who plays on screen, their drills, and which corrections are the players'."""
 
 import sqlalchemy as sa
 from alembic import op
