@@ -1,8 +1,8 @@
 // Loads the page that the address names. A page exports render(main), `bare = true` to go without the header, and
 // `needs` if a watcher has no use for it.
 import { empty, h } from "./lib/dom.js";
-import { showLogLoss } from "./lib/log-loss.js";
-import { showLinksInUse } from "./lib/main-bar.js";
+import { showLogLoss } from "./shell/log-loss.js";
+import { showLinksInUse } from "./shell/main-bar.js";
 import { device, learnRole, may } from "./lib/role.js";
 
 const RETRY_MS = 2000;

@@ -1,6 +1,6 @@
 import { api, attempt } from "../lib/api.js";
 import { ask, capital, confirmed, fill, h, toast, when } from "../lib/dom.js";
-import { restoreChanges } from "../lib/restore-changes.js";
+import { restoreChanges } from "../backups/restore-changes.js";
 
 export const needs = "manage";
 

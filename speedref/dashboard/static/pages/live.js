@@ -3,7 +3,7 @@ import { keepAwake } from "../lib/awake.js";
 import { namesOf } from "../lib/calls.js";
 import { JOKER } from "../lib/cards.js";
 import { empty, fill, h, showNotices } from "../lib/dom.js";
-import { showQueueLink } from "../lib/main-bar.js";
+import { showQueueLink } from "../shell/main-bar.js";
 import { choices } from "../lib/memory.js";
 import { offerPhone } from "../lib/phones.js";
 import { queueStrip } from "../lib/queue.js";

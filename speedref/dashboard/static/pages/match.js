@@ -1,6 +1,6 @@
 import { api } from "../lib/api.js";
 import { namesOf, seatName, who, worded } from "../lib/calls.js";
-import { coachingPanel } from "../lib/coaching.js";
+import { coachingPanel } from "../lessons/coaching.js";
 import { clock, empty, fill, h, query, when } from "../lib/dom.js";
 import { MEASURES, crown, formatName, tags, versus } from "../lib/matches.js";
 import { actions, deleteButton } from "../match/actions.js";

@@ -2,7 +2,7 @@
 import { api, attempt } from "../lib/api.js";
 import { keepAwake } from "../lib/awake.js";
 import { spoken } from "../lib/cards.js";
-import { LEVELS, coachingPanel } from "../lib/coaching.js";
+import { LEVELS, coachingPanel } from "../lessons/coaching.js";
 import { capital, fill, h, query, svg } from "../lib/dom.js";
 import { onGameKey, padHandlers } from "../lib/presses.js";
 import { playSignal } from "../lib/signals.js";

@@ -6,7 +6,7 @@ import { empty, fill, h, query, showNotices } from "../lib/dom.js";
 import { counted } from "../lib/matches.js";
 import { queueStrip } from "../lib/queue.js";
 import { follow } from "../lib/stream.js";
-import { SHOWN_IN_RANKING, toldApart } from "../lib/told-apart.js";
+import { SHOWN_IN_RANKING, toldApart } from "../standings/told-apart.js";
 
 export const bare = query.has("tv");
 

@@ -1,5 +1,5 @@
 // What lies over the table when no deal is running: the choice of level, the pause, the result and the rules.
-import { LEVELS, coachingPanel } from "../lib/coaching.js";
+import { LEVELS, coachingPanel } from "../lessons/coaching.js";
 import { capital, clock, dialog, h, query } from "../lib/dom.js";
 import { tick } from "../lib/house-rules.js";
 import { face } from "./faces.js";

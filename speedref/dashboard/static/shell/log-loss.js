@@ -1,5 +1,5 @@
-import { api } from "./api.js";
-import { capital, h } from "./dom.js";
+import { api } from "../lib/api.js";
+import { capital, h } from "../lib/dom.js";
 
 /** Tells of a damaged log above the page, until somebody has answered it on the Backups page. */
 export async function showLogLoss(main, page) {

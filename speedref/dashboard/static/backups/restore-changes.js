@@ -1,6 +1,6 @@
 // Lists what restoring a backup would change.
-import { h, when } from "./dom.js";
-import { counted } from "./matches.js";
+import { h, when } from "../lib/dom.js";
+import { counted } from "../lib/matches.js";
 
 function line({ started, before, after }) {
   const [verb, words] = !after

@@ -1,6 +1,6 @@
 // The pages that the main bar shows only once they are in use. Set-up always leads to them.
-import { api } from "./api.js";
-import { may } from "./role.js";
+import { api } from "../lib/api.js";
+import { may } from "../lib/role.js";
 
 /** A page's own link stays while it is open. */
 function showLink(page, inUse) {

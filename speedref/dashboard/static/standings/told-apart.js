@@ -1,5 +1,5 @@
 // Names that may be cut short to fit, without two of them becoming the same text.
-import { h } from "./dom.js";
+import { h } from "../lib/dom.js";
 
 /** Even the narrowest column has room for this many letters. */
 const ALWAYS_SHOWN = 2;

@@ -1,7 +1,7 @@
 // How a practice deal went, and what to try next. It is the same panel on every page.
-import { lessonList } from "../lessons/list.js";
-import { api } from "./api.js";
-import { capital, h } from "./dom.js";
+import { lessonList } from "./list.js";
+import { api } from "../lib/api.js";
+import { capital, h } from "../lib/dom.js";
 
 export const LEVELS = {
   easy: "Takes its time, and misses things",
@@ -19,7 +19,7 @@ const seconds = (value) => (value === null ? "–" : `${value.toFixed(1)} s`);
 const tile = (value, label) => h("div", h(".figure", String(value)), h(".muted", label));
 
 const styled = new Promise((done) => {
-  document.head.append(h("link", { rel: "stylesheet", href: "/static/lib/coaching.css", onload: done, onerror: done }));
+  document.head.append(h("link", { rel: "stylesheet", href: "/static/lessons/coaching.css", onload: done, onerror: done }));
 });
 
 /**
