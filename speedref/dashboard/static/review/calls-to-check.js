@@ -4,6 +4,11 @@ import { RULINGS } from "../lib/cards.js";
 import { fill, h } from "../lib/dom.js";
 import { still } from "./still.js";
 
+/** A tap this soon after an answer is the rest of a double tap. Nobody judges another picture so quickly. */
+const DOUBLE_TAP_MS = 600;
+/** It outlasts the panel, which History makes afresh after each answer. */
+let answeredAt = -Infinity;
+
 const name = (seat, names) => h("bdi.clipped", names[seat] ?? "The other");
 
 /** For each thing that can be asked: its heading, and its answers as [label, call, change]. Null withdraws the call. */
@@ -46,8 +51,9 @@ export function callsToCheck({ needs, answer, open }) {
 
   /** One at a time, so that an impatient second tap cannot answer the next question. */
   async function send(call, change) {
-    if (sending) return;
+    if (sending || performance.now() - answeredAt < DOUBLE_TAP_MS) return;
     sending = true;
+    answeredAt = performance.now();
     await answer(call, change).finally(() => {
       sending = false;
     });
