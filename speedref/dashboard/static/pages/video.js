@@ -10,7 +10,8 @@ export const needs = "play";
 const LENGTHS = { "": "One deal, or best of 3 if there are more", "best_of=1": "Each deal is a match", "best_of=3": "Best of 3", "best_of=5": "Best of 5", "best_of=7": "Best of 7", points: "First to a number of points" };
 
 export async function render(main) {
-  const [{ scoreboard }, options] = await Promise.all([api("/table"), api("/table/options")]);
+  const [{ scoreboard }, options, films] = await Promise.all([api("/table"), api("/table/options"), api("/films")]);
+  const kept = films.keep ? ", and a silent film of the table is kept with the match" : "";
   const usual = (name) => scoreboard?.setup[name] ?? options.properties[name].default;
   const houseRules = options.house_rules.filter((name) => name !== "family").map((name) => houseRule(name, options, usual(name)));
   const players = select("players", { 2: "2", 3: "3", 4: "4" }, String(usual("players")));
@@ -29,7 +30,7 @@ export async function render(main) {
   }
 
   function offer(ending) {
-    fill(zone, ending, h("h2", "Drop a video here"), h("button.primary", { onclick: () => file.click() }, "Choose a video"), h("p.muted", "Filmed from above, from before the middle cards are turned. Up to 8 GB. It is deleted once it has been judged."));
+    fill(zone, ending, h("h2", "Drop a video here"), h("button.primary", { onclick: () => file.click() }, "Choose a video"), h("p.muted", `Filmed from above, from before the middle cards are turned. Up to 8 GB. It is deleted once it has been judged${kept}.`));
   }
 
   resumed(zone).then(offer);

@@ -166,6 +166,31 @@ def test_an_answer_that_would_change_the_score_is_shown_before_it_is_saved(table
     expect(page.locator(".to-check")).to_have_count(0)
 
 
+def test_a_double_tap_does_not_answer_the_question_that_takes_the_first_ones_place(table, visit, expect):
+    match = ScriptedMatch("Ann", "Ben", table.log, rules=Rules(cards_each=3, best_of=1)).flips()
+    match.plays("7H", SOUTH, **LIKELY_SOUTH).plays("6H", SOUTH, **LIKELY_SOUTH).plays("5H", SOUTH)
+    page, sent = visit(f"{table.url}/match?id={match.tell(Award, 1, seat=SOUTH).id}", PHONE), []
+    page.on("request", lambda request: "/edits?" in request.url and sent.append(request.post_data_json["change"]))
+    page.evaluate("() => { window.now = 0; performance.now = () => window.now }")
+    agree = page.get_by_role("button", name="That's right")
+    agree.first.tap()
+    expect(agree).to_have_count(1)
+    page.evaluate("window.now = 200")
+    page.get_by_role("button", name="No, Ben").tap()
+    page.evaluate("window.now = 2000")
+    agree.tap()
+    expect(page.locator(".to-check")).to_have_count(0)
+    assert {change["seat"] for change in sent} == {"south"}
+
+
+def test_the_page_that_takes_a_video_says_whether_a_film_of_it_is_kept(table, visit, expect):
+    page = visit(f"{table.url}/video", PHONE)
+    expect(page.locator(".zone")).to_contain_text("film of the table is kept")
+    table.log.films.switch(keep=False)
+    page.reload()
+    expect(page.locator(".zone")).to_contain_text("deleted once it has been judged.")
+
+
 def test_a_win_leads_to_its_dead_heat_and_to_its_own_deal_with_only_the_players_corrections(table, visit, expect):
     table.flips("8S", "2D").asks(AwardDeal(seat=NORTH))
     table.clears()
