@@ -11,6 +11,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.responses import FileResponse
+from pydantic import Field
 
 from referee.deal.calls import Call, Id
 from speedref.dashboard.queries import LogDep, Number
@@ -52,7 +53,7 @@ class FilmDetail(FilmSummary):
     """Its usual frames a second. A still table has fewer."""
     times: list[float]
     """Of each frame, in the video's own seconds."""
-    gaps: list[tuple[float, float]]
+    gaps: list[Annotated[list[float], Field(min_length=2, max_length=2)]]
     """From when to when the picture stands still because nothing was filmed, in the video's own seconds."""
 
 
@@ -130,7 +131,7 @@ def describe(deal: KeptDeal, log: LogDep) -> FilmDetail:
         height=FILM_SIZE[1],
         fps=round(1 / median(steps)) if steps else 0,
         times=times,
-        gaps=[(round(start - starts_at, 3), round(end - starts_at, 3)) for start, end in film.extent.gaps],
+        gaps=[[round(start - starts_at, 3), round(end - starts_at, 3)] for start, end in film.extent.gaps],
     )
 
 
@@ -161,7 +162,7 @@ def saved(id: str, n: Number, deal: KeptDeal, log: LogDep) -> Response:
         except FileError as error:
             raise NoRoom(f"the video {error.cause}: free some space on the referee's disk") from None
         content = path.read_bytes()
-    name = f"speed-{detail.match.started.astimezone():%Y%m%d-%H%M}-deal-{n}.mp4"
+    name = f"speedref-{detail.match.started.astimezone():%Y%m%d-%H%M}-deal-{n}.mp4"
     return Response(content, 200, {"Content-Disposition": f'attachment; filename="{name}"'}, "video/mp4")
 
 
