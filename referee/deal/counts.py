@@ -25,6 +25,8 @@ MISDEALT = 0.0005
 """For each card dealt, the probability of one too many, and also of one too few."""
 RANGE_TAIL = 0.04
 """The range that is shown has every count that the noticed doubts reach with this probability."""
+UNSURE_SEAT = 0.1
+"""From this probability of a noticed mix-up, a tally rests on an unsure seat. Small doubts add up to less in a deal."""
 FAR_FROM_OUT = 5
 """In cards. A seat that has more, whatever doubts were noticed, is not out, and its tally is taken as it stands."""
 RIVAL_SHARES_ERROR = 0.4
@@ -129,6 +131,11 @@ class Counts:
     def rivals(self, seat: Seat) -> list[Seat]:
         """Returns the other seats."""
         return [other for other in self.rules.seats if other is not seat]
+
+    def has_unsure_seat(self, seat: Seat) -> bool:
+        """Whether the camera has noticed that a card which is credited to that seat may well be a rival's."""
+        mixups = (self.noticed_mixups.get((seat, rival), EXACT) for rival in self.rivals(seat))
+        return at_least(summed(*mixups), 1) >= UNSURE_SEAT
 
     def mixup(self, seat: Seat, rival: Seat) -> Spread:
         """The change that mix-ups with that rival make to a seat's cards left. The rival's changes the other way."""

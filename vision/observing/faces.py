@@ -31,6 +31,8 @@ MOST_READS = 4
 """In one frame: two top cards and two that are racing to them."""
 KEPT_S = 0.3
 """A sure reading stands for this long while its card's pixels stay the same. A thumbnail can miss a small change."""
+SAME_SUIT = 0.8
+"""Two readings that are less likely than this to give one suit call for more, since each end of a card has its say."""
 LEAST_WORTH = 0.03
 """A reading that is worth less is of a hand, a back or the cloth."""
 COVERED_COST = 0.7
@@ -108,7 +110,7 @@ class FaceReader:
                 tops[pile], self._kept[pile] = kept.face, kept
                 continue
             tops[pile] = face = self._face(look, before.quad)[0]
-            if is_sure(face) and face.indices.argmax() == before.indices.argmax():
+            if is_sure(face) and _name_alike(face, before):
                 window = Window.around(look.view.pixels(face.quad), look.frame.size)
                 self._kept[pile] = _Kept(face, look.frame.t, look.view, look.motion.patch(window))
         return tops
@@ -160,10 +162,19 @@ class FaceReader:
             away = norm(place - pile.place)
             resting = away < ON_PILE and pile not in due
             held_still = away > ON_PILE and any(norm(place - before) < SAME_BOX for before in self._places)
-            if away < IN_THE_AIR and not (resting or held_still or any(_is_box_of(box, quad) for quad in read)):
+            if away < IN_THE_AIR and not (resting or held_still or any(self._is_box_of(box, quad) for quad in read)):
                 found.append((away - box.score, box.quad))
         self._places = places or self._places
         return found
+
+    def _is_box_of(self, box: Box, outline: Quad) -> bool:
+        """Whether the box is of the card that has been read in that outline, and found to have no other on it.
+
+        Under a hand the reader can overlook a new card, so there a box must fit closely to be passed over.
+        """
+        if apart(box.quad, outline) < SAME_BOX:
+            return True
+        return overlap(box.quad, outline) >= FOUND and not self._arms.hands_at(centre(outline))
 
     def _under_arms(self, face: Face) -> Face:
         """The reading, with the share of its card that the arms hide."""
@@ -186,9 +197,9 @@ class FaceReader:
         return Face(outline, reading.indices, reading.suits, worth, float(reading.covered), hidden), reading.back
 
 
-def _is_box_of(box: Box, outline: Quad) -> bool:
-    """Whether the box is of the card that has been read in that outline, and found to have no other on it."""
-    return apart(box.quad, outline) < SAME_BOX or overlap(box.quad, outline) >= FOUND
+def _name_alike(face: Face, other: Face) -> bool:
+    """Whether two readings give one index, and leave no doubt that they give one suit."""
+    return bool(face.indices.argmax() == other.indices.argmax() and face.suits @ other.suits > SAME_SUIT)
 
 
 def _window_side(places: Sequence[float], extent: float) -> tuple[float, int]:

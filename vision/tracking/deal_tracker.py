@@ -5,6 +5,7 @@ An observation goes through these stages, each in a module of `play`:
 1. `card_tracks` links its readings to those before, so that a card is followed from the hand to the pile.
 2. `features` describes the hands and cards near each pile, without the cards' names.
 3. `spotter`, a learned model of all the piles together, says who did what and when, and where each card is.
+   `presence` weighs who did it by whose hands were there.
 4. `spots` and `evidence` cut that into turns.
 5. `decoder` keeps a beam of `stories` for each pile, weighed by the names that were read and by `expectations`.
 6. `sightings` tells the referee what the stories agree on.
@@ -18,13 +19,15 @@ from referee.cards import Seat
 from referee.deal.inputs import Input, Origin, Slap
 from referee.deal.pile import RACE_WINDOW_S
 from referee.rules import Rules
+from vision.detect.hand_finder import Hand
 from vision.detect.lettering import Namer
-from vision.geometry import Quad
-from vision.observing.observation import IN_THE_OPEN, Observation
+from vision.geometry import Quad, norm
+from vision.observing.observation import IN_THE_OPEN, ON_PILE, Observation, PileSight
 from vision.tracking.play.decoder import Decoder
 from vision.tracking.play.evidence import Evidence
 from vision.tracking.play.expectations import Expectations
 from vision.tracking.play.features import Describer, Tick
+from vision.tracking.play.presence import Presence
 from vision.tracking.play.reaches import Reaches
 from vision.tracking.play.sightings import LIKELY, DeckInPlay, Sightings
 from vision.tracking.play.spotter import WINDOW, Spotter, spotter_model
@@ -66,6 +69,7 @@ class DealTracker:
         self.seats, self._ids = seats, ids
         self._describer = Describer(namer)
         self._spotter = Spotter(model, seats, piles)
+        self._presence = Presence(seats, piles)
         self._expectations = Expectations(rules, model.habits, alone=alone)
         self._deck = DeckInPlay(namer, rules.decks)
         self._reaches = Reaches(seats)
@@ -105,11 +109,11 @@ class DealTracker:
         new_ticks = self._describer.ticks(seen)
         self._waiting += new_ticks
         slow_camera = len(new_ticks) > BUSY_TICKS  # Its looks are too few to be worth saving up.
-        busy = slow_camera or any(pile.hidden > IN_THE_OPEN for pile in seen.piles)
+        busy = slow_camera or any(_has_a_hand(pile, seen.hands) for pile in seen.piles)
         if len(self._waiting) < (BUSY_TICKS if busy else CALM_TICKS):
             return []
         ticks, self._waiting, inputs = self._waiting[-WINDOW:], [], []
-        spotted = self._spotter.step(ticks)
+        spotted = self._presence.weighed(ticks, self._spotter.step(ticks))
         for pile in self.piles:
             turns = pile.evidence.step(ticks, spotted)
             if (turns and pile.decoder.step(*turns)) or self._name_again:
@@ -146,3 +150,8 @@ class DealTracker:
             takes_back = any(one.lift and one.lift.t > last.t and one.landing.seat in (seat, None) for one in told)
             if not (goes_on or flips or takes_back):
                 yield Slap(id=next(self._ids), t=t, seat=seat, by_camera=True)
+
+
+def _has_a_hand(pile: PileSight, hands: Sequence[Hand]) -> bool:
+    """Returns whether a hand is on the pile. Fingers that hold a card by its edge hide none of it."""
+    return pile.hidden > IN_THE_OPEN or any(norm(hand.tip - pile.place) < ON_PILE for hand in hands)

@@ -28,6 +28,8 @@ WON_AT_SHORT_STOP = 0.8
 """The same for a short stop, after which there is still time to ask."""
 WON_AGAINST_THE_TALLY = 0.9
 """The same for a short stop, if the seat's tally still has a card."""
+WON_ON_AN_UNSURE_SEAT = 0.95
+"""The same if one of the seat's cards may have been a rival's. The camera is apt to rate such a doubt too low."""
 CLEAR_LEAD = 0.6
 """A winner is named who has this share of that probability. With less, the players are asked who won."""
 WORTH_ASKING = 0.6
@@ -282,13 +284,19 @@ class Ending:
         """
         leader = self._leader(odds)
         own_tops = [top for top in self._middle.tops if leader and top.landing.seat is leader and not top.good]
-        at_short_stop = WON_AT_SHORT_STOP if odds.likeliest in self._tallied_out() else WON_AGAINST_THE_TALLY
-        if odds.of(None) < (WON if plain else at_short_stop) or any(top.rejected or not plain for top in own_tops):
+        needed = WON if plain else self._needed_at_short_stop(odds.likeliest)
+        if odds.of(None) < needed or any(top.rejected or not plain for top in own_tops):
             return
         if leader and (finale := odds.finale_of(leader)):
             self._declare(finale, t, reason)
         else:
             self._ask_who_won(t)
+
+    def _needed_at_short_stop(self, seat: Seat | None) -> float:
+        """The probability from which a short stop ends the deal, if that seat is the likeliest to be out."""
+        if seat and self._middle.counts.has_unsure_seat(seat):
+            return WON_ON_AN_UNSURE_SEAT
+        return WON_AT_SHORT_STOP if seat in self._tallied_out() else WON_AGAINST_THE_TALLY
 
     def _leader(self, odds: Odds) -> Seat | None:
         """The seat that has won if anybody has, unless that is too close to call."""

@@ -235,3 +235,13 @@ def test_a_lone_flip_that_fits_may_have_been_a_play():
     deal = short_deal()
     deal.lands("7H", SOUTH, at=3, origin=Origin.SPARE)
     assert (deal.range_of(SOUTH), deal.range_of(NORTH)) == ((1, 2), (2, 2))
+
+
+def test_a_tally_that_rests_on_an_unsure_seat_is_asked_about_before_it_wins():
+    deal = opened_on("8S", "2D", handicap={SOUTH: 2})
+    deal.lands("7H", SOUTH, at=3, seat_probabilities={SOUTH: 0.8, NORTH: 0.2})
+    deal.lands("6H", SOUTH, at=4)
+    deal.waits(until=6.1)
+    assert (deal.win, [asked.seat for asked in deal.standing(Event.QUESTION)]) == (None, [SOUTH])
+    deal.waits(until=20)
+    assert deal.win.seat is SOUTH

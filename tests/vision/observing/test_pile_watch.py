@@ -9,10 +9,12 @@ import pytest
 from speedref.refereeing.networks import shipped_networks
 from speedref.simulator.sketch import face
 from tests.helpers.pictures.photos import photo
+from vision.detect.finder import Box
 from vision.detect.hand_finder import Hand
 from vision.detect.lettering import INDICES
 from vision.frame import Frame
-from vision.geometry import point
+from vision.geometry import point, rectangle
+from vision.observing.faces import FaceReader
 from vision.observing.observer import Observer
 from vision.observing.watched_pile import WatchedPile
 
@@ -38,7 +40,7 @@ class Watch:
         monkeypatch.setattr(networks.hands, "find", self._found_hands)
         for name, network, method in (("finder", networks.finder, "find"), ("reader", networks.reader, "read")):
             monkeypatch.setattr(network, method, self._counted(name, getattr(network, method)))
-        self.observer = Observer(networks, 2, PLACES, CARD_PX)
+        self.networks, self.observer = networks, Observer(networks, 2, PLACES, CARD_PX)
         self.sees(*[table()] * 8)
         self.calls.clear()
 
@@ -112,3 +114,26 @@ def test_a_poor_reading_of_the_card_underneath_does_not_take_the_top_cards_place
     pile.note([upper], face_down=False)
     pile.note([replace(upper, covered=0.6, worth=0.55), replace(lower, worth=0.2)], face_down=False)
     assert pile.top is upper.quad
+
+
+def with_readings(watch, monkeypatch, **changes):
+    reader = watch.networks.reader
+    read = reader.read
+    monkeypatch.setattr(reader, "read", lambda image, quad: replace(read(image, quad), **changes))
+
+
+def test_a_card_whose_suit_is_in_doubt_goes_on_being_read(watch, monkeypatch):
+    with_readings(watch, monkeypatch, suits=np.array([0, 0.4, 0.6, 0]))
+    watch.sees(table("8H"))
+    watch.calls.clear()
+    watch.sees(*(with_blot(table("8H"), 170 + 35 * (n % 2), 320) for n in range(4)))
+    assert watch.calls["reader"] == 4
+
+
+@pytest.mark.parametrize(("hands", "readings"), [([hand(2.5, 3.2, holds=0.9)], 2), ([], 1)], ids=["hand", "no hand"])
+def test_a_box_that_overlaps_the_top_card_is_read_while_a_hand_is_there(watch, monkeypatch, hands, readings):
+    box = Box(rectangle(point(2.6, 2.7), 0.7, 1), face_up=True, score=0.9)
+    monkeypatch.setattr(FaceReader, "boxes", lambda *_: [box])
+    watch.hands, watch.t = hands, watch.t + 0.4
+    watch.sees(with_blot(table(), 170, 320))
+    assert watch.calls["reader"] == readings

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from referee.cards import JOKER, Card, Seat
@@ -29,6 +30,8 @@ SURE_VOTES = 0.5
 """The weight that those votes need, in perfect readings."""
 SETTLED_S = 4.0
 """After this long, a card that has been covered or taken back is no longer corrected."""
+COVERED_S = 1.0
+"""It must also have been covered for this long, since the new card's first readings may have been taken for its own."""
 IN_ORDER_S = TOGETHER_S + 0.005
 """The least time after the card beneath. Any closer, the referee takes two cards of one seat for a foul."""
 SAME_TIME_S = 0.04
@@ -120,10 +123,11 @@ class Sightings:
             same.card = card
         inputs += self._withdrawals(set(known.values()), stories, now)
         dead_heat = leader.stack[-2:] if _is_dead_heat(stories) else ()
+        covered_at = {under: upper.t for under, upper in pairwise(leader.stack)}
         for card in cards:
-            told, covered = known.get(card), card in leader.stack[:-1]
+            told, covered = known.get(card), card in covered_at
             unchanged = card in was_sure and card in self._sure and told is not None and told.landing.let_go
-            if unchanged or _is_settled(card, told, now, covered=covered):
+            if unchanged or _is_settled(card, told, now, covered_at.get(card, math.inf)):
                 continue
             posterior = Posterior.of(card, stories)
             if told is None and not _is_worth_telling(card, posterior, covered=covered):
@@ -197,12 +201,18 @@ class Sightings:
             seat=seat,
             seat_probabilities=None if origin is Origin.SPARE else self._seat_probabilities(posterior.seats, old, seat),
             origin=origin,
-            # A card that may have lost a race must win nothing.
-            sure=sure and not 1 - CERTAIN < posterior.late < 1 / 2,
+            sure=sure and not self._may_have_lost_an_untold_race(card, posterior),
             let_go=let_go or covered,
             set_off=old.set_off if old and old.seat is seat else self._reaches.set_off(player, self._pile, card.t),
             doubt=None if beyond_doubt else Doubt.NOT_CERTAIN,
         )
+
+    def _may_have_lost_an_untold_race(self, card: Laid, posterior: Posterior) -> bool:
+        """Returns whether it may have lost a race that the referee knows nothing of. Such a card must win nothing."""
+        if posterior.late <= 1 - CERTAIN:
+            return False
+        winner_is_told = card.kinds[Kind.LATE] >= 1 / 2 and any(told.card.turn is card.on for told in self.told)
+        return posterior.late < 1 / 2 or not winner_is_told
 
     def _seat_probabilities(self, seats: Shares, old: Landing | None, seat: Seat | None) -> dict[Seat, float]:
         """Returns them rounded, or as they were told if that is near enough."""
@@ -250,12 +260,12 @@ class Sightings:
         return []
 
 
-def _is_settled(card: Laid, told: Told | None, now: float, *, covered: bool) -> bool:
+def _is_settled(card: Laid, told: Told | None, now: float, covered_at: float) -> bool:
     """Returns whether a card left the top of the pile long ago, and has been told as having done so."""
     if card.lifted_by:
         return now - card.lifted_by.t > SETTLED_S and (told is None or told.lift is not None)
     as_told = told is None or (told.landing.let_go and told.landing.card is not None and not told.lift)
-    return covered and as_told and now - card.t > SETTLED_S
+    return as_told and now - card.t > SETTLED_S and now - covered_at > COVERED_S
 
 
 def _is_worth_telling(card: Laid, posterior: Posterior, *, covered: bool) -> bool:
