@@ -136,7 +136,7 @@ class PileWatch:
         followed = self._follow_arms_and_tops(look, due)
         unknown = [pile for pile in due if self._may_have_news(look.frame.t, pile, followed.get(pile))]
         self._found_at |= dict.fromkeys(unknown, look.frame.t)
-        boxes = self._faces.boxes(look, np.vstack([_reach(look, pile) for pile in unknown])) if unknown else []
+        boxes = self._faces.boxes(look, np.vstack([self._reach(look, pile) for pile in unknown])) if unknown else []
         if any(pile.is_settling for pile in due):
             self._zones = None
         return self._faces.read(look, due, boxes, followed)
@@ -190,12 +190,16 @@ class PileWatch:
         backs = [box for box in self._faces.boxes(look, rectangle(pile.spare, 2 * NEAR, 2 * NEAR)) if not box.face_up]
         return any(box.score > SURE_BACK and norm(centre(box.quad) - pile.spare) < ON_PILE for box in backs)
 
+    def _reach(self, look: Look, pile: WatchedPile) -> Floats:
+        """Places that the finder's window must hold to see that pile, the cards last read near it, and what moves.
 
-def _reach(look: Look, pile: WatchedPile) -> Floats:
-    """Places that the finder's window must hold to see that pile, the cards last read near it, and what moves there."""
-    frame, view, motion = look
-    low, high = pile.place - AROUND_PILE, pile.place + AROUND_PILE
-    places = [pile.place - ON_THE_HEAP, pile.place + ON_THE_HEAP, *(face.quad for face in pile.near)]
-    if moving := motion.bounds(view.window(low, high, frame.size)):
-        places.append(view.places(moving.corners))
-    return np.asarray(np.vstack(places).clip(low, high))
+        While a card may be coming it gets all of the surroundings, since a tight window costs it half-hidden cards.
+        """
+        frame, view, motion = look
+        low, high = pile.place - AROUND_PILE, pile.place + AROUND_PILE
+        if self.arms.may_bring_a_card(pile.place):
+            return np.array([low, high])
+        places = [pile.place - ON_THE_HEAP, pile.place + ON_THE_HEAP, *(face.quad for face in pile.near)]
+        if moving := motion.bounds(view.window(low, high, frame.size)):
+            places.append(view.places(moving.corners))
+        return np.asarray(np.vstack(places).clip(low, high))

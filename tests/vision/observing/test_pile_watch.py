@@ -137,3 +137,11 @@ def test_a_box_that_overlaps_the_top_card_is_read_while_a_hand_is_there(watch, m
     watch.hands, watch.t = hands, watch.t + 0.4
     watch.sees(with_blot(table(), 170, 320))
     assert watch.calls["reader"] == readings
+
+
+def test_the_finder_gets_all_of_a_piles_surroundings_while_a_card_may_be_coming(watch, monkeypatch):
+    shapes = []
+    monkeypatch.setattr(watch.networks.finder, "find", lambda picture: shapes.append(picture.shape[:2]) or [])
+    watch.hands = [hand(1.5, 3.2, holds=0.9)]
+    watch.sees(with_blot(table(), 170, 320))
+    assert shapes == [(160, 160)]
