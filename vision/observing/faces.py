@@ -16,6 +16,7 @@ from vision.observing.arms import Arms
 from vision.observing.memory import DeckMemory
 from vision.observing.motion import Motion, Patch
 from vision.observing.observation import ON_PILE, Face
+from vision.observing.savings import savings_for
 from vision.observing.search import FINDER_CARD_PX, SURE_FACE
 from vision.observing.table_view import TableView
 from vision.observing.watched_pile import WatchedPile, is_sure, nearest
@@ -29,8 +30,6 @@ AROUND_CARD = 1.5 * MARGIN
 """How much of the picture around an outline is converted for a reading, in card lengths: a crop's margin, turned."""
 MOST_READS = 4
 """In one frame: two top cards and two that are racing to them."""
-KEPT_S = 0.3
-"""A sure reading stands for this long while its card's pixels stay the same. A thumbnail can miss a small change."""
 SAME_SUIT = 0.8
 """Two readings that are less likely than this to give one suit call for more, since each end of a card has its say."""
 LEAST_WORTH = 0.03
@@ -65,13 +64,13 @@ class _Kept(NamedTuple):
     """A top card that has been read alike twice running, and how it looked then."""
 
     face: Face
-    t: float
+    until: float
     view: TableView
     patch: Patch
 
     def holds(self, look: Look) -> bool:
         """Whether reading the card again would tell nothing new."""
-        return look.frame.t - self.t < KEPT_S and look.view is self.view and look.motion.still_shows(self.patch)
+        return look.frame.t < self.until and look.view is self.view and look.motion.still_shows(self.patch)
 
 
 class FaceReader:
@@ -85,6 +84,7 @@ class FaceReader:
         self._memory = memory
         self._piles = piles
         self._arms = arms
+        self._kept_s = savings_for(len(piles)).kept_s
         self._turned = False
         """Cards are read from each end in turn, for a second opinion."""
         self._places: list[Point] = []
@@ -112,7 +112,7 @@ class FaceReader:
             tops[pile] = face = self._face(look, before.quad)[0]
             if is_sure(face) and _name_alike(face, before):
                 window = Window.around(look.view.pixels(face.quad), look.frame.size)
-                self._kept[pile] = _Kept(face, look.frame.t, look.view, look.motion.patch(window))
+                self._kept[pile] = _Kept(face, look.frame.t + self._kept_s, look.view, look.motion.patch(window))
         return tops
 
     def read(

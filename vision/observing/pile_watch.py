@@ -19,6 +19,7 @@ from vision.observing.faces import FaceReader, Look
 from vision.observing.memory import DeckMemory
 from vision.observing.motion import Motion
 from vision.observing.observation import IN_THE_OPEN, ON_PILE, Face, Observation, PileSight
+from vision.observing.savings import savings_for
 from vision.observing.table_view import TableView
 from vision.observing.watched_pile import READS_AFTER_MOVEMENT, WatchedPile, is_sure
 from vision.picture import Window
@@ -31,14 +32,8 @@ AROUND_PILE = 1.5
 """How far the finder's window reaches from a pile, in card lengths, on a side where something moves."""
 ON_THE_HEAP = 1.0
 """How far it reaches on the other sides: enough for a card that lies half a length off the pile's middle."""
-FAR_ARMS_S = 0.12
-"""Hands that are further off are found this often: in every fourth look."""
 GHOST_S = 0.5
 """A hand at a pile is looked at for this long after all has come to rest. A card that has gone can pass for one."""
-UNSEEN_HAND_S = 0.15
-"""The finder looks this often at a pile near which something moves, in case the hand that brings a card was missed."""
-OUT_OF_SIGHT = 0.85
-"""With this share of a pile under an arm, the finder sees no card on it."""
 PILE_SQUARE = rectangle(point(0, 0), 0.8, 0.8)
 """In card lengths: the square in which a hand hides a pile, whichever way its top card lies."""
 RECHECK_S = 0.5
@@ -79,6 +74,7 @@ class PileWatch:
         self._zones: _Zones | None = None
         self._faces = FaceReader(networks.finder, networks.reader, memory, piles, self.arms)
         self._helper = networks.helper
+        self._savings = savings_for(len(piles))
         self._arms_seen_at = -math.inf
         self._stirred_at = -math.inf
         """When something last moved where arms are watched, or a pile was being read."""
@@ -143,10 +139,10 @@ class PileWatch:
 
     def _may_have_news(self, t: float, pile: WatchedPile, top: Face | None) -> bool:
         """Whether the finder may see a card at that pile, besides the `top` that the reader has followed."""
-        is_accounted_for = (top is not None and is_sure(top)) or pile.hidden > OUT_OF_SIGHT
+        is_accounted_for = (top is not None and is_sure(top)) or pile.hidden > self._savings.out_of_sight
         if not is_accounted_for:
             return True
-        is_overdue = t - self._found_at[pile] >= UNSEEN_HAND_S
+        is_overdue = t - self._found_at[pile] >= self._savings.unseen_hand_s
         return pile.is_stirred and (is_overdue or self.arms.may_bring_a_card(pile.place))
 
     def _follow_arms_and_tops(self, look: Look, due: Sequence[WatchedPile]) -> dict[WatchedPile, Face]:
@@ -176,7 +172,7 @@ class PileWatch:
         t, motion, zones = look.frame.t, look.motion, self._zones_in(look)
         if any(pile.reads_due for pile in self.piles) or motion.within(zones.arms):
             self._stirred_at = t
-        if t - self._arms_seen_at < FAR_ARMS_S:
+        if t - self._arms_seen_at < self._savings.far_arms_s:
             return motion.within(zones.close)
         if self._stirred_at > self._arms_seen_at:
             return True
@@ -193,11 +189,11 @@ class PileWatch:
     def _reach(self, look: Look, pile: WatchedPile) -> Floats:
         """Places that the finder's window must hold to see that pile, the cards last read near it, and what moves.
 
-        While a card may be coming it gets all of the surroundings, since a tight window costs it half-hidden cards.
+        A tight window costs it half-hidden cards, so it gets all of the surroundings while one of those may be coming.
         """
         frame, view, motion = look
         low, high = pile.place - AROUND_PILE, pile.place + AROUND_PILE
-        if self.arms.may_bring_a_card(pile.place):
+        if pile.hidden >= self._savings.whole_window_from and self.arms.may_bring_a_card(pile.place):
             return np.array([low, high])
         places = [pile.place - ON_THE_HEAP, pile.place + ON_THE_HEAP, *(face.quad for face in pile.near)]
         if moving := motion.bounds(view.window(low, high, frame.size)):

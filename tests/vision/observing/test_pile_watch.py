@@ -33,14 +33,15 @@ def with_blot(image, x, y):
 
 
 class Watch:
-    """An observer of two piles that have come to rest. The test says where the hands are, and `calls` counts."""
+    """An observer of piles that have come to rest. The test says where the hands are, and `calls` counts."""
 
-    def __init__(self, monkeypatch):
+    def __init__(self, monkeypatch, places=PLACES):
         networks, self.calls, self.hands, self.t = shipped_networks(mirrored=False), Counter(), [], 0
+        self.cover = 0.0
         monkeypatch.setattr(networks.hands, "find", self._found_hands)
         for name, network, method in (("finder", networks.finder, "find"), ("reader", networks.reader, "read")):
             monkeypatch.setattr(network, method, self._counted(name, getattr(network, method)))
-        self.networks, self.observer = networks, Observer(networks, 2, PLACES, CARD_PX)
+        self.networks, self.observer = networks, Observer(networks, len(places), places, CARD_PX)
         self.sees(*[table()] * 8)
         self.calls.clear()
 
@@ -53,7 +54,7 @@ class Watch:
 
     def _found_hands(self, picture, bare, corner):
         self.calls["hands"] += 1
-        return list(self.hands), np.zeros((20, 28), np.float32)
+        return list(self.hands), np.full((20, 28), self.cover, np.float32)
 
     def _counted(self, name, method):
         def counted(*arguments):
@@ -81,6 +82,13 @@ def test_a_card_that_has_not_changed_is_reported_without_being_read_in_each_look
     assert [ranks(watch.sees(with_blot(still, 170 + 35 * (n % 2), 320))) for n in range(8)] == [["7"]] * 8
     assert watch.calls["reader"] == 1
     assert watch.calls["finder"] <= 2
+
+
+def test_at_a_crowded_table_no_network_is_spared_while_something_moves(monkeypatch):
+    watch, still = Watch(monkeypatch, [*PLACES, point(530, 100), point(530, 400)]), table()
+    watch.sees(*(with_blot(still, 170 + 35 * (n % 2), 320) for n in range(8)))
+    assert watch.calls["hands"] == watch.calls["finder"] == 8
+    assert watch.calls["reader"] >= 8
 
 
 def test_a_card_that_takes_its_very_place_is_read_at_once(watch):
@@ -139,9 +147,9 @@ def test_a_box_that_overlaps_the_top_card_is_read_while_a_hand_is_there(watch, m
     assert watch.calls["reader"] == readings
 
 
-def test_the_finder_gets_all_of_a_piles_surroundings_while_a_card_may_be_coming(watch, monkeypatch):
+def test_the_finder_gets_all_of_a_piles_surroundings_while_a_half_hidden_card_may_be_coming(watch, monkeypatch):
     shapes = []
     monkeypatch.setattr(watch.networks.finder, "find", lambda picture: shapes.append(picture.shape[:2]) or [])
-    watch.hands = [hand(1.5, 3.2, holds=0.9)]
+    watch.hands, watch.cover = [hand(1.5, 3.2, holds=0.9)], 0.5
     watch.sees(with_blot(table(), 170, 320))
     assert shapes == [(160, 160)]
