@@ -28,6 +28,8 @@ NOISY_S = 1.0
 """A camera that has been noisy in every frame for this long never gives the same picture twice."""
 MOVING_HAND = (0.2, 1.0)
 """A hand whose fingers go this far between two looks, in card lengths, cannot stop at once. Further, it is another."""
+MOVING_AREA = 0.25
+"""In square card lengths. A look that changes less has no quick hand in it, however its fingertips seem to wander."""
 NEXT_LOOK_S = 0.07
 """Looks that are further apart leave time for a hand to stop, or for a card to fly in."""
 MISSING_S = 1.0
@@ -61,6 +63,8 @@ class _Look(NamedTuple):
     """A mask of where."""
     area: int
     """Of that mask, in its pixels."""
+    card_px: float
+    """The length of a card in that mask."""
     swapped: int
     """How many piles plainly show another rank."""
     hands_follow_on: bool
@@ -74,6 +78,8 @@ class _Look(NamedTuple):
     @property
     def hand_is_moving(self) -> bool:
         """Whether a hand is going too fast to stop before the next look."""
+        if self.area < MOVING_AREA * self.card_px**2:
+            return False
         steps = _steps(self.before.hands, self.seen.hands)
         is_quick = any(MOVING_HAND[0] < step < MOVING_HAND[1] for step in steps)
         return self.follows_on and self.hands_follow_on and is_quick
@@ -131,7 +137,8 @@ class Continuity:
         before = self._latest.seen if self._latest else seen
         area, swapped = cv2.countNonZero(changed), self._cards_swapped(seen)
         hands_follow_on = self._latest is None or before.hands is not self._latest.before.hands
-        self._latest = look = _Look(before, seen, self._before_shown_at, changed, area, swapped, hands_follow_on)
+        look = _Look(before, seen, self._before_shown_at, changed, area, card_px, swapped, hands_follow_on)
+        self._latest = look
         if self._ended_freeze or seen.t - before.t >= MISSING_S:
             self._looks.clear()
             return self._ended_freeze or Gap(Mishap.MISSING, before.t, seen.t)

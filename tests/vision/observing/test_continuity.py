@@ -73,11 +73,17 @@ def test_a_live_picture_that_jumps_is_a_cut(later):
     assert gaps(resting(2) + later, noise=3) == {Mishap.CUT: (2, 2)}
 
 
-def test_a_step_from_where_a_hand_was_found_some_looks_ago_is_no_sign_of_speed():
-    motion, continuity, stuck = Motion(), Continuity(), []
-    earlier, later = ((Hand(point(3.9, down), point(0, -1), 0.9, 0, 0),) for down in (0.1, 0.4))
-    for number, hands in enumerate([earlier] * 4 + [later] * 2):
+@pytest.mark.parametrize(
+    ("looks_ago", "changed", "stuck"),
+    [(1, 1, True), (4, 1, False), (1, 0, False)],
+    ids=["a quick hand", "it was last found some looks ago", "the picture did not change"],
+)
+def test_a_hands_step_before_a_repeat_is_a_freeze_only_if_it_is_a_sign_of_speed(looks_ago, changed, stuck):
+    motion, continuity = Motion(), Continuity()
+    first, earlier, later = ((Hand(point(3.9, down), point(0, -1), 0.9, 0, 0),) for down in (0.1, 0.1, 0.4))
+    for number, hands in enumerate([first, *[earlier] * looks_ago, later]):
         motion.update(Picture(TABLE))
-        stuck.append(continuity.is_stuck(number / 30, motion))
-        continuity.gap_before(Observation(number / 30, PICTURE, hands=hands), motion.changed, CARD_PX * motion.scale)
-    assert not any(stuck)
+        assert not continuity.is_stuck(number / 30, motion)
+        mask = np.full_like(motion.changed, changed)
+        continuity.gap_before(Observation(number / 30, PICTURE, hands=hands), mask, CARD_PX * motion.scale)
+    assert continuity.is_stuck((number + 1) / 30, motion) is stuck
