@@ -27,7 +27,7 @@ class FollowedDeal:
     def __init__(self, tracker: DealTracker, placing: Placing, ids: Iterator[int], *, after_a_deal: bool) -> None:
         self.tracker = tracker
         self.told = ToldCards()
-        self.tops = PileTops(face_up=placing.face_up)
+        self.tops = PileTops()
         self.is_told = False
         """Whether the referee has heard of any of its cards."""
         self._is_believed = False
@@ -105,9 +105,11 @@ class FollowedDeal:
     def _looks_like_a_deal(self, now: float) -> bool:
         if self._is_believed:
             return True
+        if not self.tops.has_shown_a_face:
+            return False
         if not self._placing.face_up:
             lying = [landing for landing in self.told.landings if self.tops.shows_a_face(landing.pile)]
-            return self.tops.has_shown_a_face and any(now - landing.t >= LONE_FLIP_S for landing in lying)
+            return any(now - landing.t >= LONE_FLIP_S for landing in lying)
         return self._seen_dealt or not self._after_a_deal or len(self.told.landings) > len(self._placing.piles)
 
     def _marked(self, item: Input) -> Input:

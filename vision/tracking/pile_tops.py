@@ -2,25 +2,27 @@
 
 import math
 
-from vision.geometry import as_complex
+from vision.geometry import as_complex, norm
 from vision.observing.observation import IN_THE_OPEN, ON_PILE, Face, Observation
 
 ALIKE_READINGS = 0.2
 """Two readings that give this probability to having one rank and one suit are of one card."""
 LEAST_CLARITY = 0.3
 """A reading that is less clear does not say which card lies on top."""
+AT_REST = 0.05
+"""In card lengths. A card that is read twice within this distance has not moved."""
 
 
 class PileTops:
-    """Follows the piles of one deal. With `face_up`, they were found with their faces showing."""
+    """Follows the piles of one deal."""
 
-    def __init__(self, *, face_up: bool = False) -> None:
+    def __init__(self) -> None:
         self.showing: dict[int, Face] = {}
         """By pile, its latest clear reading, unless its place has been empty since."""
         self.empty: set[int] = set()
         """The piles that have shown a face, and whose places were in plain sight without one when last read."""
-        self.has_shown_a_face = face_up
-        """Whether any face has been read plainly with no hand over it. A pack that is being shuffled shows none."""
+        self.has_shown_a_face = False
+        """Whether any face has lain at rest with no hand over it. A pack that is being shuffled shows none."""
         self._face_at: dict[int, float] = {}
         self._last_whole: dict[int, Face] = {}
         """The top cards when no pile was empty. A pile that is being gathered up can show any of its cards."""
@@ -66,8 +68,9 @@ class PileTops:
         self._face_at[pile] = t
         self.empty.discard(pile)
         if clear := [face for face in lying if face.in_the_open and face.clarity > LEAST_CLARITY]:
-            self.showing[pile] = max(clear, key=lambda face: face.clarity)
-            self.has_shown_a_face = True
+            before, top = self.showing.get(pile), max(clear, key=lambda face: face.clarity)
+            self.showing[pile] = top
+            self.has_shown_a_face |= before is not None and norm(top.place - before.place) < AT_REST
 
 
 def _are_alike(face: Face, other: Face) -> bool:
