@@ -39,7 +39,7 @@ class Presence:
         seats: Floats = np.where(around > 0, spotted.seats, ABSENT * spotted.seats)
         return spotted._replace(seats=seats / seats.sum(axis=-1, keepdims=True))
 
-    def _seats_of(self, rows: Sequence[tuple[complex, ...]]) -> list[bool]:
+    def _seats_of(self, rows: Sequence[object]) -> list[bool]:
         """Returns whether each seat may own one of the hands that are within reach of a pile."""
         arms = [row.arm for row in rows if isinstance(row, HandRow) and abs(row.offset) < WITHIN_REACH]
         return [any(along(arm, way) > LEAST_LEAN for arm in arms) for way in self._towards]
