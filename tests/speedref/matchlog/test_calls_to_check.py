@@ -62,7 +62,8 @@ def test_an_edit_that_agrees_settles_a_call_and_changes_no_play_until_it_is_undo
     after = home.edits(match, "call", 1, call=home.call_of(match, "7H")["id"], seat="south")
     assert [len(detail["deals"][0]["to_check"]) for detail in (before, after)] == [1, 0]
     *plays, win = after["deals"][0]["calls"]
-    assert (plays, win["left"]) == (before["deals"][0]["calls"][:-1], {"south": 0, "north": 3})
+    *plays_before, stall, _ = before["deals"][0]["calls"]
+    assert (plays, stall["event"], win["left"]) == (plays_before, "stall", {"south": 0, "north": 3})
     assert home.edits(match, "undo", edit=after["edits"][0]["id"])["deals"] == before["deals"]
 
 
